@@ -1,0 +1,26 @@
+# Every library that the product links is static or header-only: see clmimic_make_self_contained.
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(cereal REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(zstd REQUIRED)
+
+pkg_check_modules(XXHASH REQUIRED libxxhash)
+add_library(xxhash_headers INTERFACE)
+target_include_directories(xxhash_headers SYSTEM INTERFACE ${XXHASH_INCLUDE_DIRS})
+
+# The headers alone, for the ICDs, which must not link the loader.
+find_package(OpenCL REQUIRED)
+add_library(opencl_headers INTERFACE)
+target_include_directories(opencl_headers SYSTEM INTERFACE ${OpenCL_INCLUDE_DIRS})
+target_compile_definitions(opencl_headers INTERFACE CL_TARGET_OPENCL_VERSION=300)
+foreach(version 1_0 1_1 1_2 2_0 2_1 2_2)
+  target_compile_definitions(opencl_headers INTERFACE CL_USE_DEPRECATED_OPENCL_${version}_APIS)
+endforeach()
+
+# What a user's program links: the headers and the ICD loader.
+add_library(opencl_loader INTERFACE)
+target_link_libraries(opencl_loader INTERFACE opencl_headers OpenCL::OpenCL)
