@@ -1,0 +1,20 @@
+"""clpeak's measurements. Those timed by events must replay to the last digit."""
+
+from harness.case import Case, Suite
+
+_FIGURE = r"(?<=: )(\d+\.\d+|inf)"
+
+
+def _cases() -> list[Case]:
+    by_events = ["clpeak", "--use-event-timer"]
+    return [
+        Case("kernel-latency", [*by_events, "--kernel-latency"]),
+        Case("global-bandwidth", [*by_events, "--global-bandwidth"]),
+        Case("compute-sp", [*by_events, "--compute-sp"], slow=True),
+        Case("compute-dp", [*by_events, "--compute-dp"], slow=True),
+        Case("compute-integer", ["clpeak", "--compute-integer"], wall_clock=_FIGURE, slow=True),
+        Case("transfer-bandwidth", ["clpeak", "--transfer-bandwidth"], wall_clock=_FIGURE, launches_if=None),
+    ]
+
+
+SUITE = Suite("clpeak", _cases)

@@ -1,0 +1,17 @@
+"""OpenCV's UMat: host pointers, maps, rectangular copies, and releases from event callbacks."""
+
+from harness.case import Case, Suite, python_program
+
+_TOPICS = ("arithmetic", "filters", "geometry", "regions", "statistics")
+
+# Left alone, OpenCV takes only a GPU.
+_ENVIRONMENT = {"OPENCV_OPENCL_DEVICE": ":GPU|CPU:"}
+
+
+def _cases() -> list[Case]:
+    return [
+        Case(topic, python_program("use_opencv.py", topic), _ENVIRONMENT, caches_binaries=True) for topic in _TOPICS
+    ]
+
+
+SUITE = Suite("opencv", _cases)

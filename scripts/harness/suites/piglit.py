@@ -1,0 +1,33 @@
+"""Every test in piglit's `cl` profile: the API's error cases, the compiler and the built-in functions."""
+
+import ast
+import gzip
+import sysconfig
+from pathlib import Path
+from xml.etree import ElementTree
+
+from harness.case import Case, Suite
+
+_ROOT = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH") / "piglit"
+
+
+def _case(test: ElementTree.Element) -> Case:
+    name = test.attrib["name"]
+    options = {option.attrib["name"]: ast.literal_eval(option.attrib["value"]) for option in test}
+    program, *arguments = options.get("command") or ["cl-program-tester", str(_ROOT / options["filename"])]
+    return Case(
+        name,
+        [str(_ROOT / "bin" / program), *arguments],
+        environment={"PIGLIT_SOURCE_DIR": str(_ROOT)},
+        may_fail=True,
+        # A test skips itself on a device that lacks its extension.
+        launches_if=r'"result": "pass"' if name.startswith("program@execute@") else None,
+    )
+
+
+def _cases() -> list[Case]:
+    with gzip.open(_ROOT / "tests" / "cl.xml.gz") as profile:
+        return [_case(test) for test in ElementTree.parse(profile).getroot()]
+
+
+SUITE = Suite("piglit", _cases)

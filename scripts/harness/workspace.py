@@ -1,0 +1,83 @@
+"""Runs one program bare, recorded or replayed, in a directory of its own."""
+
+import json
+import shutil
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from harness import process
+from harness.case import Case
+from harness.driver import Driver, expose
+from harness.process import Limits, Result
+
+
+class RunError(Exception):
+    """A run did not do what was expected of it."""
+
+
+@dataclass(frozen=True)
+class Tools:
+    build: Path
+    limits: Limits
+    preload: str | None
+
+    @property
+    def launcher(self) -> str:
+        return str(self.build / "bin" / "clmimic")
+
+
+@dataclass
+class Workspace:
+    tools: Tools
+    case: Case
+    directory: Path
+    environment: Mapping[str, str] = field(default_factory=dict)
+    on_start: Callable[[int], None] = lambda _: None
+
+    def __post_init__(self) -> None:
+        self.trace = self.directory / "program.trace"
+        self._home = self.directory / "home"
+        self.directory.mkdir(parents=True, exist_ok=True)
+        self.clear_caches()
+        for name, text in self.case.files.items():
+            (self.directory / name).write_text(text)
+
+    def clear_caches(self) -> None:
+        """Forgets the kernels that the program and the driver have compiled."""
+        shutil.rmtree(self._home, ignore_errors=True)
+        (self._home / "cache").mkdir(parents=True)
+
+    def bare(self, driver: Driver | None) -> Result:
+        return self._run("bare", [], driver)
+
+    def record(self, driver: Driver) -> Result:
+        # Removed here, so that the time to drop an earlier trace is not counted as the recorder's.
+        self.trace.unlink(missing_ok=True)
+        return self._run("record", [self.tools.launcher, "record", "-o", str(self.trace), "--"], driver)
+
+    def replay(self, *, cold: bool) -> Result:
+        launcher = [self.tools.launcher, "replay", str(self.trace), *(["--cold"] if cold else []), "--"]
+        return self._run("replay-cold" if cold else "replay-warm", launcher, None)
+
+    def count(self, what: str) -> int:
+        """One of the totals in the trace's summary, such as "launches"."""
+        command = [self.tools.launcher, "show", str(self.trace), "--summary", "--json"]
+        shown = process.run(command, {}, self.directory / "show", self.tools.limits)
+        if shown.status != 0:
+            raise RunError(f"show: {shown.describe()}")
+        return int(json.loads(shown.stdout)[what])
+
+    def _run(self, name: str, launcher: Sequence[str], driver: Driver | None) -> Result:
+        environment = {
+            "HOME": str(self._home),
+            "XDG_CACHE_HOME": str(self._home / "cache"),
+            "XDG_DATA_HOME": str(self._home / "data"),
+            **expose(driver, self.directory),
+            **self.case.environment,
+            **self.environment,
+        }
+        if driver and self.tools.preload:
+            environment["LD_PRELOAD"] = self.tools.preload
+        command = [*launcher, *self.case.command]
+        return process.run(command, environment, self.directory / name, self.tools.limits, self.on_start)
