@@ -1,0 +1,3 @@
+add_library(clmimic_source_analysis STATIC canonical_text.hpp kernel_signatures.hpp)
+set_target_properties(clmimic_source_analysis PROPERTIES LINKER_LANGUAGE CXX)
+target_link_libraries(clmimic_source_analysis PUBLIC clmimic_source_text)
