@@ -20,7 +20,7 @@ def positive(text: str) -> int:
 
 
 def add_tool_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--preload", metavar="LIBRARY", help="LD_PRELOAD for runs on a driver, as a newer libstdc++")
+    parser.add_argument("--preload", metavar="LIB[:LIB]", help="LD_PRELOAD for a driver that needs newer libraries")
     parser.add_argument("--build", type=Path, metavar="DIR", help="use this finished build, and build nothing")
     parser.add_argument("--time-limit", type=positive, default=600, metavar="SECONDS", help="a run (default: 600)")
     parser.add_argument("--memory-limit", type=positive, default=8, metavar="GIB", help="a process (default: 8)")

@@ -1,4 +1,7 @@
-"""OpenCV's UMat: host pointers, maps, rectangular copies, and releases from event callbacks."""
+"""OpenCV's UMat: host pointers, maps, rectangular copies, and releases from event callbacks.
+
+Intel's CPU runtime does not start once OpenCV has loaded Debian's older TBB, so add its own libtbb.so.12 to --preload.
+"""
 
 from harness.case import Case, Suite, python_program
 

@@ -6,9 +6,20 @@ import sysconfig
 from pathlib import Path
 from xml.etree import ElementTree
 
-from harness.case import Case, Suite
+from harness.case import Case, KnownCause, Suite
 
 _ROOT = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH") / "piglit"
+
+# Debian's package lacks the header that this test includes.
+_FILES = {"program@build@include-directories": {"include_test.h": "#define BUILD_OPT 1\n"}}
+
+_KNOWN_CAUSES = [
+    KnownCause(
+        "api@clgetdeviceinfo",
+        r"the output differs\n@@.*(\n[-+]CL_DEVICE_PLATFORM: 0x\w+){2}$",
+        "It prints the address of the platform's handle, which also differs between two runs on the bare driver.",
+    ),
+]
 
 
 def _case(test: ElementTree.Element) -> Case:
@@ -19,6 +30,7 @@ def _case(test: ElementTree.Element) -> Case:
         name,
         [str(_ROOT / "bin" / program), *arguments],
         environment={"PIGLIT_SOURCE_DIR": str(_ROOT)},
+        files=_FILES.get(name, {}),
         may_fail=True,
         # A test skips itself on a device that lacks its extension.
         launches_if=r'"result": "pass"' if name.startswith("program@execute@") else None,
@@ -30,4 +42,4 @@ def _cases() -> list[Case]:
         return [_case(test) for test in ElementTree.parse(profile).getroot()]
 
 
-SUITE = Suite("piglit", _cases)
+SUITE = Suite("piglit", _cases, _KNOWN_CAUSES)
