@@ -1,0 +1,6 @@
+add_executable(bench-workload workload/call_mixes.cpp workload/fixture.cpp workload/main.cpp workload/transfers.cpp)
+target_link_libraries(bench-workload PRIVATE opencl_loader)
+
+add_library(bench-timing-layer MODULE timing_layer.cpp)
+target_link_libraries(bench-timing-layer PRIVATE opencl_headers)
+clmimic_make_self_contained(bench-timing-layer)

@@ -1,0 +1,76 @@
+"""Measures recording and replay beside the bare driver, and prints a Markdown table of targets and figures.
+
+Scratch files go under TMPDIR; at full size, `memory` needs 11 GB there. The status is 1 if a run failed, but not if a
+target was missed.
+"""
+
+import argparse
+import os
+import sys
+
+from benchmarks import applications, calls, memory, start_up, transfers
+from benchmarks.measure import Bench, Row
+from harness.driver import Driver
+from harness.options import DRIVER_HELP, add_tool_options, positive, prepare_tools
+from harness.table import markdown_table
+from harness.workspace import RunError
+
+_GROUPS = {
+    "applications": applications.measure,
+    "calls": calls.measure,
+    "transfers": transfers.measure,
+    "start-up": start_up.measure,
+    "memory": memory.measure,
+}
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"what to measure (default: {', '.join(_GROUPS)})")
+    parser.add_argument("--quick", action="store_true", help="small sizes and few applications")
+    parser.add_argument("--repeats", type=positive, help="runs behind each median (default: 5, or 3 with --quick)")
+    parser.add_argument(
+        "--driver",
+        type=Driver.find,
+        action="append",
+        help=f"{DRIVER_HELP}; if repeated, the first is recorded, and replay is compared with the fastest",
+    )
+    add_tool_options(parser)
+    options = parser.parse_args()
+    if unknown := [group for group in options.groups if group not in _GROUPS]:
+        parser.error(f"no such group: {', '.join(unknown)}")
+    return options
+
+
+def print_table(bench: Bench, rows: list[Row]) -> None:
+    print(
+        f"Recorded on {bench.driver.name}, {os.cpu_count()} cores. Times are medians of {bench.repeats} or more runs.\n"
+    )
+    cells = [[row.what, row.target, row.measured, "yes" if row.met else "NO", row.detail] for row in rows]
+    print(markdown_table(["What", "Target", "Measured", "Met", "Detail"], cells))
+
+
+def main() -> int:
+    options = parse_options()
+    bench = Bench(
+        tools=prepare_tools(options, "clmimic", "bench-workload", "bench-timing-layer"),
+        drivers=options.driver or [Driver.find("pocl")],
+        repeats=options.repeats or (3 if options.quick else 5),
+        quick=options.quick,
+    )
+    rows = []
+    status = 0
+    for group in options.groups or _GROUPS:
+        try:
+            for row in _GROUPS[group](bench):
+                print(f"{row.what}: {row.measured}", file=sys.stderr)
+                rows.append(row)
+        except RunError as error:
+            print(f"bench/run: {group} stopped: {error}", file=sys.stderr)
+            status = 1
+    print_table(bench, rows)
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,56 @@
+"""What the benchmarks share: their settings, interleaved sampling, and the rows that they report."""
+
+import statistics
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.case import Case
+from harness.driver import Driver
+from harness.process import Result
+from harness.workspace import RunError, Tools, Workspace
+
+
+@dataclass(frozen=True)
+class Row:
+    what: str
+    target: str
+    measured: str
+    met: bool
+    detail: str
+
+
+@dataclass(frozen=True)
+class Bench:
+    tools: Tools
+    drivers: Sequence[Driver]
+    repeats: int
+    quick: bool
+
+    @property
+    def driver(self) -> Driver:
+        """The one that is recorded."""
+        return self.drivers[0]
+
+    def workload(self, *arguments: str | int) -> Case:
+        return Case("workload", [str(self.tools.build / "bin" / "bench-workload"), *map(str, arguments)])
+
+    @contextmanager
+    def workspace(self, case: Case) -> Iterator[Workspace]:
+        with tempfile.TemporaryDirectory(prefix="clmimic-bench-") as directory:
+            yield Workspace(self.tools, case, Path(directory))
+
+
+def succeeded(result: Result) -> Result:
+    """A run that failed has no time worth reporting."""
+    if result.status != 0:
+        raise RunError(result.describe())
+    return result
+
+
+def medians(repeats: int, *measurements: Callable[[], float]) -> list[float]:
+    """Takes the measurements in turn, so that a change in the machine's load falls on all of them."""
+    rounds = [[measure() for measure in measurements] for _ in range(repeats)]
+    return [statistics.median(samples) for samples in zip(*rounds, strict=True)]

@@ -1,0 +1,38 @@
+// The OpenCL objects that a workload uses, on the first device of the first platform.
+
+#pragma once
+
+#include <CL/cl.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <source_location>
+
+namespace clmimic::bench {
+
+// The objects last until the process ends.
+struct Fixture {
+  static constexpr std::size_t small_buffer_size = 64;
+
+  Fixture();
+
+  // Every call's status goes through here, which is how calls are counted. Throws if the call failed.
+  void check(cl_int status, std::source_location where = std::source_location::current());
+
+  cl_mem create_buffer(std::size_t size);
+
+  // Builds `kernel`, which adds its argument 1 to the first word of `small_buffer`, and runs it once, since some
+  // drivers finish compiling at the first launch.
+  void prepare_kernel();
+  void launch(cl_command_queue on, cl_event* event);
+
+  cl_device_id device = nullptr;
+  cl_context context = nullptr;
+  cl_command_queue queue = nullptr;
+  cl_command_queue profiling_queue = nullptr;
+  cl_mem small_buffer = nullptr;
+  cl_kernel kernel = nullptr;
+  std::uint64_t calls = 0;
+};
+
+}  // namespace clmimic::bench
