@@ -1,2 +1,1 @@
-add_library(clmimic_source_text STATIC build_options.hpp includes.hpp tokens.hpp)
-set_target_properties(clmimic_source_text PROPERTIES LINKER_LANGUAGE CXX)
+add_library(clmimic_source_text STATIC build_options.cpp includes.cpp macro_expansion.cpp macros.cpp tokens.cpp)
