@@ -173,6 +173,9 @@ class VariableSearch {
       seen.is_function |= text_.is_plain_word(at - 1) && !is_attribute(before) && !arithmetic_type(before) &&
                           before != "_Pragma" && before != "_Alignas";
     } else if (token.is("{")) {
+      // These may be a function's braces after all, and then its head says nothing about what follows.
+      const bool was_function = std::exchange(seen.is_function, false) || text_.is_macro(at - 1);
+      seen.is_read_only &= !was_function;
       seen.has_name = false;
     } else if (text_.is_directive(at)) {
       // The qualifier may lie in a branch that is not taken.

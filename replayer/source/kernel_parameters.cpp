@@ -67,9 +67,9 @@ class ParameterDescriber {
       parameter.may_write = false;
       parameter.may_hold_pointers = false;
     } else {
-      // An unknown type may be a typedef for a pointer or an image, and a typedef for an array is a pointer here.
-      set_layout(parameter, seen_through_casts(types_.layout(type), use));
-      parameter.may_write = !arithmetic_type(type.name);
+      const TypeLayout layout = types_.layout(type);
+      set_layout(parameter, seen_through_casts(layout, use));
+      parameter.may_write = layout == TypeLayout();  // An unknown type may be a typedef for a pointer or an image.
     }
   }
 

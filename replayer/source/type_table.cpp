@@ -36,7 +36,7 @@ void TypeTable::collect_typedef(std::size_t keyword) {
   }
   const bool is_whole = starts_declaration(text_, keyword) && text_[range.end].is(";");
   const auto declaration = is_whole ? parse_declaration(text_, range) : std::nullopt;
-  if (!declaration) {
+  if (!declaration || !declaration->declarators.back().name) {
     collect_unreadable_typedef(range);
     return;
   }
