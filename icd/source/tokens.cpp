@@ -61,40 +61,42 @@ bool needs_cleaning(std::string_view text) {
   return text.find('\r') != not_found || text.find("??") != not_found;
 }
 
-std::size_t punctuator_length(char first, char second, char third, char fourth) {
+bool is_two_character_punctuator(char first, char second) {
   switch (first) {
     case '<':
-    case '>':
-      if (second == first) {
-        return third == '=' ? 3 : 2;
-      }
-      return second == '=' || (first == '<' && (second == ':' || second == '%')) ? 2 : 1;
+      return second == '<' || second == '=' || second == ':' || second == '%';
     case '-':
-      return second == '-' || second == '=' || second == '>' ? 2 : 1;
+      return second == '-' || second == '=' || second == '>';
+    case '>':
     case '+':
     case '&':
     case '|':
     case '^':
-      return second == first || second == '=' ? 2 : 1;
+      return second == first || second == '=';
     case '*':
     case '/':
     case '!':
     case '=':
-      return second == '=' ? 2 : 1;
+      return second == '=';
     case '%':
-      if (second == ':' && third == '%' && fourth == ':') {
-        return 4;
-      }
-      return second == '=' || second == '>' || second == ':' ? 2 : 1;
+      return second == '=' || second == '>' || second == ':';
     case ':':
-      return second == '>' || second == ':' ? 2 : 1;
+      return second == '>' || second == ':';
     case '#':
-      return second == '#' ? 2 : 1;
-    case '.':
-      return second == '.' && third == '.' ? 3 : 1;
+      return second == '#';
     default:
-      return 1;
+      return false;
   }
+}
+
+std::size_t punctuator_length(std::string_view text) {
+  if (text.size() < 2 || !is_two_character_punctuator(text[0], text[1])) {
+    return text[0] == '.' && text.starts_with("...") ? 3 : 1;
+  }
+  if (text.starts_with("%:%:")) {
+    return 4;
+  }
+  return text.starts_with("<<=") || text.starts_with(">>=") ? 3 : 2;
 }
 
 std::string_view without_digraph(std::string_view punctuator) {
@@ -226,7 +228,7 @@ TokenKind Lexer::scan_token() {
     scan_literal();
     return TokenKind::literal;
   }
-  position_ += punctuator_length(first, peek(1), peek(2), peek(3));
+  position_ += punctuator_length(text_.substr(position_));
   return TokenKind::punctuator;
 }
 
