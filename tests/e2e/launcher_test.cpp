@@ -233,14 +233,8 @@ TEST_F(Launcher, AndItsIcdsNeedOnlyTheCLibrary) {
 }
 
 TEST_F(Launcher, IcdsExportOnlyWhatALoaderLooksUp) {
-  const std::set<std::string> entry_points = {
-      "clGetExtensionFunctionAddress",
-      "clGetExtensionFunctionAddressForPlatform",
-      "clGetLayerInfo",
-      "clGetPlatformInfo",
-      "clIcdGetPlatformIDsKHR",
-      "clInitLayer",
-  };
+  const std::set<std::string> entry_points = {"clGetExtensionFunctionAddress", "clGetPlatformInfo",
+                                              "clIcdGetPlatformIDsKHR"};
   for (const char* file : {paths::recorder, paths::replayer}) {
     const Outcome symbols = sandbox.run({paths::nm, "--dynamic", "--defined-only", "--format=posix", file});
     ASSERT_TRUE(printed(symbols, {"clGetExtensionFunctionAddress"}));

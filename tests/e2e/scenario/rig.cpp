@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include <chrono>
 #include <cstdio>
 
 namespace scenario {
@@ -81,7 +82,9 @@ Words read(cl_command_queue queue, cl_mem buffer, std::size_t count, std::size_t
 cl_int status_of(cl_event event) { return query<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS); }
 
 void await(const std::atomic<int>& counter, int value) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(30);
   while (counter < value) {
+    expect(std::chrono::steady_clock::now() < deadline, "the driver calls back");
     sched_yield();
   }
 }
