@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -72,6 +73,8 @@ void set_limits(const Command& command) {
 
 [[noreturn]] void become(Command command, int out, int err) {
   setpgid(0, 0);
+  // Outside the test's process group, it would otherwise outlive an interrupted test.
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
   dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   dup2(out, STDOUT_FILENO);
   dup2(err, STDERR_FILENO);
