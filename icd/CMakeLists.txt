@@ -1,1 +1,36 @@
 add_subdirectory(source)
+
+include(../cmake/OpenCLConstants.cmake)
+clmimic_write_constants("${CMAKE_CURRENT_BINARY_DIR}/constants.inc")
+
+add_library(clmimic_icd STATIC
+  call.cpp
+  call_table.cpp
+  constants.cpp
+  digest.cpp
+  dispatch.cpp
+  file.cpp
+  gates.cpp
+  host_memory.cpp
+  images.cpp
+  program_code.cpp
+  real_drivers.cpp
+  report.cpp
+  transfers.cpp
+  watched_memory.cpp)
+target_include_directories(clmimic_icd PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(clmimic_icd PUBLIC opencl_headers fmt::fmt-header-only Threads::Threads PRIVATE xxhash_headers ${CMAKE_DL_LIBS})
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+  foreach(instructions avx2 avx512f)
+    add_library(clmimic_digest_${instructions} OBJECT digest_wide.cpp)
+    # GCC 12 takes the deliberately undefined vectors in its own AVX-512 header for mistakes (GCC bug 105593).
+    target_compile_options(clmimic_digest_${instructions} PRIVATE -m${instructions} -O3 -Wno-uninitialized)
+    target_compile_definitions(clmimic_digest_${instructions} PRIVATE CLMIMIC_DIGEST_FUNCTION=digest_with_${instructions})
+    target_link_libraries(clmimic_digest_${instructions} PRIVATE xxhash_headers)
+    target_sources(clmimic_icd PRIVATE $<TARGET_OBJECTS:clmimic_digest_${instructions}>)
+  endforeach()
+endif()
+
+add_library(clmimic_loader_interface OBJECT loader_interface.cpp)
+target_link_libraries(clmimic_loader_interface PUBLIC clmimic_icd)

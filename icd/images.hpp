@@ -1,0 +1,31 @@
+// The shapes of images, and where their pixels lie.
+#pragma once
+
+#include "icd/call.hpp"
+#include "icd/region.hpp"
+
+namespace clmimic {
+
+using Triple = std::array<Word, 3>;
+
+// Bytes in a pixel, or zero for a format that is not in the core specification.
+Word pixel_size(const cl_image_format& format);
+
+// The description in a call that creates an image, with zero in the fields that its type ignores.
+cl_image_desc image_description(const Call& call);
+
+struct ImageLayout {
+  cl_mem_object_type type = 0;
+  Word pixel_size = 0;
+  // In pixels, as an origin and a region count them: the layers of a 1D array are its rows.
+  Triple extent{};
+
+  static ImageLayout of(const cl_image_format& format, const cl_image_desc& description);
+
+  // Where a region of the image lies in memory with these pitches, where zero means no padding.
+  [[nodiscard]] Region in_memory(Word start, const Triple& region, Word row_pitch, Word slice_pitch) const;
+  // The same for a region within the whole image.
+  [[nodiscard]] Region within(const Region& whole, const Triple& origin, const Triple& region) const;
+};
+
+}  // namespace clmimic

@@ -1,0 +1,44 @@
+#include "icd/loader_interface.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+namespace {
+
+std::atomic<clmimic::Loader> loader = clmimic::Loader::khronos;
+
+}  // namespace
+
+extern "C" {
+
+[[gnu::visibility("default")]] cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id* platforms, cl_uint* num_platforms) {
+  const std::span all = clmimic::list_platforms(loader);
+  if (num_platforms != nullptr) {
+    *num_platforms = static_cast<cl_uint>(all.size());
+  }
+  if (platforms != nullptr) {
+    std::copy_n(all.begin(), std::min<std::size_t>(num_entries, all.size()), platforms);
+  }
+  return all.empty() ? CL_PLATFORM_NOT_FOUND_KHR : CL_SUCCESS;
+}
+
+[[gnu::visibility("default")]] cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name, size_t param_value_size,
+                         void* param_value, size_t* param_value_size_ret) {
+  return clmimic::dispatch_table_of(clmimic::to_word(platform))
+      ->clGetPlatformInfo(platform, param_name, param_value_size, param_value, param_value_size_ret);
+}
+
+[[gnu::visibility("default")]] void* clGetExtensionFunctionAddress(const char* func_name) {
+  const std::string_view name = func_name == nullptr ? "" : func_name;
+  if (name == "clIcdGetPlatformIDsKHR") {
+    return reinterpret_cast<void*>(&clIcdGetPlatformIDsKHR);
+  }
+  if (name == "clGetPlatformInfo") {
+    // ocl-icd asks for this before it lists the platforms. Khronos' loader, and so CUDA's, uses the dispatch table.
+    loader = clmimic::Loader::ocl_icd;
+    return reinterpret_cast<void*>(&clGetPlatformInfo);
+  }
+  return name.empty() ? nullptr : clmimic::find_extension_function(func_name);
+}
+
+}  // extern "C"

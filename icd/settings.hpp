@@ -1,0 +1,52 @@
+// Every option, with its environment variable. The launcher parses the first, and the ICDs read the second.
+#pragma once
+
+#include <cstdlib>
+#include <string_view>
+
+namespace clmimic {
+
+struct Setting {
+  // Empty for what only the launcher sets, to reach an ICD.
+  std::string_view option;
+  const char* variable;
+  std::string_view help;
+
+  [[nodiscard]] std::string_view value() const {
+    const char* text = std::getenv(variable);
+    return text == nullptr ? "" : text;
+  }
+};
+
+// Parts the values of an option that is given more than once.
+constexpr char list_separator = ',';
+
+namespace settings {
+
+constexpr Setting output{"-o,--output", "CLMIMIC_OUTPUT", "The trace to write"};
+constexpr Setting force{"--force", "CLMIMIC_FORCE", "Replace the trace if it exists"};
+constexpr Setting platform{"--platform", "CLMIMIC_PLATFORM",
+                           "Show the program only this platform: its index, or part of its name, vendor or device's name"};
+constexpr Setting cold{"--cold", "CLMIMIC_COLD", "Give the program an empty cache directory, so that it builds from source"};
+
+constexpr Setting trace{"trace", "CLMIMIC_TRACE", "The trace to read"};
+constexpr Setting partial{"--partial", "CLMIMIC_PARTIAL", "Allow recorded commands to be left over"};
+constexpr Setting ignore_arg{"--ignore-arg", "CLMIMIC_IGNORE_ARG",
+                             "Leave a kernel's argument, given by index or name, out of matching"};
+constexpr Setting ignore_bytes{"--ignore-bytes", "CLMIMIC_IGNORE_BYTES",
+                               "Leave some bytes of a kernel's argument, or of the buffer that it names, out of matching"};
+constexpr Setting wait_limit{"--wait-limit", "CLMIMIC_WAIT_LIMIT",
+                             "Seconds that a call may wait while the program makes no progress"};
+constexpr double default_wait_limit = 10;
+
+constexpr Setting json{"--json", "CLMIMIC_JSON", "Print JSON"};
+constexpr Setting summary{"--summary", "CLMIMIC_SUMMARY", "Print the summary without the calls"};
+
+constexpr Setting record_to{"", "CLMIMIC_RECORD_TO", "The trace that the launcher has begun"};
+constexpr Setting staged_trace{"", "CLMIMIC_STAGED_TRACE", "Where a forced recording waits until it is needed"};
+constexpr Setting real_vendors{"", "CLMIMIC_REAL_VENDORS", "OCL_ICD_VENDORS as the user had it"};
+constexpr Setting real_filenames{"", "CLMIMIC_REAL_FILENAMES", "OCL_ICD_FILENAMES as the user had it"};
+constexpr Setting scoreboard{"", "CLMIMIC_SCOREBOARD", "Where replayed processes tell the launcher how far they got"};
+
+}  // namespace settings
+}  // namespace clmimic

@@ -1,0 +1,81 @@
+#include "traces/record_reader.hpp"
+
+#include "icd/report.hpp"
+
+namespace clmimic {
+
+RecordReader::RecordReader(const Trace& trace, std::uint32_t process) : trace_(&trace), ancestry_{{process, UINT64_MAX}} {
+  while (const auto fork = read_fork(ancestry_.back().process)) {
+    if (fork->parent >= ancestry_.back().process) {
+      throw Failure("the trace is damaged: a process is older than its parent");
+    }
+    if (ancestry_.size() == 1) {
+      inherited_commands_ = fork->commands;
+    }
+    ancestry_.push_back({fork->parent, fork->records});
+  }
+}
+
+// Leaves the process's first segment loaded, ready for reading if it has no parent.
+std::optional<Fork> RecordReader::read_fork(std::uint32_t process) {
+  const std::vector<std::uint64_t>& segments = trace_->processes()[process].segments;
+  segment_.records.clear();
+  next_segment_ = 1;
+  if (!segments.empty()) {
+    trace_->read_segment(segments.front(), segment_);
+  }
+  std::string_view records = segment_.records;
+  if (records.empty()) {
+    return std::nullopt;
+  }
+  decode_record(take_record(records), record_);
+  const Fork* fork = std::get_if<Fork>(&record_);
+  return fork == nullptr ? std::nullopt : std::optional(*fork);
+}
+
+bool RecordReader::find_next_record() {
+  while (true) {
+    const Generation& generation = ancestry_.back();
+    const std::vector<std::uint64_t>& segments = trace_->processes()[generation.process].segments;
+    if (records_read_ >= generation.until && is_inherited()) {
+      ancestry_.pop_back();
+      segment_.records.clear();
+      next_segment_ = 0;
+    } else if (end_ < segment_.records.size()) {
+      return true;
+    } else if (next_segment_ < segments.size()) {
+      trace_->read_segment(segments[next_segment_++], segment_);
+    } else {
+      return false;
+    }
+    end_ = 0;
+  }
+}
+
+bool RecordReader::next() {
+  if (!find_next_record()) {
+    return false;
+  }
+  std::string_view rest = std::string_view(segment_.records).substr(end_);
+  const std::string_view whole = take_record(rest);
+  start_ = std::exchange(end_, end_ + whole.size());
+  call_start_ = whole.size() - decode_record(whole, record_).size();
+  ++records_read_;
+
+  serial_.reset();
+  std::visit(
+      [&]<typename Type>(const Type& fields) {
+        if constexpr (std::is_same_v<Type, Begin>) {
+          serial_ = calls_begun_++;
+        } else if constexpr (requires { fields.calls_since; }) {
+          if (fields.calls_since >= calls_begun_) {
+            throw Failure("the trace is damaged: a record belongs to no call");
+          }
+          serial_ = calls_begun_ - 1 - fields.calls_since;
+        }
+      },
+      record_);
+  return true;
+}
+
+}  // namespace clmimic

@@ -1,0 +1,179 @@
+#include "traces/records.hpp"
+
+#include <cereal/types/vector.hpp>
+
+#include "traces/compact_archive.hpp"
+
+namespace clmimic {
+
+template <typename Archive>
+void serialize(Archive& archive, Data& data) {
+  archive(data.calls_since, data.purpose, data.object, data.offset, data.name, data.blob.size, data.blob.stored);
+}
+
+template <typename Archive>
+void serialize(Archive& archive, Completion& completion) {
+  archive(completion.calls_since, completion.status, completion.times);
+}
+
+template <typename Archive>
+void serialize(Archive& archive, Callback& callback) {
+  archive(callback.calls_since, callback.kind, callback.thread, callback.status, callback.text, callback.private_info);
+}
+
+template <typename Archive>
+void serialize(Archive& archive, Fork& fork) {
+  archive(fork.parent, fork.records, fork.commands);
+}
+
+template <typename Archive>
+void serialize(Archive& archive, Exit& exit) {
+  archive(exit.status);
+}
+
+namespace {
+
+// Of other pointers, only whether they are null is kept: their addresses mean nothing later, and compress badly.
+bool keeps_value(Role role) { return role <= Role::svm_pointer; }
+
+bool returns_word(const CallSpec& spec) { return spec.result == ResultKind::object || spec.result == ResultKind::pointer; }
+
+bool has_output_bytes(Role role) { return is_output(role) && role != Role::errcode; }
+
+void put(ByteWriter& writer, const Begin& begin, const Call* call) {
+  writer.put(begin.thread);
+  writer.put(begin.by_recorder);
+  writer.put(begin.nanoseconds_since_last);
+  writer.put(static_cast<unsigned>(call->id()));
+  for (std::size_t index = 0; const Parameter& parameter : call->spec().parameters()) {
+    const Word value = call->arguments[index];
+    writer.put(keeps_value(parameter.role) ? value : Word{value != 0});
+    if (is_input_pointer(parameter.role) && value != 0) {
+      writer.put_bytes(call->bytes_at(index));
+    }
+    ++index;
+  }
+}
+
+void put(ByteWriter& writer, const End& end, const Call* call) {
+  writer.put(end.calls_since);
+  writer.put(end.nanoseconds);
+  writer.put(end.called_back);
+  writer.put(end.more_follows);
+  writer.put(static_cast<unsigned>(call->id()));
+  writer.put(call->status);
+  if (returns_word(call->spec())) {
+    writer.put(call->returned);
+  }
+  for (std::size_t index = 0; const Parameter& parameter : call->spec().parameters()) {
+    if (has_output_bytes(parameter.role)) {
+      writer.put_bytes(call->bytes_at(index));
+    }
+    ++index;
+  }
+}
+
+template <typename Other>
+void put(ByteWriter& writer, const Other& record, const Call* /*call*/) {
+  CompactOutput archive(writer);
+  archive(record);
+}
+
+void get(ByteReader& reader, Begin& begin) {
+  begin = {reader.get<std::uint32_t>(), reader.get<bool>(), reader.get<std::uint64_t>()};
+}
+
+void get(ByteReader& reader, End& end) {
+  end = {reader.get<Serial>(), reader.get<std::uint64_t>(), reader.get<bool>(), reader.get<bool>()};
+}
+
+template <typename Other>
+void get(ByteReader& reader, Other& record) {
+  CompactInput archive(reader);
+  archive(record);
+}
+
+template <std::size_t Type = 0>
+void get_of_type(ByteReader& reader, std::size_t type, Record& record) {
+  if constexpr (Type == std::variant_size_v<Record>) {
+    reject_record();
+  } else if (type == Type) {
+    get(reader, record.emplace<Type>());
+  } else {
+    get_of_type<Type + 1>(reader, type, record);
+  }
+}
+
+const CallSpec& get_spec(ByteReader& reader) {
+  const CallSpec* spec = find_call(reader.get<std::uint64_t>());
+  if (spec == nullptr) {
+    reject_record();
+  }
+  return *spec;
+}
+
+}  // namespace
+
+std::string_view encode_record(const Record& record, const Call* call, RecordBuffer& buffer) {
+  // The length comes first and is known last, so room is left for the longest.
+  constexpr std::size_t room_for_length = 10;
+  buffer.resize(room_for_length);
+  ByteWriter writer(buffer);
+  writer.put(record.index());
+  std::visit([&](const auto& fields) { put(writer, fields, call); }, record);
+
+  const std::size_t end = buffer.size();
+  writer.put(end - room_for_length);
+  const std::size_t length_size = buffer.size() - end;
+  char* start = buffer.data() + room_for_length - length_size;
+  std::copy_n(buffer.data() + end, length_size, start);
+  return {start, buffer.data() + end};
+}
+
+std::string_view take_record(std::string_view& records) {
+  ByteReader reader(records);
+  reader.get_bytes();
+  const std::string_view record = records.substr(0, records.size() - reader.rest().size());
+  records = reader.rest();
+  return record;
+}
+
+std::string_view decode_record(std::string_view bytes, Record& record) {
+  ByteReader reader(ByteReader(bytes).get_bytes());
+  get_of_type(reader, reader.get<std::size_t>(), record);
+  if (const Data* data = std::get_if<Data>(&record); data != nullptr && !data->blob.is_well_formed()) {
+    reject_record();
+  }
+  return reader.rest();
+}
+
+void decode_inputs(std::string_view bytes, Call& call) {
+  ByteReader reader(bytes);
+  call.reset(get_spec(reader));
+  for (std::size_t index = 0; const Parameter& parameter : call.spec().parameters()) {
+    call.arguments[index] = reader.get<Word>();
+    if (is_input_pointer(parameter.role) && call.arguments[index] != 0) {
+      call.append_bytes(index, reader.get_bytes());
+    }
+    ++index;
+  }
+}
+
+void decode_outputs(std::string_view bytes, Call& call) {
+  ByteReader reader(bytes);
+  const CallSpec& spec = get_spec(reader);
+  if (&spec != &call.spec()) {
+    call.reset(spec);
+  }
+  call.status = reader.get<cl_int>();
+  call.returned = returns_word(spec) ? reader.get<Word>() : 0;
+  for (std::size_t index = 0; const Parameter& parameter : spec.parameters()) {
+    if (has_output_bytes(parameter.role)) {
+      call.clear_bytes(index);
+      call.append_bytes(index, reader.get_bytes());
+    }
+    ++index;
+  }
+}
+
+}  // namespace clmimic

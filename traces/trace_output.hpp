@@ -1,0 +1,34 @@
+// The launcher's part in writing a trace: beginning the file, and tidying it when the command has ended.
+#pragma once
+
+#include <filesystem>
+
+#include "traces/format.hpp"
+
+namespace clmimic {
+
+class TraceOutput {
+ public:
+  // An existing file is refused unless `replace` is set, and even then it stays until there is something to record.
+  TraceOutput(const std::filesystem::path& path, bool replace);
+  TraceOutput(const TraceOutput&) = delete;
+  TraceOutput& operator=(const TraceOutput&) = delete;
+  // Removes what no process has recorded into.
+  ~TraceOutput();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  // Empty unless an existing file is to be replaced. The first process that records renames it to path().
+  [[nodiscard]] const std::filesystem::path& staged_path() const { return staged_; }
+
+  // Whether a recorder has written to the trace, or has tried to.
+  [[nodiscard]] bool was_used() const;
+
+  // Notes how the command ended. False if some process that it started is still recording.
+  [[nodiscard]] bool finish(Ending ending) const;
+
+ private:
+  std::filesystem::path path_;
+  std::filesystem::path staged_;
+};
+
+}  // namespace clmimic

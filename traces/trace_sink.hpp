@@ -1,0 +1,79 @@
+// One process's way to add frames to a trace. Any thread may call it.
+//
+// Nothing here throws: after the first failure, such as a full disk, the trace is marked and all else is dropped,
+// so that the program can go on.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <set>
+#include <unordered_set>
+
+#include "traces/blob.hpp"
+#include "traces/locked_trace.hpp"
+
+namespace clmimic {
+
+enum class ChunkUse : std::uint8_t {
+  transfer,  // Speed matters more than size.
+  unsteady,  // The same, from memory that another thread or the device may be changing.
+  text,
+};
+
+class TraceSink {
+ public:
+  explicit TraceSink(std::string path) : path_(std::move(path)) {}
+
+  [[nodiscard]] bool is_recording() const { return !stopped_.load(std::memory_order_relaxed); }
+  // Reports the failure and marks the trace as incomplete.
+  void stop(const std::exception& failure);
+
+  Blob store(const Region& host, Range range, ChunkUse use);
+  Blob store(const Region& host, ChunkUse use) { return store(host, {0, host.size()}, use); }
+  Blob store(std::string_view text) { return store(Region::linear(to_word(text.data()), text.size()), ChunkUse::text); }
+
+  // A fact for the summary, which is written once however often it is noted.
+  void note(Topic topic, const std::string& text);
+
+  // Runs `change` on the locked trace. False if recording has stopped.
+  template <typename Change>
+  bool edit(Change&& change) {
+    try {
+      const std::lock_guard guard(file_mutex_);
+      LockedTrace trace(path_);
+      if (admits(trace)) {
+        change(trace);
+      }
+    } catch (const std::exception& failure) {
+      stop(failure);
+    }
+    return is_recording();
+  }
+
+  // Around fork, so that the child inherits no lock in mid-use.
+  void lock();
+  void unlock();
+
+ private:
+  class Chunks;
+
+  bool admits(const LockedTrace& trace);
+  Digest store_chunk(std::string_view bytes, ChunkUse use, std::string& steady_copy);
+  bool knows(const Digest& chunk);
+  void remember(const Digest& chunk);
+  void learn_chunks_of_others(const LockedTrace& trace);
+
+  const std::string path_;
+  std::atomic<bool> stopped_ = false;
+
+  std::mutex file_mutex_;
+  ino_t inode_ = 0;
+  std::uint64_t learnt_up_to_ = sizeof(FileHeader);
+
+  // Taken after file_mutex_, if both are.
+  std::mutex known_mutex_;
+  std::unordered_set<Digest, DigestHash> known_chunks_;
+  std::set<std::pair<Topic, std::string>> notes_;
+};
+
+}  // namespace clmimic
