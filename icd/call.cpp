@@ -113,7 +113,8 @@ void capture_outputs(Call& call, const Arguments& passed) {
       continue;
     }
     // A failed call still says which of several binaries was bad.
-    const bool written = call.succeeded() || (parameter.notation == Notation::statuses && call.status == CL_INVALID_BINARY);
+    const bool written =
+        call.succeeded() || (parameter.notation == Notation::statuses && call.status == CL_INVALID_BINARY);
     if (written) {
       const Word size = elements_written(call.spec(), parameter, passed) * parameter.element_size;
       call.append_bytes(index, readable_bytes(passed[index], size));

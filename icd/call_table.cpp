@@ -102,8 +102,9 @@ constexpr Result pointer{ResultKind::pointer};
 constexpr Result makes(ObjectKind kind) { return {ResultKind::object, kind}; }
 
 // Runs of parameters that many calls share.
-#define INFO_VALUE \
-  capacity("param_value_size"), array_out("param_value", 1, info), count_out("param_value_size_ret", sizeof(std::size_t))
+#define INFO_VALUE                                                 \
+  capacity("param_value_size"), array_out("param_value", 1, info), \
+      count_out("param_value_size_ret", sizeof(std::size_t))
 #define INFO number("param_name", constant), INFO_VALUE
 #define CALLBACK function("pfn_notify"), opaque("user_data")
 #define ERRCODE plain("errcode_ret", Role::errcode)
@@ -166,9 +167,9 @@ constexpr bool agrees_with_header(const CallSpec& spec, Returned (* /*function*/
          (spec.result == ResultKind::status) == std::is_same_v<Returned, cl_int>;
 }
 
-#define CALL(name, ...)                                                                            \
-  static_assert(agrees_with_header(*calls_by_number[static_cast<std::size_t>(CallId::name)],       \
-                                   static_cast<decltype(cl_icd_dispatch::name)>(nullptr)),         \
+#define CALL(name, ...)                                                                      \
+  static_assert(agrees_with_header(*calls_by_number[static_cast<std::size_t>(CallId::name)], \
+                                   static_cast<decltype(cl_icd_dispatch::name)>(nullptr)),   \
                 "the row for " #name " disagrees with the OpenCL headers");
 #include "icd/calls.def"
 #undef CALL
@@ -202,10 +203,9 @@ std::string_view name_of(ObjectKind kind) {
 }
 
 cl_int invalid_object_error(ObjectKind kind) {
-  constexpr std::array<cl_int, 10> errors{CL_INVALID_VALUE,   CL_INVALID_PLATFORM,      CL_INVALID_DEVICE,
-                                          CL_INVALID_CONTEXT, CL_INVALID_COMMAND_QUEUE, CL_INVALID_MEM_OBJECT,
-                                          CL_INVALID_SAMPLER, CL_INVALID_PROGRAM,       CL_INVALID_KERNEL,
-                                          CL_INVALID_EVENT};
+  constexpr std::array<cl_int, 10> errors{
+      CL_INVALID_VALUE,      CL_INVALID_PLATFORM, CL_INVALID_DEVICE,  CL_INVALID_CONTEXT, CL_INVALID_COMMAND_QUEUE,
+      CL_INVALID_MEM_OBJECT, CL_INVALID_SAMPLER,  CL_INVALID_PROGRAM, CL_INVALID_KERNEL,  CL_INVALID_EVENT};
   return errors[static_cast<std::size_t>(kind)];
 }
 

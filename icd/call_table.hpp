@@ -20,8 +20,8 @@ enum class CallId : std::uint8_t {
 };
 
 enum class CallKind : std::uint8_t {
-  query,    // Fills a buffer, and changes nothing.
-  create,   // Makes objects.
+  query,   // Fills a buffer, and changes nothing.
+  create,  // Makes objects.
   retain,
   release,
   command,  // Puts work on a queue.
@@ -30,7 +30,18 @@ enum class CallKind : std::uint8_t {
   interop,  // Passed on to the driver and marked, but impossible to replay.
 };
 
-enum class ObjectKind : std::uint8_t { none, platform, device, context, queue, memory, sampler, program, kernel, event };
+enum class ObjectKind : std::uint8_t {
+  none,
+  platform,
+  device,
+  context,
+  queue,
+  memory,
+  sampler,
+  program,
+  kernel,
+  event
+};
 
 enum class Role : std::uint8_t {
   number,

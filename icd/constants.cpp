@@ -11,10 +11,8 @@ namespace {
 constexpr Constant constants[] = {
 #include "constants.inc"
     // Drivers answer these, but Debian 12's headers lack them.
-    {"CL_PLATFORM_UNLOADABLE_KHR", 0x0921},
-    {"CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV", 0x4007},
-    {"CL_DEVICE_PCI_BUS_ID_NV", 0x4008},
-    {"CL_DEVICE_PCI_SLOT_ID_NV", 0x4009},
+    {"CL_PLATFORM_UNLOADABLE_KHR", 0x0921}, {"CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV", 0x4007},
+    {"CL_DEVICE_PCI_BUS_ID_NV", 0x4008},    {"CL_DEVICE_PCI_SLOT_ID_NV", 0x4009},
     {"CL_DEVICE_PCI_DOMAIN_ID_NV", 0x400A},
 };
 

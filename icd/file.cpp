@@ -30,7 +30,8 @@ char* map_pages(std::uint64_t length, int flags, int descriptor, std::uint64_t o
 
 }  // namespace
 
-File::File(std::string path, int flags) : path_(std::move(path)), descriptor_(open(path_.c_str(), flags | O_CLOEXEC, 0666)) {
+File::File(std::string path, int flags)
+    : path_(std::move(path)), descriptor_(open(path_.c_str(), flags | O_CLOEXEC, 0666)) {
   if (descriptor_ < 0) {
     fail((flags & O_CREAT) != 0 ? "create" : "open", path_, errno);
   }
@@ -59,7 +60,7 @@ File::~File() {
 }
 
 struct stat File::status() const {
-  struct stat result {};
+  struct stat result{};
   if (fstat(descriptor_, &result) != 0) {
     fail("examine", path_, errno);
   }

@@ -11,7 +11,8 @@ std::atomic<clmimic::Loader> loader = clmimic::Loader::khronos;
 
 extern "C" {
 
-[[gnu::visibility("default")]] cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id* platforms, cl_uint* num_platforms) {
+[[gnu::visibility("default")]] cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id* platforms,
+                                                             cl_uint* num_platforms) {
   const std::span all = clmimic::list_platforms(loader);
   if (num_platforms != nullptr) {
     *num_platforms = static_cast<cl_uint>(all.size());
@@ -22,8 +23,9 @@ extern "C" {
   return all.empty() ? CL_PLATFORM_NOT_FOUND_KHR : CL_SUCCESS;
 }
 
-[[gnu::visibility("default")]] cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name, size_t param_value_size,
-                         void* param_value, size_t* param_value_size_ret) {
+[[gnu::visibility("default")]] cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name,
+                                                        size_t param_value_size, void* param_value,
+                                                        size_t* param_value_size_ret) {
   return clmimic::dispatch_table_of(clmimic::to_word(platform))
       ->clGetPlatformInfo(platform, param_name, param_value_size, param_value, param_value_size_ret);
 }

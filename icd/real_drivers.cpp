@@ -54,7 +54,8 @@ std::string text_answer(Query query, Handle handle, cl_uint name) {
 }
 
 std::string names_of(const RealPlatform& platform) {
-  return fmt::format("{} by {}", platform_text(platform.id, CL_PLATFORM_NAME), platform_text(platform.id, CL_PLATFORM_VENDOR));
+  return fmt::format("{} by {}", platform_text(platform.id, CL_PLATFORM_NAME),
+                     platform_text(platform.id, CL_PLATFORM_VENDOR));
 }
 
 std::string device_names_of(const RealPlatform& platform) {
@@ -73,7 +74,8 @@ void load_library(const std::string& name, std::set<void*>& loaded, std::vector<
   if (!loaded.insert(library).second) {
     return;
   }
-  const auto get_function = reinterpret_cast<cl_api_clGetExtensionFunctionAddress>(dlsym(library, "clGetExtensionFunctionAddress"));
+  const auto get_function =
+      reinterpret_cast<cl_api_clGetExtensionFunctionAddress>(dlsym(library, "clGetExtensionFunctionAddress"));
   void* entry = get_function == nullptr ? nullptr : get_function("clIcdGetPlatformIDsKHR");
   entry = entry != nullptr ? entry : dlsym(library, "clIcdGetPlatformIDsKHR");
   if (get_function == nullptr || entry == nullptr) {
@@ -104,8 +106,8 @@ std::vector<std::string> find_driver_libraries(std::string_view filenames, std::
   std::error_code missing;
   if (vendors.empty() || fs::is_directory(place, missing)) {
     // Unsorted, because the loaders take the directory's own order.
-    for (const fs::path entry : fs::directory_iterator(place, missing)) {
-      if (entry.extension() == ".icd") {
+    for (const fs::directory_entry& entry : fs::directory_iterator(place, missing)) {
+      if (entry.path().extension() == ".icd") {
         libraries.push_back(library_named_in(entry));
       }
     }
@@ -119,7 +121,8 @@ std::vector<std::string> find_driver_libraries(std::string_view filenames, std::
   return libraries;
 }
 
-std::vector<RealPlatform> load_platforms(const std::vector<std::string>& libraries, std::vector<std::string>& problems) {
+std::vector<RealPlatform> load_platforms(const std::vector<std::string>& libraries,
+                                         std::vector<std::string>& problems) {
   std::vector<RealPlatform> platforms;
   std::set<void*> loaded;
   for (const std::string& name : libraries) {
@@ -138,7 +141,8 @@ void sort_as_ocl_icd(std::vector<RealPlatform>& platforms) {
     return;
   }
   std::ranges::stable_sort(platforms, std::greater{}, [](const RealPlatform& platform) {
-    return std::array{devices_of(platform.id, CL_DEVICE_TYPE_GPU).size(), devices_of(platform.id, CL_DEVICE_TYPE_CPU).size(),
+    return std::array{devices_of(platform.id, CL_DEVICE_TYPE_GPU).size(),
+                      devices_of(platform.id, CL_DEVICE_TYPE_CPU).size(),
                       devices_of(platform.id, CL_DEVICE_TYPE_ALL).size()};
   });
 }
@@ -157,13 +161,15 @@ std::vector<RealPlatform> choose_platforms(const std::vector<RealPlatform>& plat
   for (const auto describe : {names_of, device_names_of}) {
     std::vector<RealPlatform> chosen;
     std::ranges::copy_if(platforms, std::back_inserter(chosen), [&](const RealPlatform& platform) {
-      return (!is_number || choice.size() > 2) && strcasestr(describe(platform).c_str(), std::string(choice).c_str()) != nullptr;
+      return (!is_number || choice.size() > 2) &&
+             strcasestr(describe(platform).c_str(), std::string(choice).c_str()) != nullptr;
     });
     if (!chosen.empty()) {
       return chosen;
     }
   }
-  std::string message = fmt::format("no platform matches '{}'; there {}", choice, platforms.empty() ? "are none" : "are:");
+  std::string message =
+      fmt::format("no platform matches '{}'; there {}", choice, platforms.empty() ? "are none" : "are:");
   for (index = 0; index < platforms.size(); ++index) {
     message += fmt::format("\n  {}: {} ({})", index, names_of(platforms[index]), device_names_of(platforms[index]));
   }

@@ -25,16 +25,19 @@ namespace settings {
 
 constexpr Setting output{"-o,--output", "CLMIMIC_OUTPUT", "The trace to write"};
 constexpr Setting force{"--force", "CLMIMIC_FORCE", "Replace the trace if it exists"};
-constexpr Setting platform{"--platform", "CLMIMIC_PLATFORM",
-                           "Show the program only this platform: its index, or part of its name, vendor or device's name"};
-constexpr Setting cold{"--cold", "CLMIMIC_COLD", "Give the program an empty cache directory, so that it builds from source"};
+constexpr Setting platform{
+    "--platform", "CLMIMIC_PLATFORM",
+    "Show the program only this platform: its index, or part of its name, vendor or device's name"};
+constexpr Setting cold{"--cold", "CLMIMIC_COLD",
+                       "Give the program an empty cache directory, so that it builds from source"};
 
 constexpr Setting trace{"trace", "CLMIMIC_TRACE", "The trace to read"};
 constexpr Setting partial{"--partial", "CLMIMIC_PARTIAL", "Allow recorded commands to be left over"};
 constexpr Setting ignore_arg{"--ignore-arg", "CLMIMIC_IGNORE_ARG",
                              "Leave a kernel's argument, given by index or name, out of matching"};
-constexpr Setting ignore_bytes{"--ignore-bytes", "CLMIMIC_IGNORE_BYTES",
-                               "Leave some bytes of a kernel's argument, or of the buffer that it names, out of matching"};
+constexpr Setting ignore_bytes{
+    "--ignore-bytes", "CLMIMIC_IGNORE_BYTES",
+    "Leave some bytes of a kernel's argument, or of the buffer that it names, out of matching"};
 constexpr Setting wait_limit{"--wait-limit", "CLMIMIC_WAIT_LIMIT",
                              "Seconds that a call may wait while the program makes no progress"};
 constexpr double default_wait_limit = 10;

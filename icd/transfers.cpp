@@ -20,7 +20,8 @@ class Ends {
   }
   [[nodiscard]] Place image(ParameterName object, ParameterName origin) const {
     const MemoryLayout layout = catalogue_.layout_of(call_.value(object));
-    return {Place::Kind::memory, call_.value(object), layout.image.within(layout.whole, triple(origin), triple("region"))};
+    return {Place::Kind::memory, call_.value(object),
+            layout.image.within(layout.whole, triple(origin), triple("region"))};
   }
 
   [[nodiscard]] Place host(Word address) const {
@@ -148,7 +149,8 @@ MemoryLayout created_layout(const Call& call, const MemoryLayout* parent) {
   if (parent->image.type != 0) {
     return {parent->whole, image};
   }
-  return {image.in_memory(parent_start, image.extent, description.image_row_pitch, description.image_slice_pitch), image};
+  return {image.in_memory(parent_start, image.extent, description.image_row_pitch, description.image_slice_pitch),
+          image};
 }
 
 Word parent_memory(const Call& call) {
@@ -162,7 +164,8 @@ Region initial_host_region(const Call& call, const MemoryLayout& layout) {
     return layout.whole.moved_to(address);
   }
   const cl_image_desc description = image_description(call);
-  return layout.image.in_memory(address, layout.image.extent, description.image_row_pitch, description.image_slice_pitch);
+  return layout.image.in_memory(address, layout.image.extent, description.image_row_pitch,
+                                description.image_slice_pitch);
 }
 
 }  // namespace clmimic

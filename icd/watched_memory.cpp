@@ -54,7 +54,8 @@ std::vector<Range> Watch::look(Range range) {
 
 void WatchedMemory::absorb(const Region& changed) {
   const Word earliest = changed.start - std::min(changed.start, longest_);
-  for (auto entry = by_start_.lower_bound(earliest); entry != by_start_.end() && entry->first < changed.end(); ++entry) {
+  for (auto entry = by_start_.lower_bound(earliest); entry != by_start_.end() && entry->first < changed.end();
+       ++entry) {
     Watch& watch = *entry->second;
     const Region& region = watch.region();
     if (!region.overlaps(changed)) {

@@ -1,1 +1,43 @@
 add_subdirectory(source)
+
+add_library(clmimic_replay_model STATIC
+  leftovers.cpp
+  model/call_key.cpp
+  model/command.cpp
+  model/content.cpp
+  model/content_store.cpp
+  model/creation.cpp
+  model/execution.cpp
+  model/exemptions.cpp
+  model/launch.cpp
+  model/model.cpp
+  model/objects.cpp
+  model/program_library.cpp
+  model/programs.cpp
+  recorded/answer.cpp
+  recorded/answer_table.cpp
+  recorded/diagnosis.cpp
+  recorded/expectations.cpp
+  recorded/follower.cpp
+  recorded/outcome_pool.cpp
+  scoreboard.cpp)
+target_link_libraries(clmimic_replay_model PUBLIC clmimic_source_analysis clmimic_traces)
+
+clmimic_add_icd(clmimic-replay
+  live/answers.cpp
+  live/callback_thread.cpp
+  live/calls.cpp
+  live/commands.cpp
+  live/creation.cpp
+  live/derived_answers.cpp
+  live/endings.cpp
+  live/events.cpp
+  live/execution.cpp
+  live/host_transfers.cpp
+  live/icd_entry.cpp
+  live/playback.cpp
+  live/queries.cpp
+  live/replay.cpp
+  live/survivors.cpp
+  live/svm_addresses.cpp)
+target_link_libraries(clmimic-replay PRIVATE clmimic_loader_interface clmimic_replay_model)

@@ -6,7 +6,9 @@ namespace {
 // A record is late if at least this many calls began between its call and it.
 constexpr Serial window_size = 2048;
 
-bool is_late(const RecordReader& reader) { return reader.serial() && reader.calls_begun() - *reader.serial() > window_size; }
+bool is_late(const RecordReader& reader) {
+  return reader.serial() && reader.calls_begun() - *reader.serial() > window_size;
+}
 
 // Callbacks of other kinds tell a reader nothing about the call that set them.
 bool belongs_to_its_call(const Record& record) {
@@ -17,7 +19,8 @@ bool belongs_to_its_call(const Record& record) {
 }  // namespace
 
 const Data* RecordedCall::find(Purpose purpose, Word object) const {
-  const auto found = std::ranges::find_if(data, [&](const Data& each) { return each.purpose == purpose && each.object == object; });
+  const auto found =
+      std::ranges::find_if(data, [&](const Data& each) { return each.purpose == purpose && each.object == object; });
   return found == data.end() ? nullptr : &*found;
 }
 
@@ -48,7 +51,8 @@ bool CallReader::read_record() {
   } else if (!belongs_to_its_call(record)) {
     add_notification(std::move(std::get<Callback>(record)));
   } else if (records_.serial() && !window_.empty() && *records_.serial() >= window_.front()->serial) {
-    attach(*window_[*records_.serial() - window_.front()->serial], record, records_.call_bytes(), records_.calls_begun());
+    attach(*window_[*records_.serial() - window_.front()->serial], record, records_.call_bytes(),
+           records_.calls_begun());
   }
   return true;
 }

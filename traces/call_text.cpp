@@ -90,6 +90,19 @@ std::string pointee_text(const Parameter& parameter, std::string_view bytes) {
   }
 }
 
+std::string call_label(const Trace& trace, std::uint32_t process, Serial serial) {
+  return trace.processes().size() > 1 ? fmt::format("#{}.{}", process, serial) : fmt::format("#{}", serial);
+}
+
+void CallPrinter::number_objects(const RecordedCall& recorded) {
+  const Call& call = recorded.call;
+  if (call.spec().kind == CallKind::create || call.has("platforms") || call.has("devices")) {
+    print(recorded);
+  } else {
+    handle_text(ObjectKind::event, load<Word>(call.bytes(Role::event_out)), true);
+  }
+}
+
 CallPrinter::Printed CallPrinter::print(const RecordedCall& recorded) {
   Printed printed;
   for (std::size_t index = 0; const Parameter& parameter : recorded.call.spec().parameters()) {
@@ -203,7 +216,8 @@ std::string CallPrinter::answer_text(const Call& call, std::string_view bytes) {
   if (looks_like_text(bytes)) {
     return quoted(bytes.substr(0, bytes.size() - 1));
   }
-  return bytes.size() == sizeof(cl_uint) || bytes.size() == sizeof(Word) ? std::to_string(load<Word>(bytes)) : bytes_text(bytes);
+  return bytes.size() == sizeof(cl_uint) || bytes.size() == sizeof(Word) ? std::to_string(load<Word>(bytes))
+                                                                         : bytes_text(bytes);
 }
 
 std::string CallPrinter::properties_text(std::string_view properties) {

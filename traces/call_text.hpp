@@ -10,6 +10,9 @@ namespace clmimic {
 // What a pointer parameter points to, where that holds no handles: sizes, a format, a name, plain bytes.
 std::string pointee_text(const Parameter& parameter, std::string_view bytes);
 
+// "#12", or "#3.12" for a call of the fourth of several processes.
+std::string call_label(const Trace& trace, std::uint32_t process, Serial serial);
+
 // Numbers a process's objects as they appear, so it must be shown every call in order.
 class CallPrinter {
  public:
@@ -21,6 +24,8 @@ class CallPrinter {
   Printed print(const RecordedCall& recorded);
   // "clFinish(command_queue=queue#1) = CL_SUCCESS"
   std::string line(const RecordedCall& recorded);
+  // For a call that is not to be printed.
+  void number_objects(const RecordedCall& recorded);
 
  private:
   std::string argument_text(const RecordedCall& recorded, std::size_t index);

@@ -73,7 +73,9 @@ bool compresses_quickly(std::string_view contents) {
   // zstd outruns the page cache only on data that is mostly repeats, such as zeros or a pattern.
   constexpr std::size_t sample_size = 2048;
   std::array<char, sample_size / 8> room{};
-  const auto shrinks = [&](std::size_t offset) { return compress_into(room, contents.substr(offset, sample_size)) != 0; };
+  const auto shrinks = [&](std::size_t offset) {
+    return compress_into(room, contents.substr(offset, sample_size)) != 0;
+  };
   return shrinks(contents.size() / 4) && shrinks(contents.size() / 4 * 3);
 }
 

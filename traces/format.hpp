@@ -12,7 +12,8 @@
 
 namespace clmimic {
 
-static_assert(std::endian::native == std::endian::little, "headers and copied arguments are stored as they lie in memory");
+static_assert(std::endian::native == std::endian::little,
+              "headers and copied arguments are stored as they lie in memory");
 
 constexpr std::uint32_t trace_version = 1;
 constexpr std::array<char, 8> trace_magic{'\x89', 'C', 'L', 'T', '\r', '\n', '\x1a', '\n'};

@@ -36,7 +36,8 @@ void LockedTrace::append(const Frame& frame) {
 
 std::uint64_t LockedTrace::append_journal(std::uint32_t process) {
   constexpr std::uint32_t size = sizeof(JournalState) + journal_capacity;
-  const FrameHeader journal{.kind = FrameKind::journal, .stored_size = size, .size = size, .process = process, .digest = {}};
+  const FrameHeader journal{
+      .kind = FrameKind::journal, .stored_size = size, .size = size, .process = process, .digest = {}};
   const std::uint64_t contents = header.end + sizeof(FrameHeader);
   file_.reserve(header.end, journal.length_in_file());
   const JournalState empty;
@@ -46,6 +47,8 @@ std::uint64_t LockedTrace::append_journal(std::uint32_t process) {
 
 void LockedTrace::mark_in_use() const { lock_byte(file_, F_OFD_SETLK, F_RDLCK, still_recording); }
 
-bool LockedTrace::is_in_use() const { return lock_byte(file_, F_OFD_GETLK, F_WRLCK, still_recording).l_type != F_UNLCK; }
+bool LockedTrace::is_in_use() const {
+  return lock_byte(file_, F_OFD_GETLK, F_WRLCK, still_recording).l_type != F_UNLCK;
+}
 
 }  // namespace clmimic

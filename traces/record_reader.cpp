@@ -4,7 +4,8 @@
 
 namespace clmimic {
 
-RecordReader::RecordReader(const Trace& trace, std::uint32_t process) : trace_(&trace), ancestry_{{process, UINT64_MAX}} {
+RecordReader::RecordReader(const Trace& trace, std::uint32_t process)
+    : trace_(&trace), ancestry_{{process, UINT64_MAX}} {
   while (const auto fork = read_fork(ancestry_.back().process)) {
     if (fork->parent >= ancestry_.back().process) {
       throw Failure("the trace is damaged: a process is older than its parent");

@@ -16,7 +16,9 @@ class RecordReader {
 
   [[nodiscard]] Record& record() { return record_; }
   // The whole record, and the part of it that holds a Begin's or an End's call.
-  [[nodiscard]] std::string_view bytes() const { return std::string_view(segment_.records).substr(start_, end_ - start_); }
+  [[nodiscard]] std::string_view bytes() const {
+    return std::string_view(segment_.records).substr(start_, end_ - start_);
+  }
   [[nodiscard]] std::string_view call_bytes() const { return bytes().substr(call_start_); }
   // The call that the record begins or is about, if any.
   [[nodiscard]] std::optional<Serial> serial() const { return serial_; }

@@ -36,7 +36,9 @@ namespace {
 // Of other pointers, only whether they are null is kept: their addresses mean nothing later, and compress badly.
 bool keeps_value(Role role) { return role <= Role::svm_pointer; }
 
-bool returns_word(const CallSpec& spec) { return spec.result == ResultKind::object || spec.result == ResultKind::pointer; }
+bool returns_word(const CallSpec& spec) {
+  return spec.result == ResultKind::object || spec.result == ResultKind::pointer;
+}
 
 bool has_output_bytes(Role role) { return is_output(role) && role != Role::errcode; }
 

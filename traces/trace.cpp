@@ -17,8 +17,9 @@ Trace::Trace(const std::string& path)
   while (offset < header_.end) {
     const auto frame = read_frame_header(file_, offset, end_);
     if (!frame) {
-      damage_ = end_ < header_.end ? fmt::format("it is truncated, to {} of {}", fmt::group_digits(end_), counted(header_.end, "byte"))
-                                   : fmt::format("it is damaged at byte {}", offset);
+      damage_ = end_ < header_.end
+                    ? fmt::format("it is truncated, to {} of {}", fmt::group_digits(end_), counted(header_.end, "byte"))
+                    : fmt::format("it is damaged at byte {}", offset);
       break;
     }
     index_frame(offset, *frame, journals);
@@ -147,7 +148,8 @@ void Trace::load(const Digest& name, std::span<char> into) const {
     }
     return;
   }
-  throw Failure(fmt::format("'{}' lacks data that a call refers to: {}", file_.path(), is_damaged() ? damage_ : "it is damaged"));
+  throw Failure(
+      fmt::format("'{}' lacks data that a call refers to: {}", file_.path(), is_damaged() ? damage_ : "it is damaged"));
 }
 
 void Trace::reject(std::uint64_t offset) const {
@@ -157,7 +159,8 @@ void Trace::reject(std::uint64_t offset) const {
 std::size_t count_binaries_without_source(const Trace& trace) {
   const std::vector<std::string> made = trace.notes(Topic::binary_made);
   const std::unordered_set<std::string_view> known(made.begin(), made.end());
-  return std::ranges::count_if(trace.notes(Topic::binary_loaded), [&](const auto& name) { return !known.contains(name); });
+  return std::ranges::count_if(trace.notes(Topic::binary_loaded),
+                               [&](const auto& name) { return !known.contains(name); });
 }
 
 }  // namespace clmimic

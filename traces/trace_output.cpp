@@ -45,7 +45,8 @@ void write_compact_copy(const Trace& trace, const File& copy) {
   };
 
   Segment segment;
-  for (std::uint64_t offset = sizeof(FileHeader); offset < trace.header().end; offset += segment.header.length_in_file()) {
+  for (std::uint64_t offset = sizeof(FileHeader); offset < trace.header().end;
+       offset += segment.header.length_in_file()) {
     trace.read_segment(offset, segment);
     if (segment.header.kind == FrameKind::chunk || segment.header.kind == FrameKind::note) {
       append(segment.header, segment.records);

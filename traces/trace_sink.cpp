@@ -66,7 +66,8 @@ Digest TraceSink::store_chunk(std::string_view bytes, ChunkUse use, std::string&
     name = digest_of(bytes);
   }
   std::string compressed;
-  const Frame frame = make_frame(FrameKind::chunk, bytes, name, use == ChunkUse::text || compresses_quickly(bytes), compressed);
+  const Frame frame =
+      make_frame(FrameKind::chunk, bytes, name, use == ChunkUse::text || compresses_quickly(bytes), compressed);
   edit([&](LockedTrace& trace) {
     learn_chunks_of_others(trace);
     if (!knows(name)) {

@@ -49,11 +49,8 @@ add_executable(
   harness/text.cpp)
 target_include_directories(e2e-tests PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(e2e-tests PRIVATE GTest::gtest_main nlohmann_json::nlohmann_json zstd::libzstd_static)
-add_dependencies(e2e-tests scenario dlopen-client mock-driver example-saxpy example-blur example-pipeline
+add_dependencies(e2e-tests clmimic scenario dlopen-client mock-driver example-saxpy example-blur example-pipeline
                  example-histogram)
-if(TARGET clmimic)
-  add_dependencies(e2e-tests clmimic)
-endif()
 gtest_discover_tests(e2e-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES LABELS e2e)
 
 # The time goes into compiling this code, not into running it.

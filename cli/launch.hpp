@@ -1,0 +1,40 @@
+// Starts the user's program with one of clmimic's ICDs as its only driver.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+
+#include "icd/settings.hpp"
+#include "traces/format.hpp"
+
+namespace clmimic {
+
+class Launch {
+ public:
+  // `library` is the ICD's file name. With `cold`, the program gets an empty cache directory.
+  Launch(std::string_view library, bool cold);
+  Launch(const Launch&) = delete;
+  Launch& operator=(const Launch&) = delete;
+  ~Launch();
+
+  // An empty value removes the variable.
+  static void set(const char* variable, std::string_view value);
+
+  // Waits for the program, and passes on the signals that ask it to end. `is_stuck` is asked a few times a second,
+  // and the program is ended if it says so.
+  Ending run(const std::vector<std::string>& program, const std::function<bool()>& is_stuck = {});
+
+  // Whether a signal from outside asked the program to end.
+  [[nodiscard]] bool was_interrupted() const { return was_interrupted_; }
+
+  // For a program that never loaded the ICD, which `role` names.
+  [[nodiscard]] std::string explain_never_loaded(std::string_view role, const Ending& ending) const;
+
+ private:
+  std::filesystem::path library_;
+  std::filesystem::path cache_;
+  bool was_interrupted_ = false;
+};
+
+}  // namespace clmimic

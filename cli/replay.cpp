@@ -1,0 +1,103 @@
+#include <chrono>
+
+#include "cli/command.hpp"
+#include "cli/launch.hpp"
+#include "icd/report.hpp"
+#include "replayer/leftovers.hpp"
+
+namespace clmimic {
+namespace {
+
+struct ReplayOptions {
+  std::string trace;
+  bool partial = false;
+  bool cold = false;
+  std::vector<std::string> ignored_arguments;
+  std::vector<std::string> ignored_bytes;
+  double wait_limit = settings::default_wait_limit;
+  std::vector<std::string> program;
+};
+
+// A parent may wait for ever for a child that a divergence has ended, as a pool of workers does.
+class StuckWatch {
+ public:
+  StuckWatch(const Scoreboard& scoreboard, double limit) : scoreboard_(scoreboard), limit_(limit) {}
+
+  bool operator()() {
+    std::uint64_t calls = 0;
+    for (const Scoreboard::Score& score : scoreboard_.scores()) {
+      calls += score.calls;
+    }
+    const auto now = std::chrono::steady_clock::now();
+    if (std::exchange(calls_, calls) != calls || scoreboard_.verdict() == 0) {
+      last_call_ = now;
+    }
+    const bool is_stuck = now - last_call_ > limit_;
+    if (is_stuck) {
+      report("ending the program, which has made no OpenCL call since one of its processes was stopped");
+    }
+    return is_stuck;
+  }
+
+ private:
+  const Scoreboard& scoreboard_;
+  std::chrono::duration<double> limit_;
+  std::uint64_t calls_ = UINT64_MAX;
+  std::chrono::steady_clock::time_point last_call_;
+};
+
+std::string joined(const std::vector<std::string>& values) {
+  return fmt::format("{}", fmt::join(values, std::string(1, list_separator)));
+}
+
+int replay(const ReplayOptions& options) {
+  Launch::set(settings::ignore_arg.variable, joined(options.ignored_arguments));
+  Launch::set(settings::ignore_bytes.variable, joined(options.ignored_bytes));
+  const Exemptions exemptions = Exemptions::from_environment();
+  const Trace trace(options.trace);
+  if (trace.is_damaged()) {
+    report(fmt::format("only part of '{}' can be replayed: {}", options.trace, trace.shortfall()));
+  }
+
+  Launch launch("libclmimic-replay.so", options.cold);
+  const Scoreboard scoreboard;
+  Launch::set(settings::trace.variable, std::filesystem::absolute(options.trace).native());
+  Launch::set(settings::scoreboard.variable, scoreboard.path());
+  Launch::set(settings::partial.variable, options.partial ? "1" : "");
+  Launch::set(settings::wait_limit.variable, std::to_string(options.wait_limit));
+  Launch::set(settings::record_to.variable, "");
+  // The trace has the platforms in the order that the recorded program saw, under whichever loader that was.
+  Launch::set("OCL_ICD_PLATFORM_SORT", "none");
+
+  const Ending ending = launch.run(options.program, StuckWatch(scoreboard, options.wait_limit));
+  if (scoreboard.verdict() != 0) {
+    return scoreboard.verdict();
+  }
+  if (launch.was_interrupted()) {
+    return ending.shell_status();
+  }
+  if (scoreboard.scores().empty()) {
+    throw Failure(launch.explain_never_loaded("replayer", ending));
+  }
+  if (const auto leftovers = options.partial ? std::nullopt : find_leftovers(trace, exemptions, scoreboard)) {
+    report(*leftovers);
+    return exit_finding;
+  }
+  return ending.shell_status();
+}
+
+}  // namespace
+
+Action replay_command(CommandLine& options) {
+  auto chosen = std::make_shared<ReplayOptions>();
+  options.add_text(settings::trace, "FILE", chosen->trace, true);
+  options.add_flag(settings::partial, chosen->partial);
+  options.add_flag(settings::cold, chosen->cold);
+  options.add_list(settings::ignore_arg, "KERNEL:ARG", chosen->ignored_arguments);
+  options.add_list(settings::ignore_bytes, "KERNEL:ARG:OFFSET:LENGTH", chosen->ignored_bytes);
+  options.add_seconds(settings::wait_limit, chosen->wait_limit);
+  options.add_program(chosen->program);
+  return [chosen] { return replay(*chosen); };
+}
+
+}  // namespace clmimic

@@ -1,0 +1,311 @@
+#include "recorder/completions.hpp"
+
+#include <pthread.h>
+
+#include <set>
+
+#include "icd/host_memory.hpp"
+
+namespace clmimic {
+namespace {
+
+constexpr std::size_t fewest_between_collections = 64;
+
+// Commands by the host memory that they are yet to have recorded.
+class RegionIndex {
+ public:
+  void add(const Region& region, PendingCommand* command) {
+    entries_.emplace(std::pair(region.start, command), region.end());
+    longest_ = std::max(longest_, region.end() - region.start);
+  }
+  void remove(const Region& region, PendingCommand* command) {
+    entries_.erase({region.start, command});
+    longest_ = entries_.empty() ? 0 : longest_;
+  }
+  [[nodiscard]] PendingCommand* find_overlap(const Region& region) const {
+    auto entry = entries_.lower_bound({region.start - std::min(region.start, longest_), nullptr});
+    for (; entry != entries_.end() && entry->first.first < region.end(); ++entry) {
+      if (entry->second > region.start) {
+        return entry->first.second;
+      }
+    }
+    return nullptr;
+  }
+
+ private:
+  std::map<std::pair<Word, PendingCommand*>, Word> entries_;
+  Word longest_ = 0;
+};
+
+// One thread's commands on one queue sort together, in the order in which the driver got them.
+struct Turn {
+  Word queue;
+  std::uint32_t thread;
+  Serial serial;
+  auto operator<=>(const Turn&) const = default;
+};
+
+struct Tables {
+  Tables() {
+    // A child has none of the driver's threads, so nothing that was pending will finish there.
+    pthread_atfork(nullptr, nullptr, [] { new (&process_wide<Tables>().pending) std::map<Turn, PendingRef>; });
+  }
+
+  std::map<Turn, PendingRef> pending;
+  RegionIndex downloads;
+  RegionIndex uploads;
+  std::size_t collect_at = fewest_between_collections;
+  std::atomic<bool> any = false;
+  std::atomic<std::uint64_t> arrivals = 0;
+};
+
+Tables& tables() { return process_wide<Tables>(); }
+
+struct Finished {
+  Turn turn;
+  PendingRef command;
+  Completion completion;
+};
+
+template <typename StatusOf>
+std::vector<Finished> find_finished(StatusOf&& status_of) {
+  std::vector<Finished> finished;
+  Turn from{};
+  while (true) {
+    Finished next;
+    {
+      const auto guard = lock_tables();
+      const auto found = tables().pending.lower_bound(from);
+      if (found == tables().pending.end()) {
+        break;
+      }
+      std::tie(next.turn, next.command) = *found;
+    }
+    from = {next.turn.queue, next.turn.thread, next.turn.serial + 1};
+    next.completion.status = status_of(*next.command);
+    if (next.completion.status <= CL_COMPLETE) {
+      finished.push_back(std::move(next));
+    } else if (next.command->in_order) {
+      from = {from.queue, from.thread + 1, 0};
+    }
+  }
+  std::ranges::sort(finished, {}, [](const Finished& each) { return each.turn.serial; });
+  return finished;
+}
+
+cl_int status_of(const PendingCommand& command) {
+  cl_int status = CL_QUEUED;
+  const cl_int error = command.driver.ask(CallId::clGetEventInfo, command.event, CL_EVENT_COMMAND_EXECUTION_STATUS,
+                                          sizeof(status), &status, Word{0});
+  return error == CL_SUCCESS ? status : error;
+}
+
+void wait_for(const PendingCommand& command) { command.driver.ask(CallId::clWaitForEvents, 1, &command.event); }
+
+void take_download(PendingCommand& command, bool is_there) {
+  if (const auto host = std::exchange(command.download, std::nullopt)) {
+    tables().downloads.remove(*host, &command);
+    if (is_there) {
+      record_host_bytes(command.serial, Purpose::download, *host);
+    } else {
+      record_data(command.serial, Purpose::overwritten, {});
+    }
+  }
+}
+
+void take_upload(PendingCommand& command, bool is_there) {
+  if (const auto host = std::exchange(command.upload, std::nullopt)) {
+    tables().uploads.remove(*host, &command);
+    if (is_there && command.is_unmap) {
+      record_host_bytes(command.serial, Purpose::upload, *host);
+    } else if (is_there && is_still_mapped(host->start, host->end() - host->start)) {
+      record_data(command.serial, Purpose::upload, Recording::get().sink.store(*host, ChunkUse::unsteady));
+    }
+  }
+}
+
+void take_host_result(Serial serial, const WatchedUse& use) {
+  Watch& watch = use.root->watch;
+  use.root->device_writes_here |= !watch.look(use.range).empty();
+  const Region& host = watch.region();
+  if (use.root->device_writes_here && use.range.end() <= host.size() &&
+      is_still_mapped(host.start, host.end() - host.start)) {
+    record_data(serial, Purpose::host_result, Recording::get().sink.store(host, use.range, ChunkUse::unsteady),
+                use.object, use.range.offset);
+  }
+}
+
+// Of several commands that wrote the same memory, only the last one's bytes are still there.
+void take_bytes(const std::vector<Finished>& finished) {
+  const bool feeds_uploads =
+      std::ranges::any_of(finished, [](const Finished& each) { return each.command->upload.has_value(); });
+  std::set<std::tuple<const WatchedRoot*, Word, Word>> results;
+  std::set<std::pair<Word, Word>> downloads;
+  for (const Finished& each : std::views::reverse(finished)) {
+    PendingCommand& command = *each.command;
+    for (const WatchedUse& use : std::exchange(command.written, {})) {
+      --use.root->writers;
+      if (results.emplace(use.root.get(), use.range.offset, use.range.size).second) {
+        take_host_result(command.serial, use);
+      }
+    }
+    if (command.download && command.download->is_contiguous() && each.completion.status == CL_COMPLETE &&
+        !feeds_uploads && !command.is_map &&
+        !downloads.emplace(command.download->start, command.download->size()).second) {
+      take_download(command, false);
+    }
+  }
+  for (const Finished& each : finished) {
+    take_download(*each.command, each.completion.status == CL_COMPLETE);
+    take_upload(*each.command, true);
+  }
+}
+
+void read_times(Finished& finished) {
+  const PendingCommand& command = *finished.command;
+  for (Word point = 0; point < profiling_points; ++point) {
+    cl_ulong time = 0;
+    if (command.driver.ask(CallId::clGetEventProfilingInfo, command.event, CL_PROFILING_COMMAND_QUEUED + point,
+                           sizeof(time), &time, Word{0}) != CL_SUCCESS) {
+      break;
+    }
+    finished.completion.times.push_back(time);
+  }
+}
+
+}  // namespace
+
+PendingCommand::PendingCommand(const Invocation& invocation, Word own_event, bool on_in_order_queue)
+    : driver(invocation.driver),
+      serial(invocation.serial),
+      queue(invocation.call.value("command_queue")),
+      event(own_event),
+      in_order(on_in_order_queue),
+      is_map(clmimic::is_map(invocation.call.id())),
+      is_unmap(clmimic::is_unmap(invocation.call.id())) {}
+
+PendingCommand::~PendingCommand() { driver.ask(CallId::clReleaseEvent, event); }
+
+void add_pending(const PendingRef& command) {
+  bool are_many = false;
+  {
+    const auto guard = lock_tables();
+    command->arrival = tables().arrivals++;
+    tables().pending.emplace(Turn{command->queue, this_thread_number(), command->serial}, command);
+    tables().any = true;
+    if (command->download) {
+      tables().downloads.add(*command->download, command.get());
+    }
+    if (command->upload) {
+      tables().uploads.add(*command->upload, command.get());
+    }
+    are_many = tables().pending.size() >= tables().collect_at;
+  }
+  // A program that seldom waits would otherwise keep all its events alive.
+  if (are_many) {
+    collect_finished();
+  }
+}
+
+std::uint64_t next_arrival() { return tables().arrivals.load(std::memory_order_relaxed); }
+
+void collect_finished(Drained drained) {
+  if (!tables().any) {
+    return;
+  }
+  std::vector<Finished> finished = find_finished([&](const PendingCommand& command) {
+    const cl_int status = status_of(command);
+    if (status <= CL_COMPLETE || command.queue != drained.queue || command.arrival >= drained.before_arrival) {
+      return status;
+    }
+    wait_for(command);
+    return status_of(command);
+  });
+  for (Finished& each : finished) {
+    if (each.command->is_profiled) {
+      read_times(each);
+    }
+  }
+  const auto guard = lock_tables();
+  take_bytes(finished);
+  for (Finished& each : finished) {
+    if (tables().pending.erase(each.turn) != 0) {
+      Recording::get().writer.write(each.command->serial, std::move(each.completion));
+    }
+  }
+  tables().any = !tables().pending.empty();
+  tables().collect_at = std::max(fewest_between_collections, 2 * tables().pending.size());
+}
+
+void collect_bytes_in_callback(Word event, cl_int status) {
+  if (!tables().any) {
+    return;
+  }
+  const std::vector<Finished> finished = find_finished(
+      [&](const PendingCommand& command) { return command.event == event ? status : status_of(command); });
+  const auto guard = lock_tables();
+  take_bytes(finished);
+}
+
+void wait_and_collect(const PendingRef& command) {
+  wait_for(*command);
+  collect_finished();
+}
+
+void protect_from_overwriting(const Region& host) {
+  if (!tables().any) {
+    return;
+  }
+  std::vector<PendingRef> endangered;
+  bool overlaps = false;
+  {
+    const auto guard = lock_tables();
+    overlaps = is_being_downloaded(host);
+    if (tables().uploads.find_overlap(host) != nullptr) {
+      for (const auto& [turn, command] : tables().pending) {
+        if (command->upload && command->upload->overlaps(host) && !command->gates.any_closed()) {
+          endangered.push_back(command);
+        }
+      }
+    }
+  }
+  // The one case in which a call waits where it would not on the bare driver. No user event is in the way, so it ends.
+  std::ranges::for_each(endangered, wait_and_collect);
+  if (overlaps) {
+    collect_finished();
+  }
+}
+
+void collect_ungated_uploads() {
+  collect_finished();
+  std::vector<PendingRef> maps;
+  const auto guard = lock_tables();
+  for (const auto& [turn, command] : tables().pending) {
+    if (command->gates.any_closed()) {
+      continue;
+    }
+    if (const PendingRef& map = maps.emplace_back(command->ends_map.lock()); map && map->download) {
+      // The mapping ends before the program could have seen it begin.
+      take_download(*map, false);
+      take_upload(*command, false);
+    } else if (command->upload && (command->is_unmap || !is_being_downloaded(*command->upload))) {
+      take_upload(*command, true);
+    }
+  }
+}
+
+bool is_being_downloaded(const Region& host) { return tables().downloads.find_overlap(host) != nullptr; }
+
+bool is_pending_event(Word event) {
+  const auto guard = lock_tables();
+  return std::ranges::any_of(tables().pending, [&](const auto& entry) { return entry.second->event == event; });
+}
+
+void record_host_bytes(Serial serial, Purpose purpose, const Region& host) {
+  if (is_still_mapped(host.start, host.end() - host.start)) {
+    record_data(serial, purpose, Recording::get().sink.store(host, ChunkUse::unsteady));
+    all_watched_memory().absorb(host);
+  }
+}
+
+}  // namespace clmimic

@@ -1,0 +1,73 @@
+#include "replayer/live/answers.hpp"
+
+#include "replayer/live/endings.hpp"
+
+namespace clmimic {
+namespace {
+
+UserCallback notification_callback(const LiveCall& live) {
+  const Call& call = live.call;
+  if (call.spec().made == ObjectKind::context) {
+    return {call.value("pfn_notify"), call.value("user_data")};
+  }
+  const Object* subject = live.replay.model.objects.find(dispatching_handle(call.id(), call.arguments));
+  if (subject != nullptr && subject->kind == ObjectKind::context) {
+    return static_cast<const Context*>(subject)->notify;
+  }
+  const auto context = subject != nullptr && subject->context ? subject->context : live.replay.notified_context.lock();
+  return context ? context->notify : UserCallback{};
+}
+
+}  // namespace
+
+bool is_held_up_by_other_threads(const LiveCall& live) {
+  const Expectations& expectations = live.replay.playback.current();
+  return !expectations.is_at_end() && expectations.has_several_threads();
+}
+
+AnswerRef find_answer(LiveCall& live, const Digest& key) {
+  Playback& playback = live.replay.playback;
+  const auto attempt = [&](Expectations& expectations) {
+    if (AnswerRef answer = expectations.take_answer(key)) {
+      playback.note_answer(key);
+      return answer;
+    }
+    return expectations.answers.last(key);
+  };
+  AnswerRef answer = playback.search(attempt);
+  if (!answer && is_held_up_by_other_threads(live)) {
+    live.wait_until([&] { return (answer = attempt(playback.current())) || !is_held_up_by_other_threads(live); },
+                    live.wait_limit());
+  }
+  return answer;
+}
+
+AnswerRef require_answer(LiveCall& live, const Digest& key) {
+  AnswerRef answer = find_answer(live, key);
+  if (!answer) {
+    miss_call(live);
+  }
+  return answer;
+}
+
+void accept(LiveCall& live, const Answer& answer) {
+  for (const Callback& told : answer.notifications) {
+    if (const UserCallback callback = notification_callback(live); callback.function != 0) {
+      live.replay.due_at_once.emplace_back([callback, told] {
+        callback.call(told.text.c_str(), told.private_info.empty() ? nullptr : told.private_info.data(),
+                      told.private_info.size());
+      });
+    }
+  }
+  if (!answer.finished) {
+    end_as_recorded(live);
+  }
+  live.call.status = answer.status;
+  live.calls_back_at_once = answer.called_back;
+  const CallSpec& spec = live.call.spec();
+  for (std::size_t index = spec.index_of(Role::value_out); const std::string& value : answer.values) {
+    live.write_output(index++, value);
+  }
+}
+
+}  // namespace clmimic

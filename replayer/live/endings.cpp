@@ -1,0 +1,147 @@
+#include "replayer/live/endings.hpp"
+
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+
+#include "icd/report.hpp"
+#include "replayer/recorded/diagnosis.hpp"
+#include "traces/summary.hpp"
+
+namespace clmimic {
+namespace {
+
+[[noreturn]] void stop_process(int status, std::string_view message) {
+  // What the program has printed so far is true, and shows how far it got.
+  if (ftrylockfile(stdout) == 0) {
+    std::ignore = std::fflush(stdout);
+  }
+  report(message);
+  int none = 0;
+  shared_scoreboard().verdict().compare_exchange_strong(none, status);
+  _exit(status);
+}
+
+bool is_fault(int signal) {
+  return signal == SIGSEGV || signal == SIGBUS || signal == SIGABRT || signal == SIGILL || signal == SIGFPE ||
+         signal == SIGTRAP;
+}
+
+// The trace knows how the whole command ended. A shell passes a child's signal on as a status.
+std::optional<int> recorded_signal(const Trace& trace) {
+  const int status = trace.header().ending.shell_status();
+  return status > 128 && status < 128 + SIGRTMIN ? std::optional(status - 128) : std::nullopt;
+}
+
+[[noreturn]] void die_by(LiveCall& live, int signal) {
+  live.replay.playback.score().met_recorded_end = true;
+  report(fmt::format("the recording ends at {} with signal {} ({}), and so does this run", live.call.spec().name,
+                     signal, strsignal(signal)));
+  live.lock.unlock();
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, signal);
+  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+  // The program's own handler runs first, as it did. A signal that only stops a process can't have ended one.
+  if (signal < SIGSTOP || signal > SIGTTOU) {
+    std::ignore = std::raise(signal);
+    std::ignore = std::signal(signal, SIG_DFL);
+    std::ignore = std::raise(signal);
+  }
+  _exit(128 + signal);
+}
+
+[[noreturn]] void give_up_at_end(const LiveCall& live, std::string_view reason) {
+  give_up(fmt::format("cannot replay {}: '{}' ends before its answer, because {}", live.call.spec().name,
+                      live.replay.trace.file().path(), reason));
+}
+
+void end_if_recording_does(LiveCall& live) {
+  repeat_crash_between_calls(live);
+  const std::string shortfall = live.replay.trace.shortfall();
+  if (!shortfall.empty() && live.replay.playback.current().is_used_up()) {
+    give_up_at_end(live, shortfall);
+  }
+}
+
+std::string circumstances(const LiveCall& live) {
+  const Replay& replay = live.replay;
+  const Expectations& expectations = replay.playback.current();
+  std::string text = replay.hint;
+  if (!expectations.is_at_end()) {
+    text += "\n  only part of the recording was searched: the program is too far out of step with it";
+  } else if (expectations.is_used_up() && !expectations.exit_status() && recorded_signal(replay.trace)) {
+    text += fmt::format("\n  the recording ends here: the program {}", ending_text(replay.trace.header().ending));
+  }
+  if (live.call.id() == CallId::clCreateProgramWithSource && count_binaries_without_source(replay.trace) != 0) {
+    text +=
+        "\n  the recorded run loaded a binary from its cache, so the trace has no source for it; record with --cold";
+  }
+  return text;
+}
+
+}  // namespace
+
+void give_up(std::string_view message) { stop_process(exit_failure, message); }
+
+void give_up_on_unrecorded(std::string_view feature) {
+  give_up(fmt::format("this replay needs {}, which could not be recorded", printable(feature)));
+}
+
+void diverge(LiveCall& live, CallId id, const std::string& details) {
+  stop_process(exit_finding, fmt::format("the replay diverged at {}{}{}", spec_of(id).name, details, live.replay.hint));
+}
+
+void miss_call(LiveCall& live) {
+  end_if_recording_does(live);
+  Replay& replay = live.replay;
+  Fields fields;
+  key_of(replay.model, live.call, live.code, &fields);
+  replay.hint = circumstances(live);
+  diverge(live, live.call.id(), explain_call(replay.knowledge, replay.playback.current(), live.call.id(), fields));
+}
+
+void miss_command(LiveCall& live, const Command& command) {
+  end_if_recording_does(live);
+  Replay& replay = live.replay;
+  Fields fields;
+  examine(replay.model, command, &fields);
+  replay.hint = circumstances(live);
+  diverge(live, command.id, explain_command(replay.knowledge, replay.playback.current(), command.id, fields));
+}
+
+void end_as_recorded(LiveCall& live) {
+  const Trace& trace = live.replay.trace;
+  if (const std::string shortfall = trace.shortfall(); !shortfall.empty()) {
+    give_up_at_end(live, shortfall);
+  }
+  const std::optional<int> exit_status = live.replay.playback.current().exit_status();
+  if (live.replay.playback.current().has_several_threads()) {
+    // This thread may only have been waiting while another went on to end the process.
+    live.wait_until([] { return false; }, exit_status ? live.wait_limit() : std::chrono::milliseconds(250));
+  }
+  if (exit_status) {
+    live.replay.playback.score().met_recorded_end = true;
+    live.lock.unlock();
+    std::exit(*exit_status);
+  }
+  if (trace.header().ending.kind == Ending::Kind::unknown) {
+    give_up_at_end(live, "the recording was killed during that call");
+  }
+  die_by(live, recorded_signal(trace).value_or(SIGSEGV));
+}
+
+void repeat_crash_between_calls(LiveCall& live) {
+  const std::optional<int> signal = recorded_signal(live.replay.trace);
+  if (!signal || !is_fault(*signal)) {
+    return;
+  }
+  Expectations& expectations = live.replay.playback.current();
+  expectations.seek([&] { return expectations.outcomes.oldest(); });
+  if (expectations.is_used_up() && expectations.ends_with_work_in_flight() && !expectations.exit_status()) {
+    die_by(live, *signal);
+  }
+}
+
+}  // namespace clmimic

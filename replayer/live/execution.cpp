@@ -1,0 +1,234 @@
+#include "replayer/live/execution.hpp"
+
+#include "replayer/live/answers.hpp"
+#include "replayer/live/endings.hpp"
+#include "replayer/live/host_transfers.hpp"
+#include "replayer/live/survivors.hpp"
+#include "replayer/recorded/diagnosis.hpp"
+
+namespace clmimic {
+namespace {
+
+using Use = Access::Use;
+
+// How long another thread is given to do what it did first in the recording.
+constexpr std::chrono::seconds turn_limit(2);
+
+const Blob* download_for(const Outcome& outcome, std::size_t access) {
+  const auto found = std::ranges::find_if(
+      outcome.results, [&](const Data& data) { return data.purpose == Purpose::download && data.object == access; });
+  return found == outcome.results.end() ? nullptr : &found->blob;
+}
+
+[[noreturn]] void diverge_from(LiveCall& live, const Outcome& outcome, const std::string& difference) {
+  diverge(
+      live, outcome.call,
+      fmt::format("\n  nearest recorded: {}\n  first difference: {}",
+                  show_call(live.replay.trace, live.replay.playback.current().process(), outcome.serial), difference));
+}
+
+class Matcher {
+ public:
+  Matcher(LiveCall& live, const Command& command) : live_(live), playback_(live.replay.playback), command_(command) {}
+
+  std::shared_ptr<Outcome> take_match() {
+    Outcome* match = playback_.search([&](Expectations& expectations) { return find(expectations); });
+    // Where threads share memory, another may have yet to write what this command read in the recording.
+    const auto is_worth_waiting = [&] {
+      return playback_.current().shares_memory_among_threads() || is_held_up_by_other_threads(live_);
+    };
+    if (match == nullptr && is_worth_waiting()) {
+      live_.wait_until([&] { return (match = find(playback_.current())) != nullptr || !is_worth_waiting(); },
+                       is_held_up_by_other_threads(live_) ? live_.wait_limit() : turn_limit);
+    }
+    // Or it may have yet to read what this command is about to overwrite.
+    if (match != nullptr && live_.replay.keeps_thread_order && !is_its_turn(*match)) {
+      const auto is_ready = [&] { return (match = find(playback_.current())) != nullptr && is_its_turn(*match); };
+      live_.replay.keeps_thread_order = live_.wait_until(is_ready, turn_limit);
+      match = find(playback_.current());
+    }
+    if (match != nullptr) {
+      return playback_.current().outcomes.take(*match);
+    }
+    if (rejected_) {
+      diverge_from(live_, *rejected_, reason_);
+    }
+    miss_command(live_, command_);
+  }
+
+ private:
+  static bool is_its_turn(const Outcome& outcome) {
+    return std::ranges::all_of(outcome.follows,
+                               [](const auto& earlier) { return earlier.expired() || earlier.lock()->is_taken; });
+  }
+
+  Outcome* find(Expectations& expectations) {
+    const Execution execution = examine(live_.replay.model, command_);
+    const Outcome* last_tried = nullptr;
+    return expectations.seek([&]() -> Outcome* {
+      for (Outcome* next = last_tried != nullptr ? last_tried->next_alike : expectations.outcomes.find(execution.key);
+           next != nullptr; next = next->next_alike) {
+        if (agrees_beneath(execution, *next)) {
+          return next;
+        }
+        last_tried = next;
+      }
+      return nullptr;
+    });
+  }
+
+  bool agrees_beneath(const Execution& execution, Outcome& outcome) {
+    for (std::size_t index = 0; index < std::min(execution.buried.size(), outcome.buried.size()); ++index) {
+      const Buried& buried = execution.buried[index];
+      const Blob* seen = download_for(outcome, buried.access);
+      if (seen == nullptr && !command_.kernel) {
+        continue;
+      }
+      if (auto reason = find_survivor(live_.replay.knowledge.contents, command_, buried, outcome.buried[index], seen)) {
+        if (!rejected_) {
+          rejected_ = outcome.shared_from_this();
+          reason_ = std::move(*reason);
+        }
+        return false;
+      }
+    }
+    return true;
+  }
+
+  LiveCall& live_;
+  Playback& playback_;
+  const Command& command_;
+  std::shared_ptr<Outcome> rejected_;
+  std::string reason_;
+};
+
+using Uploads = std::vector<std::shared_ptr<const Origin>>;
+
+void deliver_download(Replay& replay, const Command& command, const Outcome& outcome) {
+  const Blob* bytes = download_for(outcome, 0);
+  if (command.mapping) {
+    command.mapping->was_filled = bytes != nullptr;
+  }
+  if (bytes == nullptr) {
+    return;
+  }
+  if (command.upload) {
+    // From the host to the host, which needs no recording.
+    std::memmove(from_word<void*>(command.download->start), from_word<void*>(command.upload->start),
+                 command.upload->size());
+  } else {
+    deliver(replay, *bytes, *command.download, 0);
+  }
+  if (!command.accesses.empty() && command.accesses.front().use != Use::read_back) {
+    restore_uploads(replay, command.accesses.front(), *command.download);
+  }
+  replay.watched_memory.absorb(*command.download);
+}
+
+// The program's function runs here and now, on the bytes that the recorded one was given.
+Uploads run_native_kernel(LiveCall& live, const Command& command, const Outcome& outcome) {
+  NativeCall& native = *command.native;
+  Mapping arguments(native.arguments.size() + 1);
+  std::ranges::copy(native.arguments, arguments.data());
+  std::deque<Mapping> memory;
+  std::vector<Region> buffers;
+  for (const Word offset : native.buffer_offsets) {
+    const Blob* bytes = download_for(outcome, buffers.size());
+    if (bytes == nullptr || offset + sizeof(Word) > native.arguments.size()) {
+      return {};
+    }
+    const Word address = to_word(memory.emplace_back(bytes->size + 1).data());
+    deliver(live.replay, *bytes,
+            buffers.emplace_back(Region::linear(address, command.accesses[buffers.size()].region.size())), 0);
+    std::memcpy(arguments.data() + offset, &address, sizeof(address));
+  }
+  live.lock.unlock();
+  from_word<void (*)(void*)>(native.function)(native.arguments.empty() ? nullptr : arguments.data());
+  live.lock.lock();
+  Uploads uploads;
+  for (const Region& buffer : buffers) {
+    uploads.push_back(take_upload(live.replay, buffer, {0, buffer.size()}));
+  }
+  return uploads;
+}
+
+void deliver_host_results(LiveCall& live, const Command& command, const Outcome& outcome) {
+  std::size_t next_buried = 0;
+  for (const Data& result : outcome.results) {
+    if (result.purpose != Purpose::host_result || result.object >= command.accesses.size()) {
+      continue;
+    }
+    const Access& access = command.accesses[result.object];
+    const std::vector<Buried>& recorded = outcome.buried_after[next_buried++];
+    Watch* watch = access.allocation->watch.get();
+    if (watch == nullptr) {
+      continue;
+    }
+    const bool is_whole_access = access.region.is_contiguous() && result.offset == access.region.start;
+    const std::vector<Buried> buried = buried_in(access, result.object);
+    for (std::size_t index = 0; is_whole_access && index < std::min(buried.size(), recorded.size()); ++index) {
+      if (const auto reason =
+              find_survivor(live.replay.knowledge.contents, command, buried[index], recorded[index], &result.blob)) {
+        diverge_from(live, outcome, *reason);
+      }
+    }
+    deliver(live.replay, result.blob, watch->region(), result.offset);
+    // What the program itself uploaded there is still its own, whatever the recorded program had.
+    const Region span = Region::linear(result.offset, result.blob.size);
+    if (!command.kernel && watch->region().is_contiguous()) {
+      restore_uploads(live.replay, {access.allocation, span, Use::read, -1, true, {}, 0},
+                      span.moved_to(watch->region().start + span.start));
+    }
+    watch->look({result.offset, result.blob.size});
+  }
+}
+
+void conclude(Command& command, const std::shared_ptr<Outcome>& outcome) {
+  const bool is_cancelled = command.gates.failure() < 0;
+  const bool lacks_results = outcome->lacks_results && !is_cancelled;
+  command.queue->lacks_results = command.queue->lacks_results || lacks_results;
+  if (command.host_work && !is_cancelled) {
+    command.host_work(command);
+  }
+  ++command.queue->commands_run;
+  if (command.event) {
+    command.event->outcome = outcome;
+    command.event->place_in_queue = command.queue->commands_run;
+    command.event->lacks_results = command.queue->order.in_order ? command.queue->lacks_results : lacks_results;
+    for (const auto& action : std::exchange(command.event->when_run, {})) {
+      action();
+    }
+  }
+  // The program may keep the event long after.
+  outcome->results = {};
+  outcome->buried = {};
+  outcome->buried_after = {};
+}
+
+}  // namespace
+
+void execute(LiveCall& live, Command& command) {
+  Replay& replay = live.replay;
+  const std::shared_ptr<Outcome> outcome = Matcher(live, command).take_match();
+  replay.playback.note_command(*outcome);
+  live.set_thread(*outcome);
+
+  Uploads uploads;
+  if (command.gates.failure() == CL_COMPLETE) {
+    if (command.download) {
+      deliver_download(replay, command, *outcome);
+    } else if (command.upload && (!command.mapping || command.mapping->was_filled)) {
+      uploads.push_back(take_upload(replay, *command.upload, {0, command.upload->size()}));
+      if (command.mapping) {
+        replay.watched_memory.absorb(*command.upload);
+      }
+    } else if (command.native) {
+      uploads = run_native_kernel(live, command, *outcome);
+    }
+  }
+  commit(replay.model, command, outcome->key, uploads);
+  deliver_host_results(live, command, *outcome);
+  conclude(command, outcome);
+}
+
+}  // namespace clmimic
