@@ -49,7 +49,7 @@ int record(const RecordOptions& options) {
     Launch::set(settings::real_filenames.variable, Setting{"", "OCL_ICD_FILENAMES", ""}.value());
   }
   Launch launch("libclmimic-record.so", options.cold);
-  const TraceOutput output(options.output, options.force);
+  TraceOutput output(options.output, options.force);
   Launch::set(settings::record_to.variable, output.path().native());
   Launch::set(settings::staged_trace.variable, output.staged_path().native());
   Launch::set(settings::platform.variable, options.platform);
@@ -58,7 +58,15 @@ int record(const RecordOptions& options) {
   }
 
   const Ending ending = launch.run(options.program);
-  if (!output.was_used()) {
+  const FileHeader header = output.header();
+  if (header.stopped_by == no_such_platform && header.processes == 1) {
+    throw Failure("nothing was recorded");
+  }
+  if (header.processes == 0 && header.stopped_by != 0 && !output.staged_path().empty()) {
+    throw SystemFailure(fmt::format("nothing could be recorded to {}", options.output),
+                        static_cast<int>(header.stopped_by));
+  }
+  if (header.processes == 0 && header.stopped_by == 0) {
     report(launch.explain_never_loaded("recorder", ending));
     return launch.was_interrupted() ? ending.shell_status() : exit_failure;
   }

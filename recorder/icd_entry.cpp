@@ -1,6 +1,7 @@
 // The recorder as the loader sees it: an ICD whose platforms are those of the real drivers.
 
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include "icd/loader_interface.hpp"
 #include "icd/real_drivers.hpp"
@@ -46,7 +47,20 @@ std::vector<RealPlatform> find_platforms(Loader loader) {
   if (loader == Loader::ocl_icd) {
     sort_as_ocl_icd(platforms);
   }
-  return settings::platform.value().empty() ? platforms : choose_platforms(platforms, settings::platform.value());
+  if (settings::platform.value().empty()) {
+    return platforms;
+  }
+  try {
+    return choose_platforms(platforms, settings::platform.value());
+  } catch (const Failure& no_match) {
+    // Like any other bad option, this is not worth running the program for.
+    report(no_match.what());
+    Recording::get().sink.edit([](LockedTrace& trace) {
+      trace.header.stopped_by = no_such_platform;
+      trace.commit();
+    });
+    _exit(exit_failure);
+  }
 }
 
 // Loading the drivers is recorded as one call, since a broken driver often crashes right there.
@@ -58,6 +72,7 @@ void start(Loader loader) {
   const Serial serial = recording.writer.begin(call, this_thread_number(), false, began);
   try {
     platforms.real = find_platforms(loader);
+    recording.sink.publish();
     std::vector<int> versions;
     for (const RealPlatform& platform : platforms.real) {
       versions.push_back(version_of(platform.id));

@@ -10,13 +10,8 @@ namespace clmimic {
 namespace {
 
 Recording& begin_recording() {
-  const std::string path(settings::record_to.value());
-  const std::string staged(settings::staged_trace.value());
-  if (!staged.empty()) {
-    // It fails for every process but the first.
-    static_cast<void>(std::rename(staged.c_str(), path.c_str()));
-  }
-  auto* recording = new Recording{.sink = TraceSink(path), .mutex = {}};
+  auto* recording = new Recording{
+      .sink = {std::string(settings::record_to.value()), std::string(settings::staged_trace.value())}, .mutex = {}};
 
   pthread_atfork(
       [] {

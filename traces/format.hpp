@@ -3,6 +3,7 @@
 
 #include <array>
 #include <bit>
+#include <cerrno>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -32,6 +33,9 @@ struct Ending {
 
   [[nodiscard]] int shell_status() const { return static_cast<int>(kind == Kind::signalled ? 128 + number : number); }
 };
+
+// In FileHeader::stopped_by, tells the launcher that --platform matched nothing.
+constexpr std::uint32_t no_such_platform = ENODEV;
 
 struct FileHeader {
   std::array<char, 8> magic = trace_magic;

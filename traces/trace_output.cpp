@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <thread>
+
 #include "icd/report.hpp"
 #include "traces/locked_trace.hpp"
 #include "traces/trace.hpp"
@@ -80,6 +82,14 @@ void compact_if_worthwhile(const fs::path& path, const LockedTrace& locked) {
   }
 }
 
+// A GPU's kernel driver can keep a process's mappings for a moment after the process has ended.
+void wait_for_release(const fs::path& path) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+  while (LockedTrace(path).is_in_use() && std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
+
 }  // namespace
 
 TraceOutput::TraceOutput(const fs::path& path, bool replace) : path_(fs::weakly_canonical(fs::absolute(path))) {
@@ -99,25 +109,26 @@ TraceOutput::TraceOutput(const fs::path& path, bool replace) : path_(fs::weakly_
 }
 
 TraceOutput::~TraceOutput() {
-  try {
-    if (!was_used()) {
-      remove_quietly(staged_.empty() ? path_ : staged_);
-    }
-  } catch (const std::runtime_error& failure) {
-    // Whatever is there now is not the empty trace that was begun here, so it stays.
-    static_cast<void>(failure);
+  if (!is_kept_) {
+    remove_quietly(staged_.empty() ? path_ : staged_);
   }
 }
 
-bool TraceOutput::was_used() const {
-  if (!staged_.empty()) {
-    return !fs::exists(staged_);
-  }
-  const FileHeader header = LockedTrace(path_).header;
-  return header.processes != 0 || header.stopped_by != 0;
+const fs::path& TraceOutput::current_path() const { return !staged_.empty() && fs::exists(staged_) ? staged_ : path_; }
+
+FileHeader TraceOutput::header() {
+  // Whatever is there if this fails is not the empty trace that was begun here.
+  const bool was_kept = std::exchange(is_kept_, true);
+  const FileHeader header = LockedTrace(current_path()).header;
+  is_kept_ = was_kept;
+  return header;
 }
 
-bool TraceOutput::finish(Ending ending) const {
+bool TraceOutput::finish(Ending ending) {
+  is_kept_ = true;
+  // Still staged if the driver crashed as it was loaded.
+  fs::rename(current_path(), path_);
+  wait_for_release(path_);
   LockedTrace trace(path_);
   trace.header.ending = ending;
   trace.commit();

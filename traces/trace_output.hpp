@@ -13,22 +13,25 @@ class TraceOutput {
   TraceOutput(const std::filesystem::path& path, bool replace);
   TraceOutput(const TraceOutput&) = delete;
   TraceOutput& operator=(const TraceOutput&) = delete;
-  // Removes what no process has recorded into.
+  // Removes a trace that was not finished and is not worth keeping.
   ~TraceOutput();
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   // Empty unless an existing file is to be replaced. The first process that records renames it to path().
   [[nodiscard]] const std::filesystem::path& staged_path() const { return staged_; }
 
-  // Whether a recorder has written to the trace, or has tried to.
-  [[nodiscard]] bool was_used() const;
+  // As it is now, wherever the trace is.
+  [[nodiscard]] FileHeader header();
 
   // Notes how the command ended. False if some process that it started is still recording.
-  [[nodiscard]] bool finish(Ending ending) const;
+  [[nodiscard]] bool finish(Ending ending);
 
  private:
+  [[nodiscard]] const std::filesystem::path& current_path() const;
+
   std::filesystem::path path_;
   std::filesystem::path staged_;
+  bool is_kept_ = false;
 };
 
 }  // namespace clmimic

@@ -28,7 +28,7 @@ void TraceSink::stop(const std::exception& failure) {
   report(fmt::format("recording has stopped: {}", failure.what()));
   try {
     const std::lock_guard guard(file_mutex_);
-    LockedTrace trace(path_);
+    LockedTrace trace = open();
     const auto* system = dynamic_cast<const SystemFailure*>(&failure);
     trace.header.stopped_by = system != nullptr ? system->error() : EINVAL;
     if (inode_ == 0 || inode_ == trace.file().status().st_ino) {
@@ -36,6 +36,26 @@ void TraceSink::stop(const std::exception& failure) {
     }
   } catch (const Failure& second) {
     report(fmt::format("the trace could not be marked as incomplete: {}", second.what()));
+  }
+}
+
+LockedTrace TraceSink::open() {
+  try {
+    return LockedTrace(staged_.empty() ? path_ : staged_);
+  } catch (const SystemFailure& failure) {
+    if (staged_.empty() || failure.error() != ENOENT) {
+      throw;
+    }
+    staged_.clear();
+    return LockedTrace(path_);
+  }
+}
+
+void TraceSink::publish() {
+  const std::lock_guard guard(file_mutex_);
+  // It fails for every process but the first. If it fails for all, the launcher tries too, and says why.
+  if (is_recording() && !staged_.empty() && std::rename(staged_.c_str(), path_.c_str()) == 0) {
+    staged_.clear();
   }
 }
 

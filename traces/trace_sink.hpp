@@ -22,7 +22,11 @@ enum class ChunkUse : std::uint8_t {
 
 class TraceSink {
  public:
-  explicit TraceSink(std::string path) : path_(std::move(path)) {}
+  // While `staged` exists, the trace is there, and an older file is at `path`.
+  TraceSink(std::string path, std::string staged) : path_(std::move(path)), staged_(std::move(staged)) {}
+
+  // Puts a staged trace in its place, now that it is worth more than what it replaces.
+  void publish();
 
   [[nodiscard]] bool is_recording() const { return !stopped_.load(std::memory_order_relaxed); }
   // Reports the failure and marks the trace as incomplete.
@@ -40,7 +44,7 @@ class TraceSink {
   bool edit(Change&& change) {
     try {
       const std::lock_guard guard(file_mutex_);
-      LockedTrace trace(path_);
+      LockedTrace trace = open();
       if (admits(trace)) {
         change(trace);
       }
@@ -57,6 +61,7 @@ class TraceSink {
  private:
   class Chunks;
 
+  LockedTrace open();
   bool admits(const LockedTrace& trace);
   Digest store_chunk(std::string_view bytes, ChunkUse use, std::string& steady_copy);
   bool knows(const Digest& chunk);
@@ -67,6 +72,7 @@ class TraceSink {
   std::atomic<bool> stopped_ = false;
 
   std::mutex file_mutex_;
+  std::string staged_;
   ino_t inode_ = 0;
   std::uint64_t learnt_up_to_ = sizeof(FileHeader);
 

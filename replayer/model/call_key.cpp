@@ -105,6 +105,10 @@ class CallKey {
   void add_number(const Parameter& parameter, Word value) {
     if (Field* field = key_.add(parameter.name, value)) {
       field->text = number_text(value, parameter.notation);
+      if (const Kernel* kernel =
+              parameter.key == "arg_size" ? model_.objects.find<Kernel>(call_.value("kernel")) : nullptr) {
+        field->name = "the size of " + describe_argument(*kernel, call_.value("arg_index"));
+      }
     }
   }
 
@@ -160,6 +164,11 @@ class CallKey {
   void add_svm_pointer(std::string_view name, Word address) {
     const Word start = model_.svm_allocation_at(address);
     const auto allocation = model_.allocation_of(start);
+    // Where a kernel's argument points counts when the kernel is launched.
+    if (call_.has("kernel")) {
+      key_.add(name, Word{allocation != nullptr || address == 0});
+      return;
+    }
     if (Field* field =
             key_.add(name, allocation ? combine(allocation->identity, address - start) : Digest{address != 0, 0})) {
       field->text = allocation     ? fmt::format("byte {} of {} of SVM", address - start, allocation->size)

@@ -44,7 +44,8 @@ cl_command_type command_type(CallId id) {
 void add_access(const Model& model, Command& command, Word object, const Region& region, Use use) {
   auto allocation = model.allocation_of(object);
   if (!allocation) {
-    throw Failure(fmt::format("{} uses a memory object whose creation is not in the trace", spec_of(command.id).name));
+    // Made by something unrecordable. A replay stops there, but the recording may be read beyond.
+    allocation = std::make_shared<Allocation>();
   }
   Access& access = command.accesses.emplace_back();
   access.allocation = std::move(allocation);

@@ -44,6 +44,11 @@ void fold(ContentStore& contents, Storage& storage, const Region& region, Conten
   storage.read(region, content);
 }
 
+void show_raw(Field& field, std::string_view bytes) {
+  field.text = pointee_text({.name = "", .notation = Notation::raw}, bytes);
+  field.is_raw = true;
+}
+
 void add_arguments(Model& model, const Command& command, Fingerprint& key) {
   const Kernel& kernel = *command.kernel;
   std::string masked;
@@ -61,7 +66,7 @@ void add_arguments(Model& model, const Command& command, Fingerprint& key) {
         mask.apply(masked = argument.bytes, 0);
       }
       if ((field = key.add_bytes("", mask.is_empty() ? argument.bytes : masked)) != nullptr) {
-        field->text = pointee_text({.name = "", .notation = Notation::raw}, argument.bytes);
+        show_raw(*field, argument.bytes);
       }
     } else {
       key.add("the sort of an argument", static_cast<Word>(argument.kind));
@@ -101,7 +106,7 @@ Execution examine(Model& model, const Command& command, Fields* fields) {
   key.add("the call's own arguments", command.call_key);
   key.add("whether a failed user event cancels it", Word{command.gates.failure() < 0});
   if (Field* field = key.add_bytes("the pattern", command.pattern)) {
-    field->text = pointee_text({.name = "", .notation = Notation::raw}, command.pattern);
+    show_raw(*field, command.pattern);
   }
   if (command.kernel) {
     add_arguments(model, command, key);

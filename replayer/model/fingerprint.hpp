@@ -19,6 +19,8 @@ struct Field {
   std::optional<std::string> source_code;
   std::optional<Content> content;
   Mask mask;
+  // The value is the program's own bytes.
+  bool is_raw = false;
 };
 
 using Fields = std::vector<Field>;

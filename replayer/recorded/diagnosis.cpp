@@ -95,6 +95,11 @@ class NearestFinder final : private FollowerListener {
   std::optional<Candidate> nearest_;
 };
 
+std::string byte_difference(Word position, char live, char recorded) {
+  return fmt::format("byte {} is {:#04x} here, {:#04x} in the recording", position, static_cast<std::uint8_t>(live),
+                     static_cast<std::uint8_t>(recorded));
+}
+
 std::string_view origin_text(const Piece* piece) {
   if (piece == nullptr) {
     return "was never written";
@@ -143,9 +148,12 @@ std::string field_difference(ContentStore& contents, const Field& live, const Fi
   if (live.name != recorded.name) {
     return fmt::format("{} here, {} in the recording", live.name, recorded.name);
   }
+  if (live.is_raw && live.value.size() > sizeof(Word) && live.value.size() == recorded.value.size()) {
+    const auto [here, there] = std::ranges::mismatch(live.value, recorded.value);
+    return fmt::format("{}: {}", live.name, byte_difference(here - live.value.begin(), *here, *there));
+  }
   if (live.text == recorded.text) {
-    const auto byte = std::ranges::mismatch(live.value, recorded.value).in1 - live.value.begin();
-    return live.value.size() > sizeof(Digest) ? fmt::format("{}, at byte {}", live.name, byte) : live.name;
+    return live.name;
   }
   return fmt::format("{} is {} here, {} in the recording", live.name, live.text, recorded.text);
 }
@@ -204,8 +212,8 @@ std::string show_first_command(const Trace& trace, std::uint32_t process, Serial
 }
 
 std::string describe_byte(ContentStore& contents, const Piece& live, const Piece& recorded, Word position) {
-  const auto byte_of = [&](const Piece& piece) { return load<std::uint8_t>(contents.read(piece, {position, 1})); };
-  return fmt::format("byte {} is {:#04x} here, {:#04x} in the recording", position, byte_of(live), byte_of(recorded));
+  const auto byte_of = [&](const Piece& piece) { return load<char>(contents.read(piece, {position, 1})); };
+  return byte_difference(position, byte_of(live), byte_of(recorded));
 }
 
 }  // namespace clmimic

@@ -26,6 +26,8 @@ class Case:
     wall_clock: str | None = None
     # The program keeps binaries between runs, so it is also replayed with the cache that recording left.
     caches_binaries: bool = False
+    # Exemptions, for input that the program leaves uninitialised or draws at random.
+    replay_options: Sequence[str] = ()
     # Left out unless --full is given.
     slow: bool = False
 

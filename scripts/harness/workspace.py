@@ -57,7 +57,8 @@ class Workspace:
         return self._run("record", [self.tools.launcher, "record", "-o", str(self.trace), "--"], driver)
 
     def replay(self, *, cold: bool) -> Result:
-        launcher = [self.tools.launcher, "replay", str(self.trace), *(["--cold"] if cold else []), "--"]
+        options = [*self.case.replay_options, *(["--cold"] if cold else [])]
+        launcher = [self.tools.launcher, "replay", str(self.trace), *options, "--"]
         return self._run("replay-cold" if cold else "replay-warm", launcher, None)
 
     def count(self, what: str) -> int:

@@ -70,7 +70,7 @@ const std::vector<Change> launches = {
     {{"SwappedBuffers"}, "one-launch", "swapped-buffers", {launch, nearest}},
     {{"VectorArgument"}, "padded-arguments", "other-component", {launch, nearest, "argument 1"}},
     {{"StructArgument"}, "padded-arguments", "other-member", {launch, nearest, "argument 2"}},
-    {{"LocalArgument"}, "local-and-null-arguments", "other-local-size", {launch, nearest, "argument 1"}},
+    {{"LocalArgument"}, "local-and-null-arguments", "other-local-size", {"clSetKernelArg", nearest, "argument 1"}},
     {{"SvmArgument"}, "svm-interior-pointer", "other-offset", {launch, nearest, "argument 0"}},
     {{"Sampler"}, "image-write", "other-sampler", {nearest}},
     {{"Seed"}, "seeded", "other-seed", {launch, nearest, "argument 1"}},

@@ -174,7 +174,14 @@ TEST_F(Launcher, ListsThePlatformsWhenThePickedOneIsNotAmongThem) {
   for (const char* choice : {"2", "Gamma"}) {
     EXPECT_TRUE(
         ended(sandbox.record(program, {"--force", "--platform", choice}), status_unable, {"Mock Alpha", "Mock Beta"}));
+    EXPECT_FALSE(fs::exists(sandbox.trace));
   }
+}
+
+TEST_F(Launcher, KeepsTheOldFileWhenThePickedPlatformIsNotThere) {
+  write_file(sandbox.trace, "precious");
+  EXPECT_TRUE(ended(sandbox.record(program, {"--force", "--platform", "Gamma"}), status_unable, {"Gamma"}));
+  EXPECT_EQ(read_file(sandbox.trace), "precious");
 }
 
 TEST_F(Launcher, ExplainsItself) {

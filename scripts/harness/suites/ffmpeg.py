@@ -14,6 +14,9 @@ _FILTERS = {
     "unsharp": "unsharp_opencl",
 }
 
+# For YUV, pad_opencl sets two of its colour's four floats, and passes whatever was on the stack in the others.
+_EXEMPTIONS = {"pad": ("--ignore-bytes", "pad:color:8:8")}
+
 
 def filter_case(name: str, size: str = "320x240", frames: int = 10) -> Case:
     command = [
@@ -23,7 +26,7 @@ def filter_case(name: str, size: str = "320x240", frames: int = 10) -> Case:
         *("-vf", f"format=yuv420p,hwupload,{_FILTERS[name]},hwdownload,format=yuv420p"),
         *("-f", "framemd5", "-"),
     ]
-    return Case(name, command, expected_output=r"[0-9a-f]{32}")
+    return Case(name, command, expected_output=r"[0-9a-f]{32}", replay_options=_EXEMPTIONS.get(name, ()))
 
 
 SUITE = Suite("ffmpeg", lambda: [filter_case(name) for name in _FILTERS])
