@@ -19,8 +19,10 @@ class Call {
   // Makes this another call, and keeps the memory.
   void reset(const CallSpec& spec) {
     spec_ = &spec;
-    arguments = {};
-    extents_ = {};
+    for (std::size_t index = 0; index < spec.parameter_count; ++index) {
+      arguments[index] = 0;
+      extents_[index] = {};
+    }
     copies_.clear();
     status = CL_SUCCESS;
     returned = 0;

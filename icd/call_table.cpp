@@ -123,6 +123,7 @@ constexpr CallSpec describe(std::string_view name, CallId id, int version, CallK
                             std::initializer_list<Parameter> parameters) {
   CallSpec spec{.name = name, .id = id, .version = version, .kind = kind, .result = result.kind, .made = result.made};
   spec.by_role.fill(no_parameter);
+  spec.by_name.fill(no_parameter);
   std::uint8_t last_count = no_parameter;
   for (Parameter parameter : parameters) {
     const std::uint8_t index = spec.parameter_count++;
@@ -137,6 +138,7 @@ constexpr CallSpec describe(std::string_view name, CallId id, int version, CallK
     std::uint8_t& first = spec.by_role[static_cast<std::size_t>(parameter.role)];
     first = std::min(first, index);
     spec.slots[index] = parameter;
+    spec.by_name[spec.bucket_of(parameter.key)] = index;
   }
   return spec;
 }

@@ -106,6 +106,7 @@ class ParameterName {
     }
   }
   constexpr bool operator==(const ParameterName&) const = default;
+  [[nodiscard]] constexpr std::uint32_t hash() const { return hash_ >> 8U; }
 
  private:
   std::uint32_t hash_ = 2166136261U;
@@ -142,15 +143,18 @@ struct CallSpec {
   // The first parameter with each role.
   std::array<std::uint8_t, static_cast<std::size_t>(Role::errcode) + 1> by_role{};
 
+  // A hash table of the parameters, with linear probing.
+  std::array<std::uint8_t, 64> by_name{};
+
   [[nodiscard]] constexpr std::span<const Parameter> parameters() const { return {slots.data(), parameter_count}; }
   [[nodiscard]] constexpr std::uint8_t index_of(Role role) const { return by_role[static_cast<std::size_t>(role)]; }
-  [[nodiscard]] constexpr std::uint8_t index_of(ParameterName key) const {
-    for (std::uint8_t index = 0; index < parameter_count; ++index) {
-      if (slots[index].key == key) {
-        return index;
-      }
+  [[nodiscard]] constexpr std::uint8_t index_of(ParameterName key) const { return by_name[bucket_of(key)]; }
+  [[nodiscard]] constexpr std::size_t bucket_of(ParameterName key) const {
+    std::size_t bucket = key.hash() % by_name.size();
+    while (by_name[bucket] != no_parameter && slots[by_name[bucket]].key != key) {
+      bucket = (bucket + 1) % by_name.size();
     }
-    return no_parameter;
+    return bucket;
   }
 };
 

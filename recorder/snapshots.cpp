@@ -172,7 +172,7 @@ void hide_serial_number(Call& call) {
   const std::uint8_t answer = call.spec().index_of(Role::array_out);
   // NVIDIA gives the card's UUID as the driver's too.
   if (call.id() != CallId::clGetDeviceInfo || call.bytes_at(answer).empty() ||
-      (query != CL_DEVICE_UUID_KHR && query != CL_DRIVER_UUID_KHR && query != CL_DEVICE_LUID_KHR)) {
+      (query != CL_DEVICE_UUID_KHR && query != CL_DRIVER_UUID_KHR)) {
     return;
   }
   // Programs tell devices apart by these, so each still gets its own.

@@ -184,6 +184,16 @@ void replay(LiveCall& live) {
   }
 }
 
+// The program's callbacks run outside this, so that what they throw stays theirs.
+template <typename Work>
+auto or_give_up(Work&& work) {
+  try {
+    return work();
+  } catch (const std::exception& failure) {
+    give_up(failure.what());
+  }
+}
+
 Word conclude(LiveCall& live) {
   Replay& replay = live.replay;
   const Call& call = live.call;
@@ -207,13 +217,9 @@ Word conclude(LiveCall& live) {
 }  // namespace
 
 Word replay_call(CallId id, const Arguments& arguments) {
-  std::optional<LiveCall> live;
-  try {
-    replay(live.emplace(id, arguments));
-  } catch (const std::exception& failure) {
-    give_up(failure.what());
-  }
-  return conclude(*live);
+  LiveCall live = or_give_up([&] { return LiveCall(id, arguments); });
+  or_give_up([&] { replay(live); });
+  return conclude(live);
 }
 
 }  // namespace clmimic

@@ -47,6 +47,7 @@ void add_access(const Model& model, Command& command, Word object, const Region&
     // Made by something unrecordable. A replay stops there, but the recording may be read beyond.
     allocation = std::make_shared<Allocation>();
   }
+  command.accesses.reserve(2);
   Access& access = command.accesses.emplace_back();
   access.allocation = std::move(allocation);
   access.region = region;

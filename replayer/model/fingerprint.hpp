@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "replayer/model/content.hpp"
@@ -31,38 +32,48 @@ class Fingerprint {
 
   // Returns the new field for the caller to describe, or null when nothing is being spelt out.
   Field* add_bytes(std::string_view name, std::string_view value) {
-    append(bytes_of(static_cast<std::uint32_t>(value.size())));
-    append(value);
-    return spell_out(name, value);
+    constexpr std::size_t longest_in_place = 64;
+    const Word size = value.size();
+    std::memcpy(extend(sizeof(size)), &size, sizeof(size));
+    if (size > longest_in_place) {
+      const Digest digest = digest_of(value);
+      std::memcpy(extend(sizeof(digest)), &digest, sizeof(digest));
+    } else {
+      std::copy_n(value.data(), size, extend(size));
+    }
+    return fields_ == nullptr ? nullptr : spell_out(name, value);
   }
-  Field* add(std::string_view name, Word value) {
-    append(bytes_of(value));
-    return spell_out(name, bytes_of(value));
-  }
-  Field* add(std::string_view name, const Digest& value) {
-    append(bytes_of(value));
-    return spell_out(name, bytes_of(value));
-  }
+  Field* add(std::string_view name, Word value) { return add_fixed(name, value); }
+  Field* add(std::string_view name, const Digest& value) { return add_fixed(name, value); }
 
-  [[nodiscard]] Digest digest() const { return digest_of({bytes_.data(), bytes_.size()}); }
+  [[nodiscard]] Digest digest() const { return digest_of({bytes_.data(), size_}); }
 
  private:
-  void append(std::string_view bytes) {
-    const std::size_t size = bytes_.size();
-    bytes_.resize(size + bytes.size());
-    std::copy_n(bytes.data(), bytes.size(), bytes_.data() + size);
+  template <typename Value>
+  Field* add_fixed(std::string_view name, const Value& value) {
+    std::memcpy(extend(sizeof(Value)), &value, sizeof(Value));
+    return fields_ == nullptr ? nullptr : spell_out(name, bytes_of(value));
   }
-  Field* spell_out(std::string_view name, std::string_view value) {
-    if (fields_ == nullptr) {
-      return nullptr;
+
+  // When the buffer is full, what it holds gives way to its digest.
+  char* extend(std::size_t size) {
+    if (size_ + size > bytes_.size()) [[unlikely]] {
+      const Digest so_far = digest();
+      std::memcpy(bytes_.data(), &so_far, size_ = sizeof(so_far));
     }
+    return bytes_.data() + std::exchange(size_, size_ + size);
+  }
+
+  [[gnu::cold]] Field* spell_out(std::string_view name, std::string_view value) {
     Field& field = fields_->emplace_back();
     field.name = name;
     field.value = value;
     return &field;
   }
 
-  fmt::basic_memory_buffer<char, 384> bytes_;
+  // XXH3 is quickest up to this length.
+  std::array<char, 240> bytes_;
+  std::size_t size_ = 0;
   Fields* fields_;
 };
 

@@ -224,7 +224,12 @@ class ObjectTable {
   template <typename Type>
   [[nodiscard]] std::shared_ptr<Type> share(Word handle) const {
     Type* object = find<Type>(handle);
-    return object == nullptr ? nullptr : std::shared_ptr<Type>(object->shared_from_this(), object);
+    if (object == nullptr) {
+      return nullptr;
+    }
+    // Copying is cheaper than locking a weak pointer.
+    return object->held_by_program_ ? std::shared_ptr<Type>(object->held_by_program_, object)
+                                    : std::shared_ptr<Type>(object->shared_from_this(), object);
   }
 
   // Gives the program its first reference. An object that had the handle before is lost to the program.
