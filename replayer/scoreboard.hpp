@@ -43,10 +43,14 @@ class Scoreboard {
   // exit_finding or exit_failure, once a process has been stopped with it.
   [[nodiscard]] std::atomic<int>& verdict() const { return board().verdict; }
 
+  // True only the first time that any process asks.
+  [[nodiscard]] bool should_mention_printf() const { return !board().has_mentioned_printf.exchange(true); }
+
  private:
   // All zero at first.
   struct Board {
     std::atomic<int> verdict;
+    std::atomic<bool> has_mentioned_printf;
     std::atomic<std::uint32_t> scores_used;
     std::array<std::atomic<std::uint32_t>, max_processes> claims;
     std::array<Score, max_processes> scores;

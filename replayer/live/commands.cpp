@@ -1,6 +1,7 @@
 #include "replayer/live/commands.hpp"
 
 #include "icd/host_memory.hpp"
+#include "icd/report.hpp"
 #include "replayer/live/answers.hpp"
 #include "replayer/live/endings.hpp"
 #include "replayer/live/execution.hpp"
@@ -93,6 +94,11 @@ void replay_command(LiveCall& live, const Digest& key) {
 
   Command command = make_command(replay.model, call, key);
   ++replay.playback.score().commands;
+  if (command.kernel && command.kernel->build && command.kernel->build->calls_printf &&
+      replay.scoreboard.should_mention_printf()) {
+    report(fmt::format("the program of kernel '{}' uses printf, whose output is absent from a replay",
+                       printable(command.kernel->name)));
+  }
   if (mapped_memory) {
     command.mapping->memory = std::move(mapped_memory);
   }

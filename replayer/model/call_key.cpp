@@ -1,5 +1,7 @@
 // key_of: which of a call's parameters count, by their roles in the call table.
 
+#include <bit>
+
 #include "icd/constants.hpp"
 #include "replayer/model/programs.hpp"
 #include "traces/call_text.hpp"
@@ -7,8 +9,11 @@
 namespace clmimic {
 namespace {
 
-bool is_address_property(Word name) {
-  return (name >= CL_GL_CONTEXT_KHR && name <= CL_CGL_SHAREGROUP_KHR) || name == CL_PRINTF_CALLBACK_ARM;
+// Extensions pass pointers in properties that are unknown here. No size is as large, and flags have few bits.
+bool is_address_property(Word name, Word value) {
+  const bool looks_like_address = value >> 40U != 0 && value >> 48U == 0 && std::popcount(value) > 4;
+  return looks_like_address || (name >= CL_GL_CONTEXT_KHR && name <= CL_CGL_SHAREGROUP_KHR) ||
+         name == CL_PRINTF_CALLBACK_ARM;
 }
 
 class CallKey {
@@ -206,7 +211,7 @@ class CallKey {
       }
       if (name == CL_CONTEXT_PLATFORM) {
         add_handle("CL_CONTEXT_PLATFORM", value);
-      } else if (Field* field = key_.add(parameter.name, is_address_property(name) ? Word{value != 0} : value)) {
+      } else if (Field* field = key_.add(parameter.name, is_address_property(name, value) ? Word{value != 0} : value)) {
         field->text = fmt::format("{} = {}", constant_name(name), value);
       }
     }

@@ -2,10 +2,28 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "icd/source/tokens.hpp"
 #include "replayer/model/combine.hpp"
 #include "replayer/source/canonical_text.hpp"
 
 namespace clmimic {
+namespace {
+
+bool calls_printf(std::string_view text) {
+  Lexer lexer(text);
+  if (!lexer.contains("printf")) {
+    return false;
+  }
+  Token token = lexer.next();
+  while (token.kind != TokenKind::end && !token.is("printf")) {
+    token = lexer.next();
+  }
+  return token.kind != TokenKind::end;
+}
+
+}  // namespace
 
 Digest ProgramLibrary::digest_of_text(std::string_view text, Unit unit, std::span<const std::string_view> others,
                                       const Digest& others_digest) {
@@ -33,6 +51,7 @@ std::shared_ptr<const Build> ProgramLibrary::add_build(const Digest& code, std::
   }
   if (!texts.empty() && !will_be_linked) {
     build->analysis.emplace(texts, options);
+    build->calls_printf = std::ranges::any_of(texts, calls_printf);
   }
   build->options = std::move(options);
   add_binary(digest_of(stand_in_binary(code)), build);

@@ -22,6 +22,7 @@ struct Build {
   Digest code;
   // Absent where there is no source.
   std::optional<ProgramAnalysis> analysis;
+  bool calls_printf = false;
   // Kept from a compilation, for the link to analyse.
   std::vector<std::string> texts;
   std::string options;

@@ -11,6 +11,7 @@ add_executable(
   scenario/images.cpp
   scenario/junk.cpp
   scenario/launches.cpp
+  scenario/long_runs.cpp
   scenario/main.cpp
   scenario/mock_features.cpp
   scenario/processes.cpp

@@ -58,6 +58,15 @@ TEST(RoundTrip, CoversAContextWithSeveralDevices) {
   EXPECT_FALSE(contains(expect_round_trip(sandbox, scenario("context-from-type")), "devices: 1"));
 }
 
+TEST(RoundTrip, SaysOnceThatKernelPrintfIsAbsent) {
+  const Sandbox sandbox;
+  ASSERT_TRUE(printed(sandbox.record(scenario("kernel-printf")), {"from the kernel"}));
+  const Outcome replay = sandbox.replay(scenario("kernel-printf"));
+  EXPECT_TRUE(succeeded(replay));
+  EXPECT_FALSE(contains(replay.out, "from the kernel"));
+  EXPECT_EQ(lines_with(replay.err, "printf").size(), 1U);
+}
+
 TEST(RoundTrip, CoversAProgramThatOpensTheLoaderItself) {
   EXPECT_EQ(expect_round_trip(Sandbox(), {paths::dlopen_client}), "there and back\n");
 }

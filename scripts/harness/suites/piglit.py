@@ -19,6 +19,11 @@ _KNOWN_CAUSES = [
         r"the output differs\n@@.*(\n[-+]CL_DEVICE_PLATFORM: 0x\w+){2}$",
         "It prints the address of the platform's handle, which also differs between two runs on the bare driver.",
     ),
+    KnownCause(
+        "api@clenqueuereadbuffer and clenqueuewritebuffer",
+        r"diverged at clEnqueueReadBuffer(.|\n)*the memory that it reads: byte",
+        "It uploads an uninitialised array from its stack and reads it back, so its input differs on every run.",
+    ),
 ]
 
 

@@ -26,6 +26,9 @@ void errors() {
   print_error("empty buffer", status);
   clCreateBuffer(rig.context, CL_MEM_COPY_HOST_PTR, byte_count, nullptr, &status);
   print_error("no host pointer", status);
+  const cl_context_properties address[] = {CL_DEVICE_NAME, reinterpret_cast<cl_context_properties>(&status), 0};
+  clCreateContext(address, 1, &rig.device, nullptr, nullptr, &status);
+  print_error("an address in an unknown property", status);
   clCreateKernel(program, "missing", &status);
   print_error("unknown kernel", status);
   print_error("unknown query", clGetDeviceInfo(rig.device, 0x7777, byte_count, words.data(), nullptr));

@@ -179,7 +179,17 @@ void binary_cache() {
   verify_scale(rig, program);
 }
 
+void kernel_printf() {
+  const Rig rig;
+  const Kernel greet = rig.kernel("greet", R"(kernel void greet() { printf("from the kernel\n"); })");
+  for (int time = 0; time < 2; ++time) {
+    launch(rig.queue, greet, group_size);
+  }
+  CALL(clFinish, rig.queue);
+}
+
 const Registration registration = {
+    {"kernel-printf", kernel_printf, Kind::special},
     {"source", source},
     {"trailing-constant", trailing_constant},
     {"source-in-pieces", source_in_pieces},
