@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -32,6 +33,21 @@ struct KernelParameter {
   bool may_hold_pointers = true;
   std::size_t scalar_size = 0;  // Bytes in the smallest unit that a store writes: 4 for float4*, 0 if unknown.
   Padding padding;
+
+  // Whether the kernel's own body plainly loads or stores through it, which overrules a buffer's flags. Passing the
+  // pointer on sets neither.
+  bool visibly_reads = false;
+  bool visibly_writes = false;
+
+  // A proof that the work-item whose get_global_id(0) is i stores the whole of element i. It holds for i < 2^31, since
+  // the kernel may keep i in an int.
+  struct Coverage {
+    std::size_t element_size = 0;
+    std::optional<std::size_t> bound;  // The position of an integer parameter. If set, only an i below it is stored.
+
+    bool operator==(const Coverage&) const = default;
+  };
+  std::optional<Coverage> coverage;
 };
 
 // Immutable, so any thread may ask.
