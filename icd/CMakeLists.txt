@@ -2,6 +2,7 @@ add_subdirectory(source)
 
 include(../cmake/OpenCLConstants.cmake)
 clmimic_write_constants("${CMAKE_CURRENT_BINARY_DIR}/constants.inc")
+clmimic_write_extension_functions("${CMAKE_CURRENT_BINARY_DIR}/extension_functions.inc")
 
 add_library(clmimic_icd STATIC
   call.cpp

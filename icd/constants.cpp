@@ -108,6 +108,13 @@ std::vector<Word> constants_named(std::string_view prefix, Word first, Word last
   return values;
 }
 
+std::span<const char* const> known_extension_functions() {
+  static constexpr const char* names[] = {
+#include "extension_functions.inc"
+  };
+  return names;
+}
+
 ObjectKind object_in_answer(Word query) {
   switch (query) {
     case CL_DEVICE_PLATFORM:

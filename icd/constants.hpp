@@ -25,6 +25,9 @@ std::string number_text(Word value, Notation notation);
 // The queries from `first` to `last` that have names which start with `prefix`.
 std::vector<Word> constants_named(std::string_view prefix, Word first, Word last);
 
+// The extension functions that Khronos' headers declare.
+std::span<const char* const> known_extension_functions();
+
 // What kind of object a query answers with, if it answers with handles.
 ObjectKind object_in_answer(Word query);
 

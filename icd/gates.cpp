@@ -1,24 +1,52 @@
 #include "icd/gates.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace clmimic {
 
-void Gates::merge(const Gates& others) {
-  std::vector<std::shared_ptr<Gate>> both;
-  std::ranges::set_union(gates_, others.gates_, std::back_inserter(both));
-  gates_ = std::move(both);
+// A chain of junctions can be as long as a queue, so neither this nor set() recurses along it.
+Gate::~Gate() {
+  while (!junctions_.empty()) {
+    const std::shared_ptr<Gate> junction = std::move(junctions_.back());
+    junctions_.pop_back();
+    if (junction.use_count() == 1) {
+      std::ranges::move(std::exchange(junction->junctions_, {}), std::back_inserter(junctions_));
+    }
+  }
 }
 
-bool Gates::any_closed() const { return std::ranges::any_of(gates_, &Gate::is_closed); }
-
-cl_int Gates::failure() const {
-  const auto failed = std::ranges::find_if(gates_, [](const auto& gate) { return gate->status < 0; });
-  return failed == gates_.end() ? CL_COMPLETE : (*failed)->status;
+std::shared_ptr<Gate> Gate::join(const std::shared_ptr<Gate>& one, const std::shared_ptr<Gate>& other) {
+  auto junction = std::make_shared<Gate>();
+  junction->closed_inputs_ = 0;
+  junction->failure_ = std::min(one->failure_, other->failure_);
+  for (Gate* input : {one.get(), other.get()}) {
+    if (input->is_closed()) {
+      ++junction->closed_inputs_;
+      input->junctions_.push_back(junction);
+    }
+  }
+  return junction;
 }
 
-void Gates::forget_open() {
-  std::erase_if(gates_, [](const auto& gate) { return !gate->is_closed(); });
+void Gate::set(cl_int status) {
+  closed_inputs_ = 0;
+  failure_ = std::min(status, CL_COMPLETE);
+  std::vector<std::shared_ptr<Gate>> opened;
+  const auto tell_junctions = [&](Gate& input) {
+    for (std::shared_ptr<Gate>& junction : std::exchange(input.junctions_, {})) {
+      junction->failure_ = std::min(junction->failure_, input.failure_);
+      if (--junction->closed_inputs_ == 0) {
+        opened.push_back(std::move(junction));
+      }
+    }
+  };
+  tell_junctions(*this);
+  while (!opened.empty()) {
+    const std::shared_ptr<Gate> next = std::move(opened.back());
+    opened.pop_back();
+    tell_junctions(*next);
+  }
 }
 
 Gates QueueOrder::admit(CallId command, bool has_wait_list, Gates awaited) {
@@ -27,12 +55,16 @@ Gates QueueOrder::admit(CallId command, bool has_wait_list, Gates awaited) {
   const bool is_marker = command == CallId::clEnqueueMarker || command == CallId::clEnqueueMarkerWithWaitList;
   const bool follows_all = in_order || ((is_barrier || is_marker) && !has_wait_list);
 
-  outstanding_.forget_open();
-  barriers_.forget_open();
+  outstanding_.forget_if_open();
+  barriers_.forget_if_open();
   awaited.add(follows_all ? outstanding_ : barriers_);
-  outstanding_.add(awaited);
+  if (follows_all) {
+    outstanding_ = awaited;
+  } else {
+    outstanding_.add(awaited);
+  }
   if (is_barrier) {
-    barriers_.add(awaited);
+    barriers_ = awaited;
   }
   return awaited;
 }

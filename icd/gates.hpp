@@ -1,4 +1,4 @@
-// Which user events a command is waiting for, directly or through the commands before it.
+// Whether a command is waiting for user events, directly or through the commands before it.
 //
 // Nothing here locks: the owner guards all gates and queues with one mutex.
 #pragma once
@@ -10,32 +10,49 @@
 
 namespace clmimic {
 
-// A user event, which is closed until its status is set.
-struct Gate {
-  cl_int status = CL_SUBMITTED;
+// A user event, which is closed until its status is set, or a junction that is closed until two others are open.
+class Gate {
+ public:
+  Gate() = default;
+  Gate(const Gate&) = delete;
+  Gate& operator=(const Gate&) = delete;
+  ~Gate();
 
-  [[nodiscard]] bool is_closed() const { return status > CL_COMPLETE; }
+  static std::shared_ptr<Gate> join(const std::shared_ptr<Gate>& one, const std::shared_ptr<Gate>& other);
+
+  // Opens a user event, and the junctions that waited only for it.
+  void set(cl_int status);
+
+  [[nodiscard]] bool is_closed() const { return closed_inputs_ != 0; }
+  // The error that it, or one of its inputs, was set to. Otherwise CL_COMPLETE.
+  [[nodiscard]] cl_int failure() const { return failure_; }
+
+ private:
+  int closed_inputs_ = 1;
+  cl_int failure_ = CL_COMPLETE;
+  std::vector<std::shared_ptr<Gate>> junctions_;
 };
 
+// All that one command waits for. It is one pointer, however many user events that is.
 class Gates {
  public:
   Gates() = default;
-  explicit Gates(std::shared_ptr<Gate> gate) : gates_{std::move(gate)} {}
+  explicit Gates(std::shared_ptr<Gate> gate) : gate_(std::move(gate)) {}
 
   void add(const Gates& others) {
-    if (!others.gates_.empty()) {
-      merge(others);
+    if (others.matter() && others.gate_ != gate_) {
+      gate_ = matter() ? Gate::join(gate_, others.gate_) : others.gate_;
     }
   }
-  [[nodiscard]] bool any_closed() const;
-  // The error that one of them was set to, or CL_COMPLETE.
-  [[nodiscard]] cl_int failure() const;
-  void forget_open();
+  void forget_if_open() { gate_ = any_closed() ? gate_ : nullptr; }
+
+  [[nodiscard]] bool any_closed() const { return gate_ && gate_->is_closed(); }
+  [[nodiscard]] cl_int failure() const { return gate_ ? gate_->failure() : CL_COMPLETE; }
 
  private:
-  void merge(const Gates& others);
+  [[nodiscard]] bool matter() const { return any_closed() || failure() != CL_COMPLETE; }
 
-  std::vector<std::shared_ptr<Gate>> gates_;
+  std::shared_ptr<Gate> gate_;
 };
 
 class QueueOrder {

@@ -21,8 +21,10 @@ std::string_view packed_bytes(const Region& host, Range range, std::string& scra
   return scratch;
 }
 
-Watch::Watch(WatchedMemory& all, const Region& region)
-    : all_(all), region_(region), blocks_((region.size() + block_size - 1) / block_size) {
+Watch::Watch(WatchedMemory& all, const Region& region) : all_(all), region_(region) {
+  for (Word offset = 0; offset < region.size(); offset += block_size) {
+    blocks_.emplace_hint(blocks_.end(), offset, Digest{});
+  }
   all_.by_start_.emplace(region_.start, this);
   all_.longest_ = std::max(all_.longest_, region_.end() - region_.start);
   look({0, region_.size()});
@@ -36,20 +38,46 @@ Watch::~Watch() {
   all_.by_start_.erase(entry);
 }
 
-std::vector<Range> Watch::look(Range range) {
+Range Watch::range_of(Blocks::const_iterator block) const {
+  const auto next = std::next(block);
+  return {block->first, (next == blocks_.end() ? region_.size() : next->first) - block->first};
+}
+
+std::vector<Range> Watch::look(Range range, const std::function<bool(Range)>& is_busy) {
   std::vector<Range> changed;
-  if (range.size == 0 || !is_still_mapped(region_.start, region_.end() - region_.start)) {
+  if (range.size == 0 || range.offset >= region_.size() ||
+      !is_still_mapped(region_.start, region_.end() - region_.start)) {
     return changed;
   }
   std::string scratch;
-  for (Word block = range.offset / block_size; block < blocks_.size() && block * block_size < range.end(); ++block) {
-    const Range bytes{block * block_size, std::min(block_size, region_.size() - block * block_size)};
+  for (auto block = std::prev(blocks_.upper_bound(range.offset)); block != blocks_.end() && block->first < range.end();
+       ++block) {
+    const Range bytes = range_of(block);
+    if (is_busy && is_busy(bytes)) {
+      continue;
+    }
     const Digest now = digest_of(packed_bytes(region_, bytes, scratch));
-    if (std::exchange(blocks_[block], now) != now) {
+    if (std::exchange(block->second, now) != now) {
       changed.push_back(bytes);
     }
   }
   return changed;
+}
+
+void Watch::divide_at(Range part) {
+  for (const Word edge : {part.offset, part.end()}) {
+    if (edge >= region_.size() || blocks_.contains(edge)) {
+      continue;
+    }
+    const auto first = std::prev(blocks_.upper_bound(edge));
+    const Range whole = range_of(first);
+    const bool had_changed = !look(whole).empty();
+    first->second = blocks_[edge] = {};
+    // A change that has not been reported yet stays to be found, in both halves.
+    if (!had_changed) {
+      look(whole);
+    }
+  }
 }
 
 void WatchedMemory::absorb(const Region& changed) {

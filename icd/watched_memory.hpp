@@ -4,6 +4,7 @@
 // Nothing here locks.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -19,6 +20,8 @@ struct Range {
   Word size = 0;
 
   [[nodiscard]] Word end() const { return offset + size; }
+  [[nodiscard]] bool overlaps(Range other) const { return offset < other.end() && other.offset < end(); }
+  auto operator<=>(const Range&) const = default;
 };
 
 class WatchedMemory;
@@ -33,12 +36,21 @@ class Watch {
   [[nodiscard]] const Region& region() const { return region_; }
 
   // Looks again at the blocks that `range` touches, and returns those that have changed since the last look.
-  std::vector<Range> look(Range range);
+  // Blocks that are `busy` are passed over.
+  std::vector<Range> look(Range range, const std::function<bool(Range)>& is_busy = {});
+
+  // Ends blocks at a sub-buffer's edges, so that the device can work on one while the program fills the next.
+  void divide_at(Range part);
 
  private:
+  using Blocks = std::map<Word, Digest>;
+
+  [[nodiscard]] Range range_of(Blocks::const_iterator block) const;
+
   WatchedMemory& all_;
   Region region_;
-  std::vector<Digest> blocks_;
+  // By offset. Each reaches to the next.
+  Blocks blocks_;
 };
 
 class WatchedMemory {

@@ -9,5 +9,6 @@ clmimic_add_icd(clmimic-record
   icd_entry.cpp
   programs.cpp
   recording.cpp
-  snapshots.cpp)
+  snapshots.cpp
+  watched_uses.cpp)
 target_link_libraries(clmimic-record PRIVATE clmimic_loader_interface clmimic_source_text clmimic_traces)

@@ -40,10 +40,14 @@ void record_query(Invocation& invocation) {
     case CallId::clGetEventInfo:
       if (query == CL_EVENT_REFERENCE_COUNT) {
         hide_own_reference(call);
+      } else if (query == CL_EVENT_COMMAND_EXECUTION_STATUS && load<cl_int>(call.bytes("param_value")) <= CL_RUNNING) {
+        collect_finished();
       }
-      [[fallthrough]];
+      break;
     case CallId::clGetEventProfilingInfo:
-      collect_finished();
+      if (call.succeeded()) {
+        collect_finished();
+      }
       break;
     case CallId::clGetProgramInfo:
       if (query == CL_PROGRAM_BINARIES && !call.bytes("param_value").empty()) {

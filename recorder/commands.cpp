@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "recorder/completions.hpp"
+#include "recorder/watched_uses.hpp"
 
 namespace clmimic {
 namespace {
@@ -49,9 +50,9 @@ class CommandRecorder {
     }
     const bool is_blocking = call_.value("blocking") != 0;
     const bool times_event = queue_.is_profiled && call_.value(Role::event_out) != 0;
-    const bool leaves_work = transfer_.to.is_host() || defers_upload_ || !written_.empty() || call_.has("user_func");
+    const bool leaves_work = transfer_.to.is_host() || defers_upload_ || !watched_.empty() || call_.has("user_func");
     const cl_event* event =
-        times_event || (leaves_work && !is_blocking) || !written_.empty() ? invocation_.demand_event() : nullptr;
+        times_event || (leaves_work && !is_blocking) || !watched_.empty() ? invocation_.demand_event() : nullptr;
     const Drained drained{is_blocking && queue_.order.in_order ? call_.value("command_queue") : 0, next_arrival()};
 
     invocation_.run();
@@ -67,7 +68,7 @@ class CommandRecorder {
     if (call_.succeeded()) {
       record_ready_bytes(is_blocking);
     }
-    if (!written_.empty() || tracks_gates_ || is_map(call_.id()) || ended_mapping_) {
+    if (!watched_.empty() || tracks_gates_ || is_map(call_.id()) || ended_mapping_) {
       conclude(pending);
     }
   }
@@ -86,27 +87,14 @@ class CommandRecorder {
       is_gated_ = gates_.any_closed();
       tracks_gates_ = true;
     }
-    defers_upload_ = transfer_.from.is_host() && call_.value("blocking") == 0 &&
-                     (is_gated_ || is_being_downloaded(transfer_.from.region));
-
-    std::vector<WatchedUse> uses = watched_uses(call_, transfer_);
-    std::ranges::for_each(uses, [&](const WatchedUse& use) { record_host_changes(use); });
-    for (WatchedUse& use : uses) {
-      if (use.writes) {
-        ++use.root->writers;
-        written_.push_back(std::move(use));
-      }
+    if (transfer_.from.is_host() && call_.value("blocking") == 0) {
+      upload_awaits_device_ = may_device_write_to(transfer_.from.region);
+      defers_upload_ = is_gated_ || upload_awaits_device_ || is_being_downloaded(transfer_.from.region);
     }
-  }
-
-  void record_host_changes(const WatchedUse& use) const {
-    Watch& watch = use.root->watch;
-    if (use.root->writers != 0 || is_being_downloaded(watch.region())) {
-      return;
-    }
-    for (const Range changed : watch.look(use.range)) {
-      record_data(invocation_.serial, Purpose::host_change,
-                  Recording::get().sink.store(watch.region(), changed, ChunkUse::unsteady), use.object, changed.offset);
+    watched_ = watched_uses(call_, transfer_);
+    record_host_changes(invocation_.serial, watched_);
+    if (!is_gated_) {
+      begin_writing(watched_);
     }
   }
 
@@ -144,7 +132,9 @@ class CommandRecorder {
     auto pending = std::make_shared<PendingCommand>(invocation_, to_word(event), queue_.order.in_order);
     pending->is_profiled = queue_.is_profiled && call_.value(Role::event_out) != 0;
     pending->gates = gates_;
-    pending->written = std::exchange(written_, {});
+
+    pending->upload_awaits_device = upload_awaits_device_;
+    pending->watched = std::exchange(watched_, {});
     if (transfer_.to.is_host() && !is_blocking) {
       pending->download = transfer_.to.region;
     }
@@ -174,9 +164,8 @@ class CommandRecorder {
 
   void conclude(const PendingRef& pending) {
     const auto guard = lock_tables();
-    for (const WatchedUse& use : std::exchange(written_, {})) {
-      --use.root->writers;
-    }
+    std::ranges::for_each(watched_, end_writing);
+    watched_.clear();
     if (!call_.succeeded()) {
       return;
     }
@@ -220,7 +209,8 @@ class CommandRecorder {
   bool tracks_gates_ = false;
   bool is_gated_ = false;
   bool defers_upload_ = false;
-  std::vector<WatchedUse> written_;
+  bool upload_awaits_device_ = false;
+  std::vector<WatchedUse> watched_;
   std::optional<ActiveMapping> ended_mapping_;
 };
 
@@ -264,13 +254,13 @@ void record_user_event_status(Invocation& invocation) {
     {
       const auto guard = lock_tables();
       if (const auto gate = tables().closed_gates.extract(invocation.call.value("event"))) {
-        gate.mapped()->status = status;
+        gate.mapped()->set(status);
       }
       if (tables().closed_gates.empty()) {
         tables().event_gates.clear();
       }
     }
-    collect_ungated_uploads();
+    collect_ungated_input(invocation.serial);
   }
   invocation.run();
 }

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "icd/host_memory.hpp"
+#include "recorder/watched_uses.hpp"
 
 namespace clmimic {
 namespace {
@@ -22,10 +23,11 @@ class RegionIndex {
     entries_.erase({region.start, command});
     longest_ = entries_.empty() ? 0 : longest_;
   }
-  [[nodiscard]] PendingCommand* find_overlap(const Region& region) const {
+  [[nodiscard]] PendingCommand* find_overlap(const Region& region,
+                                             const std::function<bool(const PendingCommand&)>& is_wanted = {}) const {
     auto entry = entries_.lower_bound({region.start - std::min(region.start, longest_), nullptr});
     for (; entry != entries_.end() && entry->first.first < region.end(); ++entry) {
-      if (entry->second > region.start) {
+      if (entry->second > region.start && (!is_wanted || is_wanted(*entry->first.second))) {
         return entry->first.second;
       }
     }
@@ -54,6 +56,10 @@ struct Tables {
   std::map<Turn, PendingRef> pending;
   RegionIndex downloads;
   RegionIndex uploads;
+  RegionIndex watched_writes;
+  std::size_t native_kernels = 0;
+  // Those that were enqueued behind a user event that is still closed.
+  std::vector<PendingRef> gated;
   std::size_t collect_at = fewest_between_collections;
   std::atomic<bool> any = false;
   std::atomic<std::uint64_t> arrivals = 0;
@@ -124,40 +130,49 @@ void take_upload(PendingCommand& command, bool is_there) {
   }
 }
 
-void take_host_result(Serial serial, const WatchedUse& use) {
-  Watch& watch = use.root->watch;
-  use.root->device_writes_here |= !watch.look(use.range).empty();
-  const Region& host = watch.region();
-  if (use.root->device_writes_here && use.range.end() <= host.size() &&
-      is_still_mapped(host.start, host.end() - host.start)) {
-    record_data(serial, Purpose::host_result, Recording::get().sink.store(host, use.range, ChunkUse::unsteady),
-                use.object, use.range.offset);
+bool awaits_earlier_download(const PendingCommand& command) {
+  return tables().downloads.find_overlap(
+             *command.upload, [&](const PendingCommand& read) { return read.serial < command.serial; }) != nullptr;
+}
+
+// Taken as soon as their source is filled, since a later read may overwrite it before they are seen to finish.
+void take_uploads_fed_from(const Region& host) {
+  const auto is_ready = [](const PendingCommand& write) {
+    return !write.is_unmap && !write.upload_awaits_device && !write.gates.any_closed() &&
+           !awaits_earlier_download(write);
+  };
+  while (PendingCommand* write = tables().uploads.find_overlap(host, is_ready)) {
+    take_upload(*write, true);
   }
 }
 
 // Of several commands that wrote the same memory, only the last one's bytes are still there.
 void take_bytes(const std::vector<Finished>& finished) {
-  const bool feeds_uploads =
-      std::ranges::any_of(finished, [](const Finished& each) { return each.command->upload.has_value(); });
-  std::set<std::tuple<const WatchedRoot*, Word, Word>> results;
+  std::set<std::pair<const WatchedRoot*, Range>> results;
   std::set<std::pair<Word, Word>> downloads;
   for (const Finished& each : std::views::reverse(finished)) {
     PendingCommand& command = *each.command;
-    for (const WatchedUse& use : std::exchange(command.written, {})) {
-      --use.root->writers;
-      if (results.emplace(use.root.get(), use.range.offset, use.range.size).second) {
-        take_host_result(command.serial, use);
+    for (WatchedUse& use : std::exchange(command.watched, {})) {
+      end_writing(use);
+      tables().watched_writes.remove(use.root->watch.region(), &command);
+      if (use.writes && results.emplace(use.root.get(), use.range).second) {
+        record_host_result(command.serial, use);
       }
     }
-    if (command.download && command.download->is_contiguous() && each.completion.status == CL_COMPLETE &&
-        !feeds_uploads && !command.is_map &&
+    const bool is_plain_read = command.download && command.download->is_contiguous() && !command.is_map &&
+                               tables().uploads.find_overlap(*command.download) == nullptr;
+    if (finished.size() > 1 && is_plain_read && each.completion.status == CL_COMPLETE &&
         !downloads.emplace(command.download->start, command.download->size()).second) {
       take_download(command, false);
     }
   }
   for (const Finished& each : finished) {
+    const std::optional<Region> filled = each.command->download;
     take_download(*each.command, each.completion.status == CL_COMPLETE);
     take_upload(*each.command, true);
+    if (filled) {
+      take_uploads_fed_from(*filled);
+    }
   }
 }
 
@@ -182,7 +197,8 @@ PendingCommand::PendingCommand(const Invocation& invocation, Word own_event, boo
       event(own_event),
       in_order(on_in_order_queue),
       is_map(clmimic::is_map(invocation.call.id())),
-      is_unmap(clmimic::is_unmap(invocation.call.id())) {}
+      is_unmap(clmimic::is_unmap(invocation.call.id())),
+      is_native_kernel(invocation.call.id() == CallId::clEnqueueNativeKernel) {}
 
 PendingCommand::~PendingCommand() { driver.ask(CallId::clReleaseEvent, event); }
 
@@ -198,6 +214,18 @@ void add_pending(const PendingRef& command) {
     }
     if (command->upload) {
       tables().uploads.add(*command->upload, command.get());
+    }
+    for (const WatchedUse& use : command->watched) {
+      if (use.writes) {
+        tables().watched_writes.add(use.root->watch.region(), command.get());
+      }
+    }
+    tables().native_kernels += command->is_native_kernel ? 1 : 0;
+    // Another thread may have set the user event since the command was enqueued.
+    if (command->gates.any_closed()) {
+      tables().gated.push_back(command);
+    } else {
+      begin_writing(command->watched);
     }
     are_many = tables().pending.size() >= tables().collect_at;
   }
@@ -230,6 +258,7 @@ void collect_finished(Drained drained) {
   take_bytes(finished);
   for (Finished& each : finished) {
     if (tables().pending.erase(each.turn) != 0) {
+      tables().native_kernels -= each.command->is_native_kernel ? 1 : 0;
       Recording::get().writer.write(each.command->serial, std::move(each.completion));
     }
   }
@@ -276,22 +305,37 @@ void protect_from_overwriting(const Region& host) {
   }
 }
 
-void collect_ungated_uploads() {
+void collect_ungated_input(Serial serial) {
   collect_finished();
+  // Declared before the lock is taken, so that no event is released under it.
+  std::vector<PendingRef> released;
   std::vector<PendingRef> maps;
   const auto guard = lock_tables();
-  for (const auto& [turn, command] : tables().pending) {
-    if (command->gates.any_closed()) {
-      continue;
+  for (PendingRef& command : tables().gated) {
+    if (!command->gates.any_closed()) {
+      released.push_back(std::move(command));
     }
+  }
+  std::erase(tables().gated, nullptr);
+
+  for (const PendingRef& command : released) {
+    record_host_changes(serial, command->watched);
+  }
+  for (const PendingRef& command : released) {
+    begin_writing(command->watched);
     if (const PendingRef& map = maps.emplace_back(command->ends_map.lock()); map && map->download) {
       // The mapping ends before the program could have seen it begin.
       take_download(*map, false);
       take_upload(*command, false);
-    } else if (command->upload && (command->is_unmap || !is_being_downloaded(*command->upload))) {
+    } else if (command->upload &&
+               (command->is_unmap || (!command->upload_awaits_device && !awaits_earlier_download(*command)))) {
       take_upload(*command, true);
     }
   }
+}
+
+bool may_device_write_to(const Region& host) {
+  return tables().native_kernels != 0 || tables().watched_writes.find_overlap(host) != nullptr;
 }
 
 bool is_being_downloaded(const Region& host) { return tables().downloads.find_overlap(host) != nullptr; }

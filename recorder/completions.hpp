@@ -23,14 +23,18 @@ struct PendingCommand {
   const bool in_order;
   const bool is_map;
   const bool is_unmap;
+  const bool is_native_kernel;
   bool is_profiled = false;
 
   // The recorder's lock guards the rest. Each of the next three is emptied once it is recorded.
   std::optional<Region> download;
   std::optional<Region> upload;
-  std::vector<WatchedUse> written;
+  std::vector<WatchedUse> watched;
 
   Gates gates;
+
+  // A kernel that has not finished may be filling the upload's source.
+  bool upload_awaits_device = false;
   // For an unmap behind a user event: the map that it ends.
   std::weak_ptr<PendingCommand> ends_map;
   // Counts up as commands are added.
@@ -58,14 +62,17 @@ void collect_bytes_in_callback(Word event = 0, cl_int status = CL_COMPLETE);
 void wait_and_collect(const PendingRef& command);
 // Called before a read into `host` is enqueued, so that it can't overwrite what has yet to be recorded.
 void protect_from_overwriting(const Region& host);
-// Called when a user event is about to be set, and counts as open: the last chance to see what its commands upload.
-void collect_ungated_uploads();
+// Called when the call `serial` is about to set a user event, which already counts as open. That is the last chance
+// to see the input of the commands that it lets go.
+void collect_ungated_input(Serial serial);
 
 // Whether the recorder holds a reference to this event.
 bool is_pending_event(Word event);
 
 // The caller holds the recorder's lock for the rest.
 bool is_being_downloaded(const Region& host);
+// Other than by a download: through watched memory, or from a native kernel.
+bool may_device_write_to(const Region& host);
 // Records host memory, and keeps that from being found again as a change to watched memory.
 void record_host_bytes(Serial serial, Purpose purpose, const Region& host);
 

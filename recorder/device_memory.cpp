@@ -119,6 +119,7 @@ void record_memory_creation(Invocation& invocation) {
     WatchedObject part{parent->second.root, created_layout(call, &parent->second.layout),
                        parent->second.is_read_only || (flags & CL_MEM_READ_ONLY) != 0};
     part.layout.whole.start += allocation != 0 ? host.start - allocation : 0;
+    part.root->watch.divide_at({part.layout.whole.start, part.layout.whole.end() - part.layout.whole.start});
     tables().watched[call.returned] = part;
   } else if (uses_host && allocation == 0) {
     tables().watch(call.returned, host, layout, flags);

@@ -12,8 +12,8 @@ struct WatchedRoot {
   WatchedRoot(WatchedMemory& all, const Region& host) : watch(all, host) {}
 
   Watch watch;
-  // Commands that may be writing to it. While there are any, a change can't be put down to the program.
-  std::size_t writers = 0;
+  // How many commands may be writing to each range.
+  std::map<Range, std::size_t> writers;
   // The driver has been seen to work in this memory, rather than in a copy.
   bool device_writes_here = false;
 };
@@ -24,6 +24,8 @@ struct WatchedUse {
   Word object = 0;
   Range range;
   bool writes = false;
+  // It is counted among the root's writers.
+  bool is_under_way = false;
 };
 
 // Answers from the tables here where it can, and otherwise asks the driver.

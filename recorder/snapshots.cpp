@@ -45,6 +45,16 @@ std::string snapshot(const Driver& driver, CallId id, Subject... subject) {
   return std::string(query.call.bytes(Role::array_out));
 }
 
+template <typename... Values>
+void snapshot_call(const Driver& driver, CallId id, Values... values) {
+  if (driver.has(id)) {
+    const ScopedValue quiet(this_thread_state().asking_for_recorder, true);
+    Invocation call(driver, id, {to_word(values)...}, Invocation::Caller::recorder);
+    call.run();
+    call.finish();
+  }
+}
+
 void snapshot_image_formats(const Driver& driver, Word context) {
   for (const Word type : {CL_MEM_OBJECT_IMAGE2D, CL_MEM_OBJECT_IMAGE3D, CL_MEM_OBJECT_IMAGE2D_ARRAY,
                           CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE1D_ARRAY, CL_MEM_OBJECT_IMAGE1D_BUFFER}) {
@@ -66,6 +76,9 @@ void snapshot_devices(const Driver& driver, Word platform) {
   if (!is_first(&Taken::platforms, platform)) {
     return;
   }
+  for (const char* name : known_extension_functions()) {
+    snapshot_call(driver, CallId::clGetExtensionFunctionAddressForPlatform, platform, name);
+  }
   std::set<Word> devices;
   for (const Word type : {Word{CL_DEVICE_TYPE_ALL}, Word{CL_DEVICE_TYPE_DEFAULT}, Word{CL_DEVICE_TYPE_CPU},
                           Word{CL_DEVICE_TYPE_GPU}, Word{CL_DEVICE_TYPE_ACCELERATOR}, Word{CL_DEVICE_TYPE_CUSTOM}}) {
@@ -84,6 +97,9 @@ void snapshot_device(const Driver& driver, Word device) {
   for (const Word query : queries) {
     snapshot(driver, CallId::clGetDeviceInfo, device, query);
   }
+  std::array<cl_ulong, 2> times{};
+  snapshot_call(driver, CallId::clGetHostTimer, device, &times.front());
+  snapshot_call(driver, CallId::clGetDeviceAndHostTimer, device, &times.front(), &times.back());
   for (const Word query : {CL_DRIVER_VERSION, CL_DRIVER_UUID_KHR}) {
     snapshot(driver, CallId::clGetDeviceInfo, device, query);
   }
@@ -156,7 +172,7 @@ void snapshot_kernel(const Driver& driver, Word program, Word kernel, const std:
   }
   const std::string devices = driver.bytes(CallId::clGetProgramInfo, program, CL_PROGRAM_DEVICES);
   for (const Word device : words_in(devices)) {
-    for (Word query = CL_KERNEL_WORK_GROUP_SIZE; query <= CL_KERNEL_PRIVATE_MEM_SIZE; ++query) {
+    for (Word query = CL_KERNEL_WORK_GROUP_SIZE; query <= CL_KERNEL_GLOBAL_WORK_SIZE; ++query) {
       snapshot(driver, CallId::clGetKernelWorkGroupInfo, kernel, device, query);
     }
   }

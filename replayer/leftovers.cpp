@@ -13,17 +13,21 @@ using Score = Scoreboard::Score;
 class CommandSum final : public FollowerListener {
  public:
   void on_call(RecordedCall& /*recorded*/, const Digest& /*key*/, const Code& /*code*/) override {}
-  void on_execution(const Command& command) override { sum += command.recorded->key.low; }
+  void on_execution(const Command& command) override {
+    ++commands;
+    sum += command.recorded->key.low;
+  }
 
+  std::uint64_t commands = 0;
   std::uint64_t sum = 0;
 };
 
-std::uint64_t command_sum(Knowledge& knowledge, std::uint32_t process) {
+CommandSum command_sum(Knowledge& knowledge, std::uint32_t process) {
   Follower follower(knowledge, process);
   CommandSum listener;
   while (follower.step(listener)) {
   }
-  return listener.sum;
+  return listener;
 }
 
 template <typename Predicate>
@@ -53,15 +57,13 @@ std::optional<std::string> find_leftovers(const Trace& trace, const Exemptions& 
     }
   }
 
-  // A live process can end while following a recorded one that began as its own did.
+  // A live process can end while following a recorded one that began as its own did, and a recorded command that
+  // waited for ever on a user event never ran.
   Knowledge knowledge(trace, exemptions);
   std::erase_if(unmatched, [&](const auto& recorded) {
-    if (std::ranges::find(scores, recorded.second, &Score::commands) == scores.end()) {
-      return false;
-    }
-    const std::uint64_t sum = command_sum(knowledge, recorded.first);
+    const CommandSum run = command_sum(knowledge, recorded.first);
     return take_one(scores,
-                    [&](const Score& score) { return score.commands == recorded.second && score.command_sum == sum; });
+                    [&](const Score& score) { return score.commands == run.commands && score.command_sum == run.sum; });
   });
   if (unmatched.empty()) {
     return std::nullopt;

@@ -32,14 +32,15 @@ AnswerRef find_answer(LiveCall& live, const Digest& key) {
       playback.note_answer(key);
       return answer;
     }
-    return expectations.answers.last(key);
+    const AnswerRef last = expectations.answers.last(key);
+    return last ? last : expectations.fact(key);
   };
   AnswerRef answer = playback.search(attempt);
   if (!answer && is_held_up_by_other_threads(live)) {
     live.wait_until([&] { return (answer = attempt(playback.current())) || !is_held_up_by_other_threads(live); },
-                    live.wait_limit());
+                    catch_up_limit);
   }
-  return answer;
+  return !answer && playback.current().widen_horizon_to(key) ? attempt(playback.current()) : answer;
 }
 
 AnswerRef require_answer(LiveCall& live, const Digest& key) {

@@ -15,5 +15,7 @@ void accept(LiveCall& live, const Answer& answer);
 
 // At the horizon, other threads have to catch up before more of the recording can be read.
 bool is_held_up_by_other_threads(const LiveCall& live);
+// How long they may be idle before the horizon is moved instead.
+constexpr std::chrono::milliseconds catch_up_limit(250);
 
 }  // namespace clmimic

@@ -97,6 +97,11 @@ void set_user_event(LiveCall& live) {
 
 AnswerRef answer_for_other(LiveCall& live, const Digest& key) {
   const Call& call = live.call;
+  if (call.has("func_name")) {
+    // The recorder has looked up every function that Khronos knows of, so any other is taken to be absent.
+    const AnswerRef recorded = find_answer(live, key);
+    return recorded ? recorded : std::make_shared<Answer>();
+  }
   const Program* program =
       call.id() == CallId::clBuildProgram ? live.replay.model.objects.find<Program>(call.value("program")) : nullptr;
   if (program == nullptr || !program->is_reloaded) {

@@ -93,7 +93,7 @@ void replay_command(LiveCall& live, const Digest& key) {
   }
 
   Command command = make_command(replay.model, call, key);
-  ++replay.playback.score().commands;
+
   if (command.kernel && command.kernel->build && command.kernel->build->calls_printf &&
       replay.scoreboard.should_mention_printf()) {
     report(fmt::format("the program of kernel '{}' uses printf, whose output is absent from a replay",
@@ -129,6 +129,11 @@ void replay_command(LiveCall& live, const Digest& key) {
 }
 
 void run_ungated_commands(LiveCall& live) {
+  for (const Command& command : live.replay.model.gated) {
+    if (!command.gates.any_closed()) {
+      notice_host_changes(live.replay, command);
+    }
+  }
   ++live.replay.ungating_threads;
   while (auto command = live.replay.model.take_ungated()) {
     execute(live, *command);

@@ -35,6 +35,9 @@ void fill_new_memory(LiveCall& live, const Memory& memory) {
   if (memory.layout.image.type != 0 && memory.layout.image.pixel_size == 0) {
     give_up_on_unrecorded("images of channel order " + constant_name(memory.format.image_channel_order));
   }
+  if (const Region& whole = memory.layout.whole; memory.allocation->watch) {
+    memory.allocation->watch->divide_at({whole.start, whole.end() - whole.start});
+  }
   const Region host = initial_host_region(live.call, memory.layout);
   if (memory.parent || memory.is_in_svm || host.start == 0 ||
       (memory.flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) == 0) {

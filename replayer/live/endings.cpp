@@ -69,9 +69,7 @@ std::string circumstances(const LiveCall& live) {
   const Replay& replay = live.replay;
   const Expectations& expectations = replay.playback.current();
   std::string text = replay.hint;
-  if (!expectations.is_at_end()) {
-    text += "\n  only part of the recording was searched: the program is too far out of step with it";
-  } else if (expectations.is_used_up() && !expectations.exit_status() && recorded_signal(replay.trace)) {
+  if (expectations.is_used_up() && !expectations.exit_status() && recorded_signal(replay.trace)) {
     text += fmt::format("\n  the recording ends here: the program {}", ending_text(replay.trace.header().ending));
   }
   if (live.call.id() == CallId::clCreateProgramWithSource && count_binaries_without_source(replay.trace) != 0) {

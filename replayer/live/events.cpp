@@ -10,7 +10,7 @@ namespace {
 
 cl_int final_status(const Event& event) {
   if (event.gate) {
-    return event.gate->status;
+    return event.gate->failure();
   }
   const cl_int recorded = event.outcome ? event.outcome->status : CL_COMPLETE;
   const bool is_cancelled = event.gates.failure() < 0 && (!event.outcome || event.outcome->polls.empty());
@@ -39,7 +39,7 @@ cl_int next_status(LiveCall& live, Event& event, const Digest& key) {
     return event.gate ? CL_SUBMITTED : std::max(fact ? load<cl_int>(fact->array) : CL_QUEUED, CL_RUNNING);
   }
   if (event.gate) {
-    return event.gate->status;
+    return event.gate->failure();
   }
   Outcome& outcome = *event.outcome;
   const auto is_known = [&] {

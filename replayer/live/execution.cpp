@@ -12,7 +12,7 @@ namespace {
 using Use = Access::Use;
 
 // How long another thread is given to do what it did first in the recording.
-constexpr std::chrono::seconds turn_limit(2);
+constexpr std::chrono::milliseconds turn_limit(2000);
 
 const Blob* download_for(const Outcome& outcome, std::size_t access) {
   const auto found = std::ranges::find_if(
@@ -39,7 +39,10 @@ class Matcher {
     };
     if (match == nullptr && is_worth_waiting()) {
       live_.wait_until([&] { return (match = find(playback_.current())) != nullptr || !is_worth_waiting(); },
-                       is_held_up_by_other_threads(live_) ? live_.wait_limit() : turn_limit);
+                       playback_.current().shares_memory_among_threads() ? turn_limit : catch_up_limit);
+    }
+    if (match == nullptr && playback_.current().widen_horizon_to(examine(live_.replay.model, command_).key)) {
+      match = find(playback_.current());
     }
     // Or it may have yet to read what this command is about to overwrite.
     if (match != nullptr && live_.replay.keeps_thread_order && !is_its_turn(*match)) {
@@ -176,7 +179,7 @@ void deliver_host_results(LiveCall& live, const Command& command, const Outcome&
     // What the program itself uploaded there is still its own, whatever the recorded program had.
     const Region span = Region::linear(result.offset, result.blob.size);
     if (!command.kernel && watch->region().is_contiguous()) {
-      restore_uploads(live.replay, {access.allocation, span, Use::read, -1, true, {}, 0},
+      restore_uploads(live.replay, {access.allocation, span, Use::read, -1, true, {}, 0, {}},
                       span.moved_to(watch->region().start + span.start));
     }
     watch->look({result.offset, result.blob.size});

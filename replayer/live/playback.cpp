@@ -86,6 +86,7 @@ void Playback::remember(const Step& step) {
 
 void Playback::note_command(const Outcome& outcome) {
   remember({outcome.key, true});
+  ++score().commands;
   score().command_sum += outcome.key.low;
   score().position = current_->outcomes.oldest() != nullptr ? current_->outcomes.oldest()->serial
                                                             : std::max(score().position, outcome.serial + 1);

@@ -1,5 +1,6 @@
 #include "replayer/live/queries.hpp"
 
+#include "icd/constants.hpp"
 #include "replayer/live/answers.hpp"
 #include "replayer/live/derived_answers.hpp"
 #include "replayer/live/endings.hpp"
@@ -145,7 +146,7 @@ class QueryReplay {
       give_fact(live_, *fact, subject_);
     } else if (const AnswerRef last = playback_.current().answers.last(exact_key)) {
       give_exact(live_, *last, subject_);
-    } else if (!give_derived() && !give_distant(exact_key) && !give_approximate()) {
+    } else if (!give_derived() && !give_distant(exact_key) && !give_approximate() && !give_error()) {
       miss_call(live_);
     }
     // Programs that ignore this error rely on the count.
@@ -198,14 +199,68 @@ class QueryReplay {
     return found != nullptr;
   }
 
-  // A null device stands for the only one.
+  // A null device stands for the only one, and an image's formats depend only on how kernels may use it.
   Digest equivalent_key() {
+    if (call_.id() == CallId::clGetSupportedImageFormats) {
+      const Word access = call_.value("flags") & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY | CL_MEM_KERNEL_READ_AND_WRITE);
+      return key_with(live_, "flags", access != 0 ? access : CL_MEM_READ_WRITE);
+    }
     const bool omits_device = subject_->kind == ObjectKind::kernel && call_.has("device") && call_.value("device") == 0;
     const auto* devices = omits_device ? &devices_of(static_cast<const Program&>(*subject_->parent)) : nullptr;
     return devices != nullptr && devices->size() == 1 ? key_with(live_, "device", devices->front()->handle) : key_;
   }
 
+  // The devices of several types are those of each, in the order of the whole list.
+  bool give_devices_of_several_types() {
+    const auto devices_of_type = [&](Word type) {
+      return playback_.current().fact(key_with(live_, "device_type", type));
+    };
+    const Word types = call_.value("device_type");
+    Answer chosen;
+    const AnswerRef all = devices_of_type(CL_DEVICE_TYPE_ALL);
+    if (!all || types == 0 || types >= 2 * CL_DEVICE_TYPE_CUSTOM) {
+      return false;
+    }
+    for (const Word device : words_in(all->array)) {
+      for (Word type = CL_DEVICE_TYPE_DEFAULT; type <= CL_DEVICE_TYPE_CUSTOM; type *= 2) {
+        const AnswerRef listed = (types & type) != 0 ? devices_of_type(type) : nullptr;
+        if (listed && std::ranges::count(words_in(listed->array), device) != 0) {
+          chosen.array += bytes_of(device);
+          break;
+        }
+      }
+    }
+    if (chosen.array.empty()) {
+      call_.status = CL_DEVICE_NOT_FOUND;
+    } else {
+      answer_with(live_, live_value(live_, chosen, subject_));
+    }
+    return true;
+  }
+
+  // For a question that no driver could answer.
+  bool give_error() {
+    if (call_.id() == CallId::clGetKernelArgInfo) {
+      const Call count(CallId::clGetKernelInfo, {call_.value("kernel"), CL_KERNEL_NUM_ARGS});
+      const AnswerRef parameters = playback_.current().fact(key_of(live_.replay.model, count, {}));
+      if (parameters && call_.value("arg_index") >= load<cl_uint>(parameters->array)) {
+        call_.status = CL_INVALID_ARG_INDEX;
+        return true;
+      }
+    }
+    const Word query = call_.value("param_name");
+    const bool may_be_a_vendors = query >= 0x4000 && query < 0x5000;
+    if (!call_.has("param_name") || may_be_a_vendors || !constants_named("CL_", query, query).empty()) {
+      return false;
+    }
+    call_.status = CL_INVALID_VALUE;
+    return true;
+  }
+
   bool give_approximate() {
+    if (call_.id() == CallId::clGetDeviceIDs) {
+      return give_devices_of_several_types();
+    }
     if (subject_ != nullptr && subject_->kind == ObjectKind::program) {
       return give_stand_in_binaries(live_, static_cast<const Program&>(*subject_));
     }

@@ -1,6 +1,7 @@
 #include "replayer/live/replay.hpp"
 
 #include <pthread.h>
+#include <unistd.h>
 
 #include "icd/dispatch.hpp"
 #include "icd/report.hpp"
@@ -60,7 +61,10 @@ Word Handles::take() {
 }
 
 Scoreboard& shared_scoreboard() {
-  static Scoreboard& scoreboard = *new Scoreboard(settings::scoreboard.value());
+  // A process that outlives the launcher has nobody to tell, and goes on alone.
+  const auto has_launcher = [](const std::string& path) { return access(path.c_str(), R_OK | W_OK) == 0; };
+  static Scoreboard& scoreboard =
+      *new Scoreboard(has_launcher(std::string(settings::scoreboard.value())) ? settings::scoreboard.value() : "");
   return scoreboard;
 }
 

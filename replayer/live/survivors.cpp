@@ -24,7 +24,7 @@ struct Evidence {
 
 // The three start at `position`, and `phase` is where that is within a word of the kernel's output.
 void weigh(std::string_view live, std::string_view recorded, std::string_view seen, Word position, Word phase,
-           Evidence& evidence) {
+           bool may_store_bytes, Evidence& evidence) {
   for (Word byte = 0; byte < live.size() && !evidence.survivor; ++byte) {
     if (live[byte] == recorded[byte]) {
       continue;
@@ -36,7 +36,10 @@ void weigh(std::string_view live, std::string_view recorded, std::string_view se
     const Word into_word = (byte + phase) % word_size;
     const Word first = byte - std::min(byte, into_word);
     const Word length = byte + word_size - into_word - first;
-    if (seen.substr(first, length) == recorded.substr(first, length)) {
+    const std::string_view junk = recorded.substr(first, length);
+    // A constant background that shows through is no accident.
+    const bool is_background = may_store_bytes && std::ranges::count(junk, recorded[byte]) > 1;
+    if (is_background || seen.substr(first, length) == junk) {
       evidence.survivor = position + byte;
     } else if (evidence.coincidences++ == 0) {
       evidence.first_coincidence = position + byte;
@@ -46,6 +49,8 @@ void weigh(std::string_view live, std::string_view recorded, std::string_view se
 
 std::optional<Word> first_survivor(ContentStore& contents, const Buried& live, const Buried& recorded,
                                    const Blob& seen) {
+  // A kernel with narrower stores can change part of a word.
+  const bool may_store_bytes = live.cover->store_size < word_size;
   Evidence evidence;
   for (Word done = 0; done < live.piece.length && !evidence.survivor; done += chunk_size) {
     const Range part{live.piece.position + done, std::min(chunk_size, live.piece.length - done)};
@@ -54,11 +59,10 @@ std::optional<Word> first_survivor(ContentStore& contents, const Buried& live, c
     if (mine != theirs) {
       std::string output = seen.read(part, contents);
       output.resize(part.size);
-      weigh(mine, theirs, output, part.offset, (live.offset_in_cover + done) % word_size, evidence);
+      weigh(mine, theirs, output, part.offset, (live.offset_in_cover + done) % word_size, may_store_bytes, evidence);
     }
   }
-  // A kernel with narrower stores can change part of a word. Chance alone leaves one byte in 256 as it was.
-  const bool may_store_bytes = live.cover->store_size < word_size;
+  // Chance alone leaves one byte in 256 as it was.
   const bool is_beyond_chance = evidence.coincidences * 16 > evidence.differing;
   return evidence.survivor || !(may_store_bytes && is_beyond_chance) ? evidence.survivor : evidence.first_coincidence;
 }

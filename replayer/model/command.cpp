@@ -165,7 +165,7 @@ Command make_command(Model& model, const Call& call, const Digest& call_key) {
   if (is_launch(call.id())) {
     command.kernel = model.objects.share<Kernel>(call.value("kernel"));
     if (command.kernel) {
-      plan_launch(model, command);
+      plan_launch(model, call, command);
     }
   } else if (is_unmap(call.id())) {
     end_mapping(model, call, command);

@@ -30,6 +30,8 @@ struct Access {
   bool is_direct = true;
   Mask mask;
   Word store_size = 0;
+  // Of a store: the part that is sure to be overwritten.
+  Range covered;
 
   [[nodiscard]] bool writes() const { return use == Use::update || use == Use::store || use == Use::replace; }
 };
@@ -71,7 +73,7 @@ struct Command {
 // Takes in a command that the driver accepted. The caller adds its event, if it has one, to the table.
 Command make_command(Model& model, const Call& call, const Digest& call_key);
 // Adds a launch's accesses.
-void plan_launch(Model& model, Command& command);
+void plan_launch(Model& model, const Call& call, Command& command);
 
 // A command as it is about to run.
 struct Execution {

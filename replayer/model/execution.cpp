@@ -38,6 +38,22 @@ Content exposed_uploads(const Content& content) {
   return exposed;
 }
 
+void leave_out(Range range, Content& content) {
+  if (range.size == 0) {
+    return;
+  }
+  Content rest;
+  for (const Piece& piece : content) {
+    if (piece.position < range.offset) {
+      rest.push_back(piece.clipped_to({0, range.offset}));
+    }
+    if (piece.end() > range.end()) {
+      rest.push_back(piece.clipped_to({range.end(), piece.end() - range.end()}));
+    }
+  }
+  content.assign(rest.begin(), rest.end());
+}
+
 void fold(ContentStore& contents, Storage& storage, const Region& region, Content& content) {
   const Digest all = combine(contents.digest(content, {}), contents.digest(exposed_uploads(content), {}));
   storage.write(region, Origin::from_device(all));
@@ -177,6 +193,7 @@ void commit(Model& model, const Command& command, const Digest& key,
       storage.write(access.region, Origin::from_device(combine(key, which)));
     } else if (access.use == Use::store) {
       storage.read(access.region, content);
+      leave_out(access.covered, content);
       auto output = std::make_shared<Origin>();
       output->identity = combine(key, index, ContentStore::digest_without_uploads(content));
       output->beneath = exposed_uploads(content);

@@ -189,7 +189,7 @@ void apply(Model& model, const Call& call, const Digest& key, const Code& code) 
       break;
     case CallId::clSetUserEventStatus:
       if (const Event* event = model.objects.find<Event>(call.value("event")); event != nullptr && event->gate) {
-        event->gate->status = static_cast<cl_int>(call.value("execution_status"));
+        event->gate->set(static_cast<cl_int>(call.value("execution_status")));
       }
       break;
     default:

@@ -3,8 +3,28 @@
 namespace clmimic {
 namespace {
 
-constexpr std::size_t horizon_bytes = 96U << 20U;
 constexpr std::size_t max_passing_facts = 1U << 16U;
+
+// Reads a recording for one key, and keeps nothing.
+class KeyFinder final : public FollowerListener {
+ public:
+  KeyFinder(const Digest& key, Serial after) : key_(key), after_(after) {}
+
+  void on_call(RecordedCall& recorded, const Digest& key, const Code& /*code*/) override {
+    serial = recorded.serial;
+    is_found = is_found || (serial > after_ && key == key_);
+  }
+  void on_execution(const Command& command) override {
+    is_found = is_found || (serial > after_ && command.recorded->key == key_);
+  }
+
+  Serial serial = 0;
+  bool is_found = false;
+
+ private:
+  Digest key_;
+  Serial after_;
+};
 
 bool is_lasting(ObjectKind kind) {
   return kind != ObjectKind::memory && kind != ObjectKind::event && kind != ObjectKind::queue &&
@@ -18,7 +38,7 @@ bool Expectations::read_next() {
     return false;
   }
   answers.prune(position());
-  while (answers.weight() + outcomes.weight() > horizon_bytes) {
+  while (answers.weight() + outcomes.weight() > horizon_) {
     if (!may_skip_ || outcomes.oldest() == nullptr) {
       return false;
     }
@@ -26,6 +46,20 @@ bool Expectations::read_next() {
   }
   is_at_end_ = !follower_.step(*this);
   return !is_at_end_;
+}
+
+bool Expectations::widen_horizon_to(const Digest& key) {
+  if (is_at_end_) {
+    return false;
+  }
+  Follower scout(follower_.model.knowledge, process_);
+  KeyFinder finder(key, newest_);
+  while (!finder.is_found && scout.step(finder)) {
+  }
+  while (finder.is_found && newest_ < finder.serial && !is_at_end_) {
+    horizon_ += read_next() ? 0 : horizon_step;
+  }
+  return finder.is_found;
 }
 
 Serial Expectations::position() const {
@@ -60,6 +94,8 @@ void Expectations::on_call(RecordedCall& recorded, const Digest& key, const Code
 
   if (spec.kind == CallKind::query) {
     add_query(recorded, key);
+  } else if (recorded.by_recorder) {
+    facts_.try_emplace(key, std::make_shared<Answer>(answer_));
   } else if (follows_its_thread(spec)) {
     answers.add(combine(key, thread.key), answer_, recorded.serial, false);
   } else {

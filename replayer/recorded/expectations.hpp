@@ -2,6 +2,7 @@
 //
 // The recording is read only as far as the live program needs, and what the program has used is dropped. So memory
 // grows with how far the two are out of step, not with the trace, and it is capped: that is the horizon.
+// It moves only when the program would otherwise diverge at something that the recording has.
 #pragma once
 
 #include "replayer/recorded/answer_table.hpp"
@@ -37,6 +38,9 @@ class Expectations final : private FollowerListener {
   AnswerRef take_answer(const Digest& key) {
     return seek([&] { return answers.take(key); });
   }
+  // At the horizon: moves it, if a call or a command with this key lies beyond. False if none does.
+  bool widen_horizon_to(const Digest& key);
+
   // Looks no further than the thread's next command.
   AnswerRef take_nearby_answer(const Digest& key, const ThreadPosition& thread);
   // What is known of a query from any time in the recording.
@@ -76,6 +80,8 @@ class Expectations final : private FollowerListener {
   std::unordered_map<std::uint32_t, ThreadPosition> threads_;
   Answer answer_;
 
+  static constexpr std::size_t horizon_step = 96U << 20U;
+  std::size_t horizon_ = horizon_step;
   Serial newest_ = 0;
   std::uint64_t longest_wait_ = 0;
   bool is_at_end_ = false;

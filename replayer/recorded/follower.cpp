@@ -39,6 +39,16 @@ std::shared_ptr<Outcome> make_outcome(const Model& model, Command& command, Reco
   return outcome;
 }
 
+// The memory object may have been released while a user event held its command back, but then the command has it.
+void apply_host_changes(const Model& model, RecordedCall& recorded) {
+  for (Data& data : recorded.data) {
+    if (const auto allocation = data.purpose == Purpose::host_change ? model.allocation_of(data.object) : nullptr) {
+      const Region changed = Region::linear(data.offset, data.blob.size);
+      allocation->storage.write(changed, Origin::from_host(std::move(data.blob)));
+    }
+  }
+}
+
 // Notes which commands of other threads this one came after, and must again.
 void order_among_threads(const Command& command) {
   Outcome& outcome = *command.recorded;
@@ -78,6 +88,7 @@ bool Follower::step(FollowerListener& listener) {
   const Digest key = key_of(model, call, code_);
   listener.on_call(*recorded, key, code_);
 
+  apply_host_changes(model, *recorded);
   if (kind == CallKind::command) {
     enqueue(*recorded, key, listener);
   } else if (kind == CallKind::create) {
@@ -165,12 +176,7 @@ void Follower::create(RecordedCall& recorded, const Digest& key) {
 
 void Follower::enqueue(RecordedCall& recorded, const Digest& key, FollowerListener& listener) {
   const Call& call = recorded.call;
-  for (Data& data : recorded.data) {
-    if (const auto allocation = data.purpose == Purpose::host_change ? model.allocation_of(data.object) : nullptr) {
-      const Region changed = Region::linear(data.offset, data.blob.size);
-      allocation->storage.write(changed, Origin::from_host(std::move(data.blob)));
-    }
-  }
+
   // A launch that crashed is followed too, so that only the same input crashes again.
   if (recorded.finished ? !call.succeeded() : !is_launch(call.id())) {
     return;

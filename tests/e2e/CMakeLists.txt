@@ -9,6 +9,7 @@ add_executable(
   scenario/events.cpp
   scenario/failures.cpp
   scenario/images.cpp
+  scenario/in_flight.cpp
   scenario/junk.cpp
   scenario/launches.cpp
   scenario/long_runs.cpp

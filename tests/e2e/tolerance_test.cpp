@@ -28,6 +28,7 @@ const std::vector<Variation> calls = {
     {{"NoQueries"}, "queries", "", "none"},
     {{"QueriesInAnotherOrder"}, "queries", "", "reordered"},
     {{"QueriesThatWereNeverRecorded"}, "queries", "none", ""},
+    {{"UnusualQuestionsThatWereNeverRecorded"}, "unusual-questions", "none", ""},
     {{"MorePollsAndFlushes"}, "housekeeping", "", "more"},
     {{"NoPollsFlushesOrWaits"}, "housekeeping", "more", "none"},
     {{"PollsFlushesAndWaitsThatWereNeverRecorded"}, "housekeeping", "none", ""},
@@ -50,6 +51,7 @@ const std::vector<Variation> timing = {
     {{"SharedBufferRacing"}, "threads-writing-a-buffer", "racing", "racing"},
     {{"UserEventSetSooner"}, "thread-sets-user-event", "", "at-once"},
     {{"UserEventSetLater"}, "thread-sets-user-event", "at-once", ""},
+    {{"JobsReversed"}, "jobs-through-shared-buffers", "", "reversed"},
     {{"ProcessesReversed"}, "child-processes", "", "reversed"},
 };
 INSTANTIATE_TEST_SUITE_P(Timing, HarmlessVariation, testing::ValuesIn(timing), row_name);
