@@ -172,11 +172,13 @@ class HeaderSearch {
       return open_file(directory / request.name, request.name) && !request.wants_every_match;
     };
     const bool looks_beside_includer = request.origin.is_on_disk;
-    if ((looks_beside_includer && !request.is_angled && ends_search(request.origin.directory)) ||
-        std::ranges::any_of(directories_, ends_search) || ends_search(".")) {
+    if (looks_beside_includer && !request.is_angled && ends_search(request.origin.directory)) {
       return;
     }
-    if (looks_beside_includer && request.is_angled) {
+    // PoCL searches the current directory before the -I directories and other drivers after, so either may be read.
+    const bool is_in_options = std::ranges::any_of(directories_, ends_search);
+    const bool is_in_current_directory = ends_search(".");
+    if (!is_in_options && !is_in_current_directory && looks_beside_includer && request.is_angled) {
       ends_search(request.origin.directory);
     }
   }

@@ -19,7 +19,8 @@ struct Header {
 // Returns each file once, in the order of first visit. Conditionals are not evaluated, so there may be more files than
 // the compiler reads. Those that are missing or not regular are skipped.
 //
-// The search goes through the including file's directory, the -I directories and the current directory.
+// The search goes through the including file's directory, the -I directories and the current directory. Drivers
+// disagree on the order of the last two, so a match in each is returned.
 // `embedded` are clCompileProgram's input headers: they win over the disk and are followed, but are not returned.
 std::vector<Header> read_included_headers(std::string_view source, std::string_view options,
                                           std::span<const Header> embedded = {});

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "replayer/source/certain_stores.hpp"
 #include "replayer/source/declarations.hpp"
 #include "replayer/source/parameter_uses.hpp"
 #include "replayer/source/type_words.hpp"
+#include "replayer/source/visible_accesses.hpp"
 
 namespace clmimic {
 namespace {
@@ -108,6 +110,58 @@ class ParameterDescriber {
   TypeTable& types_;
 };
 
+// Empty unless the declaration has that many stars and no array size.
+std::string_view type_name(const ProgramText& text, TokenRange range, std::size_t stars) {
+  const auto declaration = parse_declaration(text, range);
+  if (!declaration || !declaration->declarators.front().dimensions.empty()) {
+    return {};
+  }
+  return declaration->declarators.front().stars == stars ? declaration->type.name : std::string_view();
+}
+
+bool is_integer(std::string_view type) { return is_integer_keyword(type.substr(type.starts_with('u') ? 1 : 0)); }
+
+// 0 unless it is a built-in type whose every byte a store writes, which leaves out 3-vectors.
+std::size_t whole_element_size(std::string_view name) {
+  const auto type = arithmetic_type(name);
+  return type && type->lanes != 3 ? type->scalar_size * type->lanes : 0;
+}
+
+void add_coverage(const ProgramText& text, TokenRange body, const Words& functions, std::span<const TokenRange> ranges,
+                  std::span<KernelParameter> parameters) {
+  if (std::ranges::all_of(parameters, &KernelParameter::may_read)) {
+    return;
+  }
+  Words integers;
+  for (std::size_t index = 0; index < ranges.size(); ++index) {
+    if (is_integer(type_name(text, ranges[index], 0))) {
+      integers.insert(parameters[index].name);
+    }
+  }
+  const CertainStores stores = find_certain_stores(text, body, integers, functions);
+  for (std::size_t index = 0; index < ranges.size(); ++index) {
+    const auto store = stores.find(parameters[index].name);
+    const std::size_t size = whole_element_size(type_name(text, ranges[index], 1));
+    if (store == stores.end() || size == 0 || parameters[index].may_read) {
+      continue;
+    }
+    auto& coverage = parameters[index].coverage.emplace(KernelParameter::Coverage{size, std::nullopt});
+    if (!store->second.empty()) {
+      coverage.bound = std::ranges::find(parameters, store->second, &KernelParameter::name) - parameters.begin();
+    }
+  }
+}
+
+void add_visible_accesses(const ProgramText& text, TokenRange body, std::span<KernelParameter> parameters) {
+  const auto accesses = find_visible_accesses(text, body);
+  for (KernelParameter& parameter : parameters) {
+    if (const auto found = accesses.find(parameter.name); found != accesses.end()) {
+      parameter.visibly_reads = found->second.reads && parameter.may_read;
+      parameter.visibly_writes = found->second.writes && parameter.may_write;
+    }
+  }
+}
+
 }  // namespace
 
 std::optional<std::vector<KernelParameter>> describe_parameters(const ProgramText& text, TypeTable& types,
@@ -140,6 +194,10 @@ std::optional<std::vector<KernelParameter>> describe_parameters(const ProgramTex
     const auto use = uses.extract(names[index]);
     parameters[index].name = names[index];
     describer.describe(parameters[index], ranges[index], use ? &use.mapped() : nullptr);
+  }
+  if (definition.body) {
+    add_visible_accesses(text, *definition.body, parameters);
+    add_coverage(text, *definition.body, functions, ranges, parameters);
   }
   return parameters;
 }

@@ -65,6 +65,11 @@ void keep_what_is_shared(KernelParameter& parameter, const KernelParameter& othe
   parameter.may_read |= other.may_read;
   parameter.may_write |= other.may_write;
   parameter.may_hold_pointers |= other.may_hold_pointers;
+  parameter.visibly_reads |= other.visibly_reads;
+  parameter.visibly_writes |= other.visibly_writes;
+  if (parameter.coverage != other.coverage) {
+    parameter.coverage.reset();
+  }
   if (parameter.name != other.name) {
     parameter.name.clear();
   }

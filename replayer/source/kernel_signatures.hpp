@@ -43,7 +43,9 @@ struct KernelParameter {
   // the kernel may keep i in an int.
   struct Coverage {
     std::size_t element_size = 0;
-    std::optional<std::size_t> bound;  // The position of an integer parameter. If set, only an i below it is stored.
+
+    // The position of an integer parameter that i must be below. Read its value as signed, which is safe for any type.
+    std::optional<std::size_t> bound;
 
     bool operator==(const Coverage&) const = default;
   };

@@ -26,6 +26,13 @@ bool build_uses_any(std::string_view text, std::span<const std::string_view> oth
   return uses_any(text, names) || std::ranges::any_of(others, [&](auto other) { return uses_any(other, names); });
 }
 
+// Even the file name of an absolute path may be temporary. Headers are compared by content and order instead.
+void simplify_header_name(Token& token) {
+  if (token.text[1] == '/') {
+    token.text = "</absolute path>";
+  }
+}
+
 }  // namespace
 
 SignificantTokens::SignificantTokens(std::string_view text, TrailingConstants constants,
@@ -84,14 +91,6 @@ void SignificantTokens::simplify_line_directive() {
     return (token.kind == TokenKind::number && !lines_matter_) ||
            (token.kind == TokenKind::literal && !file_names_matter_);
   });
-}
-
-void SignificantTokens::simplify_header_name(Token& token) {
-  if (token.text[1] == '/') {
-    header_name_ = token.text[0];
-    header_name_ += token.text.substr(token.text.rfind('/') + 1);
-    token.text = header_name_;
-  }
 }
 
 }  // namespace clmimic

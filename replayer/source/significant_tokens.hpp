@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <limits>
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -17,7 +16,7 @@ namespace clmimic {
 enum class TrailingConstants { keep, drop_unused };
 
 // A token's `follows_space` is set only where it has a meaning: on the parenthesis of `#define F (x)`.
-// An absolute header name is cut to its file name, and is valid only until the next directive is read.
+// An absolute header name becomes a placeholder.
 class SignificantTokens {
  public:
   SignificantTokens(std::string_view text, TrailingConstants constants, std::span<const std::string_view> others = {});
@@ -30,7 +29,6 @@ class SignificantTokens {
   Token read();
   void read_directive(const Token& start);
   void simplify_line_directive();
-  void simplify_header_name(Token& token);
 
   Lexer lexer_;
   std::size_t tokens_left_ = std::numeric_limits<std::size_t>::max();
@@ -38,7 +36,6 @@ class SignificantTokens {
   bool file_names_matter_;
   std::vector<Token> directive_;
   std::size_t directive_position_ = 0;
-  std::string header_name_;
 };
 
 }  // namespace clmimic

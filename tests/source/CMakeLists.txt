@@ -3,6 +3,7 @@ add_executable(source_tests
   build_options_test.cpp
   canonical_text_test.cpp
   includes_test.cpp
+  kernel_accesses_test.cpp
   kernel_signatures_test.cpp
   tokens_test.cpp)
 target_link_libraries(source_tests PRIVATE clmimic_source_analysis GTest::gmock GTest::gtest_main)

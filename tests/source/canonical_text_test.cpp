@@ -44,9 +44,10 @@ TEST(CanonicalSource, KeepsFileNamesOnlyIfTheyAreUsed) {
   EXPECT_FALSE(same("# 1 \"a\"\n__FILE__", "# 1 \"b\"\n__FILE__"));
 }
 
-TEST(CanonicalSource, DropsOnlyAbsoluteIncludeDirectories) {
+TEST(CanonicalSource, DropsOnlyAbsoluteIncludePaths) {
   EXPECT_TRUE(same("#include \"/tmp/a/x.h\"", "#include \"/tmp/b/x.h\""));
-  EXPECT_FALSE(same("#include \"/tmp/a/x.h\"", "#include \"/tmp/a/y.h\""));
+  EXPECT_TRUE(same("#include \"/tmp/a/h1Xq2z\"", "#include \"/tmp/a/hB7c0k\""));
+  EXPECT_FALSE(same("#include \"/tmp/a/x.h\"", "#include \"x.h\""));
   EXPECT_FALSE(same("#include <a/x.h>", "#include <b/x.h>"));
 }
 
@@ -94,6 +95,14 @@ TEST(CanonicalOptions, KeepValuesAndOrder) {
   EXPECT_FALSE(same_options("-DSCALE=/2", "-DSCALE=/4"));
   EXPECT_FALSE(same_options("-D \"A=1 -w\"", "-D A=1 -w"));
   EXPECT_FALSE(same_options("-include a.h", "-include b.h"));
+}
+
+TEST(CanonicalOptions, KeepAPathLikeValueThatCodeUses) {
+  const std::array<std::string_view, 2> code = {"", "x = y OP;"};
+  EXPECT_NE(canonical_options("-DOP=/a/b", code), canonical_options("-DOP=/a/c", code));
+  EXPECT_EQ(canonical_options(R"(-DOP=\"/a/b\")", code), canonical_options(R"(-DOP=\"/a/c\")", code));
+  const std::array<std::string_view, 1> directive = {"#include STR(OP/x.h)\nint OPEN; // OP"};
+  EXPECT_EQ(canonical_options("-DOP=/a/b", directive), canonical_options("-DOP=/a/c", directive));
 }
 
 TEST(SourceDifference, NamesTheLineAndTheToken) {

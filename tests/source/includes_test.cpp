@@ -62,7 +62,17 @@ TEST_F(Includes, AreSoughtBesideTheIncluderThenInOptionsThenInTheCurrentDirector
   write("y.h", "current");
   write("z.h", "current");
   EXPECT_THAT(read_included_headers("#include \"sub/a.h\"", "-I \"my dir\""),
-              ElementsAre(testing::_, Header{"x.h", "beside"}, Header{"y.h", "option"}, Header{"z.h", "current"}));
+              ElementsAre(testing::_, Header{"x.h", "beside"}, Header{"y.h", "option"}, Header{"y.h", "current"},
+                          Header{"z.h", "current"}));
+}
+
+TEST_F(Includes, ComeFromBothTheFirstOptionThatMatchesAndTheCurrentDirectory) {
+  write("one/a.h", "one");
+  write("two/a.h", "two");
+  write("a.h", "current");
+  EXPECT_THAT(read_included_headers("#include <a.h>", "-Ione -Itwo"),
+              ElementsAre(Header{"a.h", "one"}, Header{"a.h", "current"}));
+  EXPECT_THAT(names("#include <a.h>", "-I."), ElementsAre("a.h"));
 }
 
 TEST_F(Includes, ForcedByAnOptionComeFirst) {
