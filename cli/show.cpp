@@ -40,14 +40,17 @@ void print_rows(std::string_view heading, const std::vector<std::string>& rows) 
 
 void print_summary(const Trace& trace, const Summary& summary) {
   std::vector<std::string> programs;
+  programs.reserve(summary.programs.size());
   for (const auto& [origin, count] : summary.programs) {
     programs.push_back(fmt::format("{} from {}", count, origin));
   }
   std::vector<std::string> kernels;
+  kernels.reserve(summary.launches_by_kernel.size());
   for (const auto& [name, launches] : summary.launches_by_kernel) {
     kernels.push_back(fmt::format("{}: launched {}", name, counted(launches, "time")));
   }
   std::vector<std::string> failures;
+  failures.reserve(summary.failures.size());
   for (const auto& [names, failed] : summary.failures) {
     failures.push_back(fmt::format("{}: {}, {}, first at {}", names.first, names.second, counted(failed.times, "time"),
                                    call_label(trace, failed.process, failed.serial)));

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <ranges>
 #include <set>
 
@@ -140,11 +141,17 @@ void sort_as_ocl_icd(std::vector<RealPlatform>& platforms) {
   if (order != nullptr && std::string_view(order) == "none") {
     return;
   }
-  std::ranges::stable_sort(platforms, std::greater{}, [](const RealPlatform& platform) {
-    return std::array{devices_of(platform.id, CL_DEVICE_TYPE_GPU).size(),
-                      devices_of(platform.id, CL_DEVICE_TYPE_CPU).size(),
-                      devices_of(platform.id, CL_DEVICE_TYPE_ALL).size()};
-  });
+  if (platforms.size() < 2) {
+    return;
+  }
+  // Equal keys keep their order.
+  std::multimap<std::array<std::size_t, 3>, RealPlatform, std::greater<>> sorted;
+  for (const RealPlatform& platform : platforms) {
+    const auto count = [&](cl_device_type type) { return devices_of(platform.id, type).size(); };
+    sorted.emplace(std::array{count(CL_DEVICE_TYPE_GPU), count(CL_DEVICE_TYPE_CPU), count(CL_DEVICE_TYPE_ALL)},
+                   platform);
+  }
+  std::ranges::copy(std::views::values(sorted), platforms.begin());
 }
 
 std::string platform_text(cl_platform_id platform, cl_platform_info query) {

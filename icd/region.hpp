@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 
 #include "icd/opencl.hpp"
 
@@ -17,6 +18,8 @@ struct Region {
   Word slice_pitch = 0;
 
   static Region linear(Word start, Word size) { return {start, size, 1, 1, size, size}; }
+
+  static Region of(std::span<const char> bytes) { return linear(to_word(bytes.data()), bytes.size()); }
 
   [[nodiscard]] Word size() const { return row_size * rows * slices; }
   [[nodiscard]] Word end() const {

@@ -28,8 +28,12 @@ struct Tables {
   std::atomic<bool> ever_watched = false;
 
   [[nodiscard]] Word svm_allocation_at(Word address) const {
-    auto after = svm_sizes.upper_bound(address);
-    return after != svm_sizes.begin() && address - (--after)->first < after->second ? after->first : 0;
+    const auto after = svm_sizes.upper_bound(address);
+    if (after == svm_sizes.begin()) {
+      return 0;
+    }
+    const auto& [start, size] = *std::prev(after);
+    return address - start < size ? start : 0;
   }
 
   void watch(Word object, const Region& host, const MemoryLayout& layout, cl_mem_flags flags) {
@@ -180,7 +184,11 @@ void track_memory_reference(Word memory, int change) {
   }
   const auto guard = lock_tables();
   const auto found = tables().watched.find(memory);
-  if (found != tables().watched.end() && (found->second.references += change) == 0) {
+  if (found == tables().watched.end()) {
+    return;
+  }
+  found->second.references += change;
+  if (found->second.references == 0) {
     tables().watched.erase(found);
   }
 }

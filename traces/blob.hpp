@@ -34,9 +34,7 @@ struct Blob {
 
   static Blob of(const Region& host, Range range, ChunkSink& sink);
   static Blob of(const Region& host, ChunkSink& sink) { return of(host, {0, host.size()}, sink); }
-  static Blob of(std::string_view bytes, ChunkSink& sink) {
-    return of(Region::linear(to_word(bytes.data()), bytes.size()), sink);
-  }
+  static Blob of(std::string_view bytes, ChunkSink& sink) { return of(Region::of(bytes), sink); }
 
   [[nodiscard]] bool is_inline() const { return size <= max_inline_blob; }
   [[nodiscard]] bool is_well_formed() const;

@@ -34,7 +34,7 @@ class TraceSink {
 
   Blob store(const Region& host, Range range, ChunkUse use);
   Blob store(const Region& host, ChunkUse use) { return store(host, {0, host.size()}, use); }
-  Blob store(std::string_view text) { return store(Region::linear(to_word(text.data()), text.size()), ChunkUse::text); }
+  Blob store(std::string_view text) { return store(Region::of(text), ChunkUse::text); }
 
   // A fact for the summary, which is written once however often it is noted.
   void note(Topic topic, const std::string& text);

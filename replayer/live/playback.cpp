@@ -33,13 +33,14 @@ Playback::Playback(Knowledge& knowledge, Scoreboard& scoreboard, bool may_skip)
 // Those that no live process is following come first, and of those the next in the recording.
 std::vector<std::uint32_t> Playback::candidates() const {
   std::vector<std::uint32_t> processes;
+  std::vector<std::uint32_t> claimed;
   for (std::size_t step = 1; step < is_ruled_out_.size(); ++step) {
     const auto process = static_cast<std::uint32_t>((current_->process() + step) % is_ruled_out_.size());
     if (!is_ruled_out_[process]) {
-      processes.push_back(process);
+      (scoreboard_.claims(process) == 0 ? processes : claimed).push_back(process);
     }
   }
-  std::ranges::stable_partition(processes, [&](std::uint32_t process) { return scoreboard_.claims(process) == 0; });
+  processes.insert(processes.end(), claimed.begin(), claimed.end());
   return processes;
 }
 

@@ -218,7 +218,7 @@ class QueryReplay {
     const Word types = call_.value("device_type");
     Answer chosen;
     const AnswerRef all = devices_of_type(CL_DEVICE_TYPE_ALL);
-    if (!all || types == 0 || types >= 2 * CL_DEVICE_TYPE_CUSTOM) {
+    if (!all || types == 0 || types >= Word{2} * CL_DEVICE_TYPE_CUSTOM) {
       return false;
     }
     for (const Word device : words_in(all->array)) {

@@ -65,39 +65,48 @@ void show_raw(Field& field, std::string_view bytes) {
   field.is_raw = true;
 }
 
-void add_arguments(Model& model, const Command& command, Fingerprint& key) {
-  const Kernel& kernel = *command.kernel;
+void add_value(const Model& model, const Kernel& kernel, std::size_t index, const std::string& bytes,
+               Fingerprint& key) {
+  Mask mask;
+  std::string_view name;
+  if (kernel.parameters != nullptr && index < kernel.parameters->size()) {
+    const KernelParameter& parameter = (*kernel.parameters)[index];
+    name = parameter.name;
+    mask.padding = !bytes.empty() && parameter.padding.stride == bytes.size() ? &parameter.padding : nullptr;
+  }
+  mask.exempt = model.knowledge.exemptions.ranges_for(kernel.name, index, name);
   std::string masked;
+  if (!mask.is_empty()) {
+    masked = bytes;
+    mask.apply(masked, 0);
+  }
+  if (Field* field = key.add_bytes("", mask.is_empty() ? bytes : masked)) {
+    field->name = describe_argument(kernel, index);
+    show_raw(*field, bytes);
+  }
+}
+
+void add_reference(const Kernel& kernel, std::size_t index, const Argument& argument, Fingerprint& key) {
+  key.add("the sort of an argument", static_cast<Word>(argument.kind));
+  if (Field* field = key.add("", argument.number)) {
+    field->name = "the size or offset of " + describe_argument(kernel, index);
+    field->text = std::to_string(argument.number);
+  }
+  const bool is_object = argument.kind >= Argument::Kind::memory;
+  if (Field* field = key.add("", is_object ? argument.identity : Digest{})) {
+    field->name = describe_argument(kernel, index);
+    field->text = is_object ? describe(argument.object.lock().get()) : "NULL";
+    field->text = argument.kind == Argument::Kind::svm ? "SVM" : field->text;
+  }
+}
+
+void add_arguments(const Model& model, const Command& command, Fingerprint& key) {
+  const Kernel& kernel = *command.kernel;
   for (std::size_t index = 0; const Argument& argument : command.arguments->by_index) {
-    const KernelParameter* parameter =
-        kernel.parameters != nullptr && index < kernel.parameters->size() ? &(*kernel.parameters)[index] : nullptr;
-    Field* field = nullptr;
     if (argument.kind == Argument::Kind::value) {
-      const bool has_padding =
-          parameter != nullptr && parameter->padding.stride == argument.bytes.size() && !argument.bytes.empty();
-      const Mask mask{has_padding ? &parameter->padding : nullptr,
-                      model.knowledge.exemptions.ranges_for(
-                          kernel.name, index, parameter != nullptr ? std::string_view(parameter->name) : "")};
-      if (!mask.is_empty()) {
-        mask.apply(masked = argument.bytes, 0);
-      }
-      if ((field = key.add_bytes("", mask.is_empty() ? argument.bytes : masked)) != nullptr) {
-        show_raw(*field, argument.bytes);
-      }
+      add_value(model, kernel, index, argument.bytes, key);
     } else {
-      key.add("the sort of an argument", static_cast<Word>(argument.kind));
-      key.add("", argument.number);
-      const bool is_object = argument.kind >= Argument::Kind::memory;
-      if ((field = key.add("", is_object ? argument.identity : Digest{})) != nullptr) {
-        field->text = argument.kind == Argument::Kind::svm ? "SVM"
-                      : is_object                          ? describe(argument.object.lock().get())
-                                                           : "NULL";
-        (field - 1)->name = "the size or offset of " + describe_argument(kernel, index);
-        (field - 1)->text = std::to_string(argument.number);
-      }
-    }
-    if (field != nullptr) {
-      field->name = describe_argument(kernel, index);
+      add_reference(kernel, index, argument, key);
     }
     ++index;
   }

@@ -39,7 +39,7 @@ class Fingerprint {
       const Digest digest = digest_of(value);
       std::memcpy(extend(sizeof(digest)), &digest, sizeof(digest));
     } else {
-      std::copy_n(value.data(), size, extend(size));
+      std::ranges::copy(value, extend(size));
     }
     return fields_ == nullptr ? nullptr : spell_out(name, value);
   }

@@ -123,8 +123,12 @@ MemoryLayout Model::layout_of(Word memory) const {
 }
 
 Word Model::svm_allocation_at(Word address) const {
-  auto after = svm.upper_bound(address);
-  return after != svm.begin() && address - (--after)->first < after->second.allocation->size ? after->first : 0;
+  const auto after = svm.upper_bound(address);
+  if (after == svm.begin()) {
+    return 0;
+  }
+  const auto& [start, nearest] = *std::prev(after);
+  return address - start < nearest.allocation->size ? start : 0;
 }
 
 std::shared_ptr<Allocation> Model::allocation_of(Word object) const {

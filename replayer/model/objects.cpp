@@ -9,8 +9,8 @@ namespace {
 
 // Platforms and root devices are never released.
 bool is_counted(const Object& object) {
-  return object.kind != ObjectKind::platform &&
-         !(object.kind == ObjectKind::device && object.parent->kind == ObjectKind::platform);
+  const bool is_root_device = object.kind == ObjectKind::device && object.parent->kind == ObjectKind::platform;
+  return object.kind != ObjectKind::platform && !is_root_device;
 }
 
 }  // namespace
@@ -73,7 +73,10 @@ void ObjectTable::retain(Object& object) {
 }
 
 void ObjectTable::release(Object& object) {
-  if (is_counted(object) && object.references != 0 && --object.references == 0) {
+  if (!is_counted(object) || object.references == 0) {
+    return;
+  }
+  if (--object.references == 0) {
     const auto last_reference = std::move(object.held_by_program_);
   }
 }

@@ -45,7 +45,7 @@ void add_text(Fingerprint& key, std::string_view name, const Digest& digest, std
 void add_build_inputs(Model& model, const Call& call, const Code& code, Fingerprint& key) {
   const std::string_view options = call.bytes(Role::options);
   const BuildTexts texts(model, call, code);
-  if (Field* field = key.add_bytes("options", canonical_options(options))) {
+  if (Field* field = key.add_bytes("options", canonical_options(options, texts.all))) {
     field->text = fmt::format("\"{}\"", printable(options));
   }
   if (texts.all.empty()) {
