@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define LOAD(name) const cl_api_##name name = (cl_api_##name)dlsym(loader, #name)
+#define LOAD(name) api.name = (cl_api_##name)dlsym(loader, #name)
 
 static void require(int condition, const char* step) {
   if (!condition) {
@@ -17,6 +17,7 @@ static void require(int condition, const char* step) {
 int main(void) {
   void* loader = dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);
   require(loader != NULL, "dlopen");
+  cl_icd_dispatch api;
   LOAD(clGetPlatformIDs);
   LOAD(clGetDeviceIDs);
   LOAD(clCreateContext);
@@ -29,20 +30,20 @@ int main(void) {
 
   cl_platform_id platform;
   cl_device_id device;
-  require(clGetPlatformIDs(1, &platform, NULL) == CL_SUCCESS, "clGetPlatformIDs");
-  require(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL) == CL_SUCCESS, "clGetDeviceIDs");
-  cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
-  cl_command_queue queue = clCreateCommandQueue(context, device, 0, NULL);
+  require(api.clGetPlatformIDs(1, &platform, NULL) == CL_SUCCESS, "clGetPlatformIDs");
+  require(api.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL) == CL_SUCCESS, "clGetDeviceIDs");
+  cl_context context = api.clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+  cl_command_queue queue = api.clCreateCommandQueue(context, device, 0, NULL);
 
   char sent[] = "there and back";
   char received[sizeof sent] = "";
-  cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof sent, sent, NULL);
-  require(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof sent, received, 0, NULL, NULL) == CL_SUCCESS,
+  cl_mem buffer = api.clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof sent, sent, NULL);
+  require(api.clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof sent, received, 0, NULL, NULL) == CL_SUCCESS,
           "clEnqueueReadBuffer");
   puts(received);
 
-  clReleaseMemObject(buffer);
-  clReleaseCommandQueue(queue);
-  clReleaseContext(context);
+  api.clReleaseMemObject(buffer);
+  api.clReleaseCommandQueue(queue);
+  api.clReleaseContext(context);
   return dlclose(loader);
 }
