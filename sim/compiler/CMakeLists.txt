@@ -1,0 +1,31 @@
+# The only part of the product that sees Clang or LLVM.
+
+# Debian's CMake packages for Clang lead to the shared LLVM, which takes three times as long to start as the static one.
+find_program(LLVM_CONFIG NAMES llvm-config-19 llvm-config REQUIRED)
+function(clmimic_ask_llvm_config result)
+  execute_process(COMMAND "${LLVM_CONFIG}" ${ARGN} OUTPUT_VARIABLE answer OUTPUT_STRIP_TRAILING_WHITESPACE
+                  COMMAND_ERROR_IS_FATAL ANY)
+  set(${result} "${answer}" PARENT_SCOPE)
+endfunction()
+clmimic_ask_llvm_config(CLMIMIC_LLVM_INCLUDE_DIR --includedir)
+clmimic_ask_llvm_config(CLMIMIC_LLVM_LIBRARY_DIR --libdir)
+clmimic_ask_llvm_config(CLMIMIC_LLVM_TOOLS_DIR --bindir)
+clmimic_ask_llvm_config(CLMIMIC_LLVM_VERSION --version)
+clmimic_ask_llvm_config(llvm_libraries --link-static --libfiles
+  bitreader bitwriter coverage frontenddriver frontendhlsl frontendopenmp ipo irreader linker option passes windowsdriver)
+separate_arguments(llvm_libraries)
+
+set(clang_libraries CodeGen Frontend Driver Parse Serialization Sema APINotes Edit Analysis ASTMatchers AST Lex Basic Support)
+list(TRANSFORM clang_libraries REPLACE ".+" "${CLMIMIC_LLVM_LIBRARY_DIR}/libclang\\0.a")
+find_library(ZLIB_STATIC_LIBRARY libz.a REQUIRED)
+
+add_library(clmimic_llvm INTERFACE)
+target_include_directories(clmimic_llvm SYSTEM INTERFACE "${CLMIMIC_LLVM_INCLUDE_DIR}")
+target_link_libraries(clmimic_llvm INTERFACE ${clang_libraries} ${llvm_libraries} "${ZLIB_STATIC_LIBRARY}"
+                      zstd::libzstd_static Threads::Threads)
+
+foreach(part builtins lowering)
+  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt")
+    add_subdirectory(${part})
+  endif()
+endforeach()
