@@ -29,3 +29,24 @@ foreach(part builtins lowering)
     add_subdirectory(${part})
   endif()
 endforeach()
+
+# The ICD looks for the compiler beside itself.
+add_executable(clmimic-compiler
+  call_graph.cpp
+  description.cpp
+  dialect.cpp
+  frontend.cpp
+  main.cpp
+  service.cpp
+  source_files.cpp)
+set_target_properties(clmimic-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}"
+                      POSITION_INDEPENDENT_CODE OFF)
+target_link_libraries(clmimic-compiler PRIVATE clmimic_lowering clmimic_builtins clmimic_program clmimic_source_text
+                      clmimic_llvm)
+# With nothing to load or relocate it starts at once. The build id is how the ICD tells one compiler from another.
+target_link_options(clmimic-compiler PRIVATE -static LINKER:--gc-sections LINKER:--build-id)
+
+string(REGEX MATCH "^[0-9]+" llvm_major "${CLMIMIC_LLVM_VERSION}")
+set(base_header "${CLMIMIC_LLVM_LIBRARY_DIR}/clang/${llvm_major}/include/opencl-c-base.h")
+set_source_files_properties(dialect.cpp PROPERTIES COMPILE_DEFINITIONS "CLMIMIC_BASE_HEADER=\"${base_header}\""
+                            OBJECT_DEPENDS "${base_header}")

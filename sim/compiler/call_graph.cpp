@@ -1,0 +1,144 @@
+#include "sim/compiler/call_graph.hpp"
+
+#include <fmt/format.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Instructions.h>
+
+#include "sim/compiler/builtins/builtins.hpp"
+#include "sim/compiler/lowering/lowering.hpp"
+#include "sim/program/address_space.hpp"
+
+namespace clmimic::sim {
+namespace {
+
+bool is_local(const llvm::GlobalVariable& variable) {
+  return variable.getAddressSpace() == static_cast<unsigned>(AddressSpace::local);
+}
+
+std::string name_of(const llvm::Function& function) { return llvm::demangle(function.getName()); }
+
+std::string why_undefined(const llvm::Function& function) {
+  const llvm::StringRef name = function.getName();
+  if (name.starts_with("__") && name.contains("_pipe")) {
+    return "pipes are not simulated";
+  }
+  for (const llvm::StringRef part : {"__enqueue_kernel", "__get_kernel_", "get_default_queue", "ocl_clkevent"}) {
+    if (name.contains(part)) {
+      return "enqueueing from the device is not simulated";
+    }
+  }
+  return fmt::format("undefined function '{}'", name_of(function));
+}
+
+}  // namespace
+
+CallGraph::CallGraph(llvm::Module& module, std::string& log) : layout_(module.getDataLayout()), log_(log) {
+  for (const llvm::GlobalVariable& variable : module.globals()) {
+    if (is_local(variable) || variable.isDeclaration()) {
+      note_uses(variable, variable);
+    }
+  }
+}
+
+void CallGraph::note_uses(const llvm::GlobalVariable& variable, const llvm::Value& value) {
+  for (const llvm::User* user : value.users()) {
+    if (const auto* instruction = llvm::dyn_cast<llvm::Instruction>(user)) {
+      auto& variables = nodes_[instruction->getFunction()].variables;
+      if (variables.empty() || variables.back().first != &variable) {
+        variables.emplace_back(&variable, instruction);
+      }
+    } else if (!llvm::isa<llvm::GlobalValue>(user)) {
+      note_uses(variable, *user);
+    }
+  }
+}
+
+CallGraph::Footprint CallGraph::examine(llvm::Function& kernel) {
+  visit(kernel);
+
+  Footprint footprint;
+  llvm::SetVector<const llvm::Function*> reached;
+  llvm::SmallPtrSet<const llvm::GlobalVariable*, 8> counted;
+  reached.insert(&kernel);
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    const Node& node = nodes_[reached[next]];
+    reached.insert(node.callees.begin(), node.callees.end());
+    footprint.private_bytes += node.private_bytes;
+    for (const auto& [variable, use] : node.variables) {
+      if (is_local(*variable) && counted.insert(variable).second) {
+        footprint.local_bytes += layout_.getTypeAllocSize(variable->getValueType());
+      }
+    }
+  }
+  return footprint;
+}
+
+void CallGraph::visit(llvm::Function& function) {
+  Node& node = nodes_[&function];
+  if (std::exchange(node.is_visited, true)) {
+    return;
+  }
+  for (const auto& [variable, use] : node.variables) {
+    if (variable->isDeclaration()) {
+      refuse(*use, fmt::format("undefined variable '{}'", variable->getName().str()));
+    }
+  }
+  node.is_being_visited = true;
+  for (llvm::BasicBlock& block : function) {
+    for (llvm::Instruction& instruction : block) {
+      if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
+        visit_call(*call, node);
+      } else if (const auto* slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+                 slot != nullptr && slot->getAllocatedType()->isAggregateType()) {
+        node.private_bytes += layout_.getTypeAllocSize(slot->getAllocatedType());
+      }
+    }
+  }
+  node.is_being_visited = false;
+}
+
+void CallGraph::visit_call(llvm::CallBase& call, Node& caller) {
+  if (call.isInlineAsm()) {
+    refuse(call, "inline assembly is not supported");
+    return;
+  }
+  auto* callee = llvm::dyn_cast<llvm::Function>(call.getCalledOperand()->stripPointerCastsAndAliases());
+  if (callee == nullptr) {
+    refuse(call, "calls through pointers are not supported");
+    return;
+  }
+  if (callee->getFunctionType() != call.getFunctionType()) {
+    refuse(call, fmt::format("'{}' is declared with one type and defined with another", name_of(*callee)));
+    return;
+  }
+  // The call may be through an alias, or from an object that did not know the function to be a kernel. LLVM takes a
+  // call with the wrong convention to be unreachable.
+  call.setCalledOperand(callee);
+  call.setCallingConv(callee->getCallingConv());
+
+  if (callee->isDeclaration()) {
+    check_declaration(*callee, call);
+  } else if (nodes_[callee].is_being_visited) {
+    refuse(call, fmt::format("recursive call to '{}'; OpenCL C has no recursion", name_of(*callee)));
+  } else {
+    caller.callees.insert(callee);
+    visit(*callee);
+  }
+}
+
+void CallGraph::check_declaration(const llvm::Function& callee, const llvm::CallBase& call) {
+  if (!std::exchange(nodes_[&callee].is_visited, true) && !is_known_to_lowering(callee) && !is_builtin(callee)) {
+    refuse(call, why_undefined(callee));
+  }
+}
+
+void CallGraph::refuse(const llvm::Instruction& place, std::string_view reason) {
+  if (const llvm::DILocation* location = place.getDebugLoc().get()) {
+    log_ += fmt::format("{}:{}:{}: ", location->getFilename().str(), location->getLine(), location->getColumn());
+  }
+  log_ += fmt::format("error: {}\n", reason);
+  has_errors_ = true;
+}
+
+}  // namespace clmimic::sim

@@ -1,0 +1,165 @@
+// Clang's parts are put together here rather than by its CompilerInstance, which would undo the widths that
+// make_target sets, and would link LLVM's whole pipeline in, at a cost to every start.
+
+#include "sim/compiler/frontend.hpp"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/Basic/Builtins.h>
+#include <clang/Basic/TargetInfo.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/CompilerInvocation.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Frontend/Utils.h>
+#include <clang/Lex/HeaderSearch.h>
+#include <clang/Lex/HeaderSearchOptions.h>
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Parse/ParseAST.h>
+#include <clang/Serialization/PCHContainerOperations.h>
+#include <llvm/IR/Module.h>
+
+#include "icd/report.hpp"
+#include "sim/compiler/dialect.hpp"
+
+namespace clmimic::sim {
+namespace {
+
+// C99 lets `inline` alone mean that the function is defined elsewhere, and unoptimised code then calls that other
+// definition. GPU compilers inline the body instead, and programs rely on it. A weak definition has the same effect.
+class InlineBodyKeeper : public clang::ASTConsumer {
+ public:
+  bool HandleTopLevelDecl(clang::DeclGroupRef declarations) override {
+    for (clang::Decl* declaration : declarations) {
+      auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+      if (function != nullptr && function->doesThisDeclarationHaveABody() && !function->isInvalidDecl()) {
+        keep(*function);
+      }
+    }
+    return true;
+  }
+
+ private:
+  static void keep(clang::FunctionDecl& function) {
+    clang::ASTContext& context = function.getASTContext();
+    if (context.GetGVALinkageForFunction(&function) != clang::GVA_AvailableExternally) {
+      return;
+    }
+    if (function.hasAttr<clang::OpenCLKernelAttr>()) {
+      function.setInlineSpecified(false);
+    } else {
+      function.addAttr(clang::WeakAttr::CreateImplicit(context));
+    }
+  }
+};
+
+// Most programs are built with the same arguments as the one before.
+clang::CompilerInvocation& invocation_for(const std::vector<std::string>& arguments) {
+  static std::vector<std::string> last_arguments;
+  static std::unique_ptr<clang::CompilerInvocation> last;
+  if (arguments == last_arguments) {
+    return *last;
+  }
+
+  std::vector<const char*> pointers;
+  pointers.reserve(arguments.size());
+  for (const std::string& argument : arguments) {
+    pointers.push_back(argument.c_str());
+  }
+  clang::DiagnosticsEngine diagnostics(new clang::DiagnosticIDs, new clang::DiagnosticOptions,
+                                       new clang::IgnoringDiagConsumer);
+  auto invocation = std::make_unique<clang::CompilerInvocation>();
+  if (!clang::CompilerInvocation::CreateFromArgs(*invocation, pointers, diagnostics)) {
+    throw Failure(fmt::format("Clang refuses the arguments {}", fmt::join(arguments, " ")));
+  }
+  // Otherwise unoptimised code has `noinline` on every function.
+  invocation->getCodeGenOpts().setInlining(clang::CodeGenOptions::NormalInlining);
+  last_arguments = arguments;
+  last = std::move(invocation);
+  return *last;
+}
+
+// OpenCL C reserves `long long` and `long double`, and Clang gives them 128 bits. GPU compilers give them 64.
+llvm::IntrusiveRefCntPtr<clang::TargetInfo> make_target(clang::CompilerInvocation& invocation,
+                                                        clang::DiagnosticsEngine& diagnostics) {
+  llvm::IntrusiveRefCntPtr target(clang::TargetInfo::CreateTargetInfo(
+      diagnostics, std::make_shared<clang::TargetOptions>(invocation.getTargetOpts())));
+  target->adjust(diagnostics, invocation.getLangOpts());
+  target->LongLongWidth = target->LongLongAlign = 64;
+  target->LongDoubleWidth = target->LongDoubleAlign = 64;
+  target->LongDoubleFormat = &llvm::APFloat::IEEEdouble();
+  return target;
+}
+
+std::shared_ptr<clang::HeaderSearchOptions> search_options(const clang::CompilerInvocation& invocation,
+                                                           const CompileOptions& options) {
+  auto search = std::make_shared<clang::HeaderSearchOptions>(invocation.getHeaderSearchOpts());
+  search->AddPath(".", clang::frontend::Angled, false, true);
+  for (const std::string& directory : options.include_directories) {
+    search->AddPath(directory, clang::frontend::Angled, false, true);
+  }
+  return search;
+}
+
+std::unique_ptr<llvm::Module> generate(clang::Preprocessor& preprocessor, const clang::CompilerInvocation& invocation,
+                                       clang::LangOptions& language, llvm::LLVMContext& context) {
+  preprocessor.getBuiltinInfo().initializeBuiltins(preprocessor.getIdentifierTable(), language);
+  clang::ASTContext tree(language, preprocessor.getSourceManager(), preprocessor.getIdentifierTable(),
+                         preprocessor.getSelectorTable(), preprocessor.getBuiltinInfo(), clang::TU_Complete);
+  tree.InitBuiltinTypes(preprocessor.getTargetInfo());
+
+  clang::CodeGenerator* generator = clang::CreateLLVMCodeGen(
+      preprocessor.getDiagnostics(), main_source_name, preprocessor.getFileManager().getVirtualFileSystemPtr(),
+      invocation.getHeaderSearchOpts(), invocation.getPreprocessorOpts(), invocation.getCodeGenOpts(), context);
+  std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+  consumers.push_back(std::make_unique<InlineBodyKeeper>());
+  consumers.emplace_back(generator);
+  clang::MultiplexConsumer consumer(std::move(consumers));
+  consumer.Initialize(tree);
+
+  clang::ParseAST(preprocessor, &consumer, tree);
+  return std::unique_ptr<llvm::Module>(preprocessor.getDiagnostics().hasErrorOccurred() ? nullptr
+                                                                                        : generator->ReleaseModule());
+}
+
+}  // namespace
+
+std::unique_ptr<llvm::Module> compile_source(const CompileRequest& request, const FileFinder& find,
+                                             llvm::LLVMContext& context, Outcome& outcome) {
+  clang::CompilerInvocation& invocation = invocation_for(clang_arguments(request.target, request.options));
+  clang::LangOptions& language = invocation.getLangOpts();
+
+  llvm::raw_string_ostream log(outcome.log);
+  clang::TextDiagnosticPrinter printer(log, &invocation.getDiagnosticOpts());
+  clang::DiagnosticsEngine diagnostics(new clang::DiagnosticIDs, &invocation.getDiagnosticOpts(), &printer, false);
+  clang::ProcessWarningOptions(diagnostics, invocation.getDiagnosticOpts());
+
+  const auto target = make_target(invocation, diagnostics);
+  if (!target->validateOpenCLTarget(language, diagnostics)) {
+    return nullptr;
+  }
+
+  clang::FileManager files({}, make_source_files(request.headers, find));
+  clang::SourceManager sources(diagnostics, files);
+  sources.setMainFileID(sources.createFileID(llvm::MemoryBufferRef(request.source, main_source_name)));
+
+  const auto search = search_options(invocation, request.options);
+  clang::HeaderSearch headers(search, sources, diagnostics, language, target.get());
+  clang::ApplyHeaderSearchOptions(headers, *search, language, target->getTriple());
+
+  clang::TrivialModuleLoader no_modules;
+  clang::Preprocessor preprocessor(invocation.getPreprocessorOptsPtr(), diagnostics, language, sources, headers,
+                                   no_modules);
+  preprocessor.Initialize(*target);
+  clang::InitializePreprocessor(preprocessor, invocation.getPreprocessorOpts(), clang::RawPCHContainerReader(),
+                                invocation.getFrontendOpts(), invocation.getCodeGenOpts());
+  preprocessor.setPredefines(preprocessor.getPredefines() + prelude(request.target, request.options));
+
+  printer.BeginSourceFile(language, &preprocessor);
+  std::unique_ptr<llvm::Module> module = generate(preprocessor, invocation, language, context);
+  printer.EndSourceFile();
+  outcome.is_repeatable = !preprocessor.SawDateOrTime();
+  return module;
+}
+
+}  // namespace clmimic::sim

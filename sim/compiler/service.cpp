@@ -1,0 +1,214 @@
+#include "sim/compiler/service.hpp"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/Linker/Linker.h>
+
+#include "icd/report.hpp"
+#include "sim/compiler/call_graph.hpp"
+#include "sim/compiler/description.hpp"
+#include "sim/compiler/frontend.hpp"
+#include "sim/compiler/lowering/lowering.hpp"
+
+namespace clmimic::sim {
+namespace {
+
+// Up to this many instructions, lowering kernels that are never launched costs less than a request for each that is.
+constexpr unsigned small_program = 1500;
+
+bool is_kernel(const llvm::Function& function) {
+  return function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL && function.hasMetadata("kernel_arg_type") &&
+         !function.isDeclaration();
+}
+
+std::unique_ptr<llvm::Module> readable(llvm::Expected<std::unique_ptr<llvm::Module>> module) {
+  if (!module) {
+    throw Failure("the program's binary can't be read: " + llvm::toString(module.takeError()));
+  }
+  return std::move(*module);
+}
+
+// The linker's complaints arrive this way. With no handler, LLVM would end the process.
+void add_to_log(const llvm::DiagnosticInfo* diagnostic, void* log) {
+  llvm::raw_string_ostream stream(*static_cast<std::string*>(log));
+  llvm::DiagnosticPrinterRawOStream printer(stream);
+  stream << llvm::LLVMContext::getDiagnosticMessagePrefix(diagnostic->getSeverity()) << ": ";
+  diagnostic->print(printer);
+  stream << '\n';
+}
+
+// Every object calls its source the same, so those of a linked program are numbered.
+void adopt_sources(const ProgramInfo& input, llvm::Module& module, std::vector<SourceFile>& sources) {
+  llvm::DebugInfoFinder finder;
+  finder.processModule(module);
+  llvm::SmallVector<llvm::DIScope*> scopes(finder.scopes());
+  scopes.append(finder.subprograms().begin(), finder.subprograms().end());
+
+  llvm::StringMap<llvm::MDString*> new_names;
+  for (SourceFile source : input.sources) {
+    if (source.name.starts_with('<')) {
+      const auto number = 1 + std::ranges::count(sources, '<', [](const SourceFile& file) { return file.name[0]; });
+      const std::string name = fmt::format("<source {}>", number);
+      new_names[std::exchange(source.name, name)] = llvm::MDString::get(module.getContext(), name);
+    }
+    sources.push_back(std::move(source));
+  }
+  for (llvm::DIScope* scope : scopes) {
+    const auto name = new_names.find(scope->getFilename());
+    if (name != new_names.end() && !llvm::isa<llvm::DIFile>(scope)) {
+      scope->replaceOperandWith(0, llvm::DIFile::get(module.getContext(), name->second->getString(), ""));
+    }
+  }
+}
+
+// Nothing more will be linked in, so no definition can be replaced, and LLVM's lists of symbols have no use.
+void seal(llvm::Module& module) {
+  for (llvm::GlobalVariable& variable : llvm::make_early_inc_range(module.globals())) {
+    if (variable.getName().starts_with("llvm.")) {
+      variable.eraseFromParent();
+    }
+  }
+  for (llvm::GlobalObject& object : module.global_objects()) {
+    if (object.isWeakForLinker()) {
+      object.setLinkage(llvm::GlobalValue::ExternalLinkage);
+    }
+  }
+}
+
+bool describe_executable(llvm::Module& module, Outcome& outcome) {
+  seal(module);
+  CallGraph calls(module, outcome.log);
+  for (llvm::Function& function : module) {
+    if (is_kernel(function)) {
+      KernelInfo& kernel = outcome.program.kernels.emplace_back(describe_kernel(function));
+      const CallGraph::Footprint footprint = calls.examine(function);
+      kernel.local_memory_size = footprint.local_bytes;
+      kernel.private_memory_size = footprint.private_bytes;
+    }
+  }
+  outcome.program.variables = describe_variables(module);
+  return !calls.has_errors();
+}
+
+}  // namespace
+
+struct Service::Workspace {
+  std::string lower(const std::string& name, const LoweringOptions& wanted) {
+    llvm::Function* kernel = module->getFunction(name);
+    if (kernel == nullptr) {
+      throw Failure(fmt::format("the program's binary has no kernel '{}'", name));
+    }
+    if (!lowering) {
+      options = wanted;
+      lowering.emplace(*module, options);
+    }
+    return lowering->lower(*kernel);
+  }
+
+  // The module's, while more of its kernels may be asked for. A module that is loaded lazily reads from it.
+  std::string bitcode;
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> module;
+  LoweringOptions options;
+  std::optional<Lowering> lowering;
+};
+
+Service::Service(FileFinder find) : find_(std::move(find)) {}
+Service::~Service() = default;
+
+Outcome Service::answer(const Request& request) {
+  Outcome outcome;
+  try {
+    std::visit([&](const auto& particular) { serve(particular, outcome); }, request);
+  } catch (const Failure& failure) {
+    outcome.log += std::holds_alternative<LowerRequest>(request) ? failure.what()
+                                                                  : fmt::format("error: {}\n", failure.what());
+    workspace_.reset();
+  }
+  if (!outcome.has_succeeded) {
+    outcome.program = {};
+  }
+  return outcome;
+}
+
+void Service::tidy_up() {
+  if (workspace_ && workspace_->bitcode.empty()) {
+    workspace_.reset();
+  }
+}
+
+void Service::serve(const CompileRequest& request, Outcome& outcome) {
+  workspace_ = std::make_unique<Workspace>();
+  workspace_->module = compile_source(request, find_, workspace_->context, outcome);
+  if (!workspace_->module) {
+    return;
+  }
+  for (llvm::Function& function : *workspace_->module) {
+    if (request.options.offers_argument_info && is_kernel(function)) {
+      function.addFnAttr(argument_info_attribute);
+    }
+  }
+  ProgramInfo& program = outcome.program;
+  program.type = request.type;
+  program.needs_uniform_groups = request.options.needs_uniform_groups || request.options.language_version < 200;
+  program.sources = request.headers;
+  program.sources.push_back({std::string(main_source_name), request.source});
+  finish(request.target.lowering, outcome);
+}
+
+void Service::serve(const LinkRequest& request, Outcome& outcome) {
+  workspace_ = std::make_unique<Workspace>();
+  llvm::LLVMContext& context = workspace_->context;
+  context.setDiagnosticHandlerCallBack(add_to_log, &outcome.log);
+  workspace_->module = std::make_unique<llvm::Module>("linked", context);
+
+  llvm::Linker linker(*workspace_->module);
+  for (const ProgramInfo& input : request.inputs) {
+    std::unique_ptr<llvm::Module> module = readable(llvm::parseBitcodeFile({input.bitcode, "object"}, context));
+    adopt_sources(input, *module, outcome.program.sources);
+    if (linker.linkInModule(std::move(module))) {
+      return;
+    }
+  }
+  outcome.program.type = request.type;
+  outcome.program.needs_uniform_groups = std::ranges::any_of(request.inputs, &ProgramInfo::needs_uniform_groups);
+  finish(request.lowering, outcome);
+}
+
+void Service::serve(const LowerRequest& request, Outcome& outcome) {
+  if (!workspace_ || workspace_->options != request.lowering || workspace_->bitcode != request.bitcode) {
+    workspace_ = std::make_unique<Workspace>();
+    workspace_->bitcode = request.bitcode;
+    workspace_->module = readable(llvm::getLazyBitcodeModule({workspace_->bitcode, "executable"}, workspace_->context));
+  }
+  outcome.code = workspace_->lower(request.kernel, request.lowering);
+  outcome.has_succeeded = true;
+}
+
+void Service::finish(const LoweringOptions& options, Outcome& outcome) {
+  llvm::Module& module = *workspace_->module;
+  ProgramInfo& program = outcome.program;
+  if (program.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE && !describe_executable(module, outcome)) {
+    return;
+  }
+  llvm::raw_string_ostream stream(program.bitcode);
+  llvm::WriteBitcodeToFile(module, stream);
+  outcome.has_succeeded = true;
+
+  if (program.kernels.size() > 1 && module.getInstructionCount() > small_program) {
+    return;
+  }
+  try {
+    for (KernelInfo& kernel : program.kernels) {
+      kernel.code = workspace_->lower(kernel.name, options);
+    }
+  } catch (const Failure&) {
+    // The program is valid and may never launch that kernel. If it does, the launch asks again and gets the reason.
+    return;
+  }
+}
+
+}  // namespace clmimic::sim

@@ -1,0 +1,32 @@
+// Answers the ICD's requests, one at a time.
+#pragma once
+
+#include <memory>
+
+#include "sim/compiler/source_files.hpp"
+#include "sim/program/protocol.hpp"
+
+namespace clmimic::sim {
+
+class Service {
+ public:
+  explicit Service(FileFinder find);
+  ~Service();
+
+  Outcome answer(const Request& request);
+  // Frees what the last answer needed, which the ICD need not wait for.
+  void tidy_up();
+
+ private:
+  struct Workspace;
+
+  void serve(const CompileRequest& request, Outcome& outcome);
+  void serve(const LinkRequest& request, Outcome& outcome);
+  void serve(const LowerRequest& request, Outcome& outcome);
+  void finish(const LoweringOptions& options, Outcome& outcome);
+
+  FileFinder find_;
+  std::unique_ptr<Workspace> workspace_;
+};
+
+}  // namespace clmimic::sim

@@ -1,0 +1,2 @@
+add_library(clmimic_program STATIC protocol.cpp)
+target_link_libraries(clmimic_program PUBLIC clmimic_icd PRIVATE cereal::cereal)

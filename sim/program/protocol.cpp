@@ -1,0 +1,130 @@
+#include "sim/program/protocol.hpp"
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <cereal/archives/binary.hpp>
+#include <cereal/types/array.hpp>
+#include <cereal/types/string.hpp>
+#include <cereal/types/variant.hpp>
+#include <cereal/types/vector.hpp>
+#include <cerrno>
+#include <span>
+#include <sstream>
+
+#include "icd/bytes.hpp"
+
+namespace clmimic::sim {
+
+// A structured binding names every member, so one that is added to a message can't be forgotten here.
+#define MEMBERS(Message, ...)                           \
+  template <typename Archive>                           \
+  void serialize(Archive& archive, Message& message) {  \
+    auto& [__VA_ARGS__] = message;                      \
+    archive(__VA_ARGS__);                               \
+  }
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+MEMBERS(ArgumentInfo, kind, size, image_type, is_depth_image, name, type_name, space, access, qualifiers)
+MEMBERS(KernelInfo, name, arguments, offers_argument_info, attributes, group_size, local_size, private_size, code)
+MEMBERS(Relocation, offset, size, target, addend)
+MEMBERS(VariableInfo, space, size, alignment, initial_bytes, relocations)
+MEMBERS(SourceFile, name, text)
+MEMBERS(ProgramInfo, type, bitcode, sources, needs_uniform_groups, kernels, variables)
+MEMBERS(CompilerTarget, address_bits, extensions, features, macros, lowering)
+MEMBERS(CompileOptions, version, macros, directories, single_precision, relaxed, finite, uniform, argument_info, hides, fails)
+MEMBERS(CompileRequest, target, options, source, headers, type)
+MEMBERS(LinkRequest, lowering, inputs, type)
+MEMBERS(LowerRequest, lowering, bitcode, kernel)
+MEMBERS(Outcome, has_succeeded, is_repeatable, log, program, code)
+MEMBERS(FileQuery, path)
+MEMBERS(FileAnswer, kind, text, device, inode)
+MEMBERS(Compilation, dependencies, outcome)
+// NOLINTEND(bugprone-macro-parentheses)
+
+template <typename Archive>
+void serialize(Archive& archive, Dependency& dependency) {
+  archive(dependency.path, dependency.state.low, dependency.state.high);
+}
+
+namespace {
+
+class ViewBuffer : public std::streambuf {
+ public:
+  explicit ViewBuffer(std::string_view bytes) {
+    char* start = const_cast<char*>(bytes.data());
+    setg(start, start, start + bytes.size());
+  }
+};
+
+bool send_all(int socket, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t sent = TEMP_FAILURE_RETRY(send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL));
+    if (sent <= 0) {
+      return false;
+    }
+    bytes.remove_prefix(sent);
+  }
+  return true;
+}
+
+bool receive_all(int socket, std::span<char> into) {
+  while (!into.empty()) {
+    const ssize_t got = TEMP_FAILURE_RETRY(recv(socket, into.data(), into.size(), 0));
+    if (got <= 0) {
+      return false;
+    }
+    into = into.subspan(got);
+  }
+  return true;
+}
+
+}  // namespace
+
+template <typename Message>
+std::string encode(const Message& message) {
+  std::ostringstream stream;
+  cereal::BinaryOutputArchive{stream}(message);
+  return std::move(stream).str();
+}
+
+template <typename Message>
+std::optional<Message> decode(std::string_view bytes) {
+  ViewBuffer buffer(bytes);
+  std::istream stream(&buffer);
+  Message message;
+  try {
+    cereal::BinaryInputArchive{stream}(message);
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+  return message;
+}
+
+template std::string encode(const Request&);
+template std::string encode(const Reply&);
+template std::string encode(const FileAnswer&);
+template std::string encode(const Compilation&);
+template std::string encode(const CompilerTarget&);
+template std::string encode(const ProgramInfo&);
+template std::optional<Request> decode(std::string_view);
+template std::optional<Reply> decode(std::string_view);
+template std::optional<FileAnswer> decode(std::string_view);
+template std::optional<Compilation> decode(std::string_view);
+template std::optional<ProgramInfo> decode(std::string_view);
+
+// The length and the bytes go in one piece, so that the other side wakes once.
+bool send_message(int socket, std::string_view bytes) {
+  return send_all(socket, std::string(bytes_of(std::uint64_t{bytes.size()})).append(bytes));
+}
+
+std::optional<std::string> receive_message(int socket) {
+  std::uint64_t size = 0;
+  if (!receive_all(socket, {reinterpret_cast<char*>(&size), sizeof size})) {
+    return std::nullopt;
+  }
+  std::string bytes(size, '\0');
+  return receive_all(socket, bytes) ? std::optional(std::move(bytes)) : std::nullopt;
+}
+
+}  // namespace clmimic::sim

@@ -1,0 +1,123 @@
+// What the ICD and the compiler's process say to each other.
+//
+// The ICD sends a Request and gets an Outcome. In between, the compiler may send any number of FileQuery messages, and
+// gets a FileAnswer to each. It never touches the disk itself. So paths mean what they mean to the program, and an
+// Outcome depends on nothing but the request, the answers and the compiler, which is what lets the ICD cache it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "icd/digest.hpp"
+#include "sim/program/lowering_options.hpp"
+#include "sim/program/program_info.hpp"
+
+namespace clmimic::sim {
+
+// What the compiler needs to know of a device.
+struct CompilerTarget {
+  std::uint32_t address_bits = 64;
+  std::vector<std::string> extensions;
+  // The optional features of OpenCL C 3.0.
+  std::vector<std::string> features;
+  // As -D takes them.
+  std::vector<std::string> macros;
+  LoweringOptions lowering;
+};
+
+struct CompileOptions {
+  // As __OPENCL_C_VERSION__ gives it.
+  std::uint32_t language_version = 120;
+  std::vector<std::string> macros;
+  std::vector<std::string> include_directories;
+  bool has_single_precision_constants = false;
+  // These two only define macros.
+  bool has_relaxed_math = false;
+  bool has_finite_math = false;
+  bool needs_uniform_groups = false;
+  bool offers_argument_info = false;
+  bool hides_warnings = false;
+  bool fails_on_warnings = false;
+};
+
+struct CompileRequest {
+  CompilerTarget target;
+  CompileOptions options;
+  std::string source;
+  std::vector<SourceFile> headers;
+  // A compiled object or an executable.
+  cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
+};
+
+struct LinkRequest {
+  LoweringOptions lowering;
+  std::vector<ProgramInfo> inputs;
+  // A library or an executable.
+  cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
+};
+
+struct LowerRequest {
+  LoweringOptions lowering;
+  std::string bitcode;
+  std::string kernel;
+};
+
+using Request = std::variant<CompileRequest, LinkRequest, LowerRequest>;
+
+struct Outcome {
+  bool has_succeeded = false;
+  // False if the same request might end otherwise, as when the source asks for the time.
+  bool is_repeatable = true;
+  std::string log;
+  // From compiling and linking.
+  ProgramInfo program;
+  // From lowering.
+  std::string code;
+};
+
+struct FileQuery {
+  std::string path;
+};
+
+struct FileAnswer {
+  enum class Kind : std::uint8_t { missing, directory, file };
+
+  Kind kind = Kind::missing;
+  std::string text;
+  // These tell when two paths lead to one file.
+  std::uint64_t device = 0;
+  std::uint64_t inode = 0;
+};
+
+using Reply = std::variant<FileQuery, Outcome>;
+
+// A FileQuery, and a digest of what it found.
+struct Dependency {
+  std::string path;
+  Digest state;
+};
+
+// An outcome, which holds for as long as its dependencies do.
+struct Compilation {
+  std::vector<Dependency> dependencies;
+  Outcome outcome;
+};
+
+// For Request, Reply, FileAnswer, Compilation, CompilerTarget and ProgramInfo.
+template <typename Message>
+std::string encode(const Message& message);
+// Nothing if the bytes are malformed.
+template <typename Message>
+std::optional<Message> decode(std::string_view bytes);
+
+// The compiler's end of the socket.
+constexpr int compiler_socket = 3;
+
+// These fail only if the other end has gone, and never raise SIGPIPE.
+bool send_message(int socket, std::string_view bytes);
+std::optional<std::string> receive_message(int socket);
+
+}  // namespace clmimic::sim

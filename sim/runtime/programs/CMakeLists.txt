@@ -1,0 +1,17 @@
+target_sources(clmimic-sim PRIVATE
+  argument_calls.cpp
+  binary.cpp
+  build_calls.cpp
+  compiler.cpp
+  compiler_process.cpp
+  disk_cache.cpp
+  kernel.cpp
+  kernel_calls.cpp
+  kernel_findings.cpp
+  launch_calls.cpp
+  options.cpp
+  program.cpp
+  program_calls.cpp
+  range.cpp)
+target_link_libraries(clmimic-sim PRIVATE clmimic_engine clmimic_program clmimic_source_text ${CMAKE_DL_LIBS})
+add_dependencies(clmimic-sim clmimic-compiler)

@@ -1,0 +1,127 @@
+#include "sim/runtime/programs/binary.hpp"
+
+#include <bit>
+#include <cstring>
+
+#include "icd/report.hpp"
+#include "sim/runtime/programs/compiler.hpp"
+#include "sim/runtime/programs/envelope.hpp"
+#include "sim/runtime/programs/options.hpp"
+
+namespace clmimic::sim {
+namespace {
+
+// Beyond any device, and small enough that sums of sizes can't overflow.
+constexpr std::uint64_t greatest_variables_size = std::uint64_t{1} << 56U;
+
+Digest stamp_of(const DeviceProfile& device) { return stamp_for(encode(target_of(device))); }
+
+// A digest shows that a binary is whole, not that the compiler made it.
+bool is_well_formed(const ProgramInfo& program) {
+  const auto is_variable_sound = [&](const VariableInfo& variable) {
+    return std::has_single_bit(variable.alignment) && variable.initial_bytes.size() <= variable.size &&
+           std::ranges::all_of(variable.relocations, [&](const Relocation& relocation) {
+             return relocation.target < program.variables.size() && relocation.size <= sizeof(std::uint64_t) &&
+                    relocation.offset <= variable.size && relocation.size <= variable.size - relocation.offset;
+           });
+  };
+  const auto is_kernel_sound = [](const KernelInfo& kernel) {
+    return std::ranges::all_of(kernel.arguments, [](const ArgumentInfo& argument) {
+      return argument.kind <= ArgumentKind::sampler && argument.space < AddressSpace::generic;
+    });
+  };
+  return std::ranges::all_of(program.variables, is_variable_sound) &&
+         std::ranges::all_of(program.kernels, is_kernel_sound);
+}
+
+void initialize(const VariableInfo& variable, char* data, const std::vector<Allocation>& all) {
+  std::ranges::copy(variable.initial_bytes, data);
+  for (const Relocation& relocation : variable.relocations) {
+    const std::uint64_t address = all[relocation.target].address + relocation.addend;
+    std::memcpy(data + relocation.offset, &address, relocation.size);
+  }
+}
+
+}  // namespace
+
+LaunchLimits::LaunchLimits(const DeviceProfile& device)
+    : version(version_in(device, CL_DEVICE_VERSION)),
+      dimensions(std::min<std::uint64_t>(device.number(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS), 3)),
+      greatest_size(device.number(CL_DEVICE_ADDRESS_BITS) == 32 ? UINT32_MAX : UINT64_MAX),
+      group_size(device.number(CL_DEVICE_MAX_WORK_GROUP_SIZE)),
+      allows_uneven_groups(version >= 300 ? device.number(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT) != 0
+                                          : version >= 200),
+      local_memory(device.number(CL_DEVICE_LOCAL_MEM_SIZE)),
+      printf_bytes(device.number(CL_DEVICE_PRINTF_BUFFER_SIZE)) {
+  const std::span sides = device.list<std::size_t>(CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  std::copy_n(sides.begin(), std::min(sides.size(), group_sides.size()), group_sides.begin());
+}
+
+Binary::Binary(Context& context, const DeviceProfile& device, ProgramInfo info)
+    : context_(context), device_(device), limits_(device), info_(std::move(info)), executables_(info_.kernels.size()) {}
+
+std::shared_ptr<const Binary> Binary::load(Context& context, const DeviceProfile& device, std::string_view bytes) {
+  const std::optional<std::string_view> contents = unseal(stamp_of(device), bytes);
+  std::optional<ProgramInfo> info = contents ? decode<ProgramInfo>(*contents) : std::nullopt;
+  return info && is_well_formed(*info) ? std::make_shared<Binary>(context, device, std::move(*info)) : nullptr;
+}
+
+const KernelInfo* Binary::find_kernel(std::string_view name) const {
+  const auto found = std::ranges::find(info_.kernels, name, &KernelInfo::name);
+  return found == info_.kernels.end() ? nullptr : &*found;
+}
+
+const std::string& Binary::bytes() const {
+  const std::string* known = bytes_.get();
+  return known != nullptr ? *known
+                          : *bytes_.offer(std::make_unique<std::string>(seal(stamp_of(device_), encode(info_))));
+}
+
+const Executable& Binary::executable(const KernelInfo& kernel, bool has_wide_ids) const {
+  const Lazy<Executable>& executable = executables_[&kernel - info_.kernels.data()][has_wide_ids ? 1 : 0];
+  if (const Executable* known = executable.get()) {
+    return *known;
+  }
+  if (!kernel.code.empty() && !has_wide_ids) {
+    return *executable.offer(std::make_unique<Executable>(kernel.code));
+  }
+  LoweringOptions options = lowering_options_of(device_);
+  options.has_wide_ids = has_wide_ids;
+  const Outcome outcome = run_compiler(LowerRequest{options, info_.bitcode, kernel.name});
+  if (!outcome.has_succeeded) {
+    const std::string_view reason(outcome.log.data(), outcome.log.find_last_not_of('\n') + 1);
+    throw Failure(fmt::format("cannot run kernel '{}': {}", kernel.name, reason));
+  }
+  return *executable.offer(std::make_unique<Executable>(outcome.code));
+}
+
+Result<const std::vector<Allocation>*> Binary::variables() const {
+  if (const Variables* known = variables_.get()) {
+    return &known->allocations;
+  }
+  // The spare byte keeps an address just past one variable from being that of the next.
+  std::uint64_t room = 0;
+  for (const VariableInfo& variable : info_.variables) {
+    TRY(require(Rule::memory_has_addresses,
+                std::max({room, variable.size, variable.alignment}) < greatest_variables_size));
+    room += variable.alignment + variable.size + 1;
+  }
+
+  auto made = std::make_unique<Variables>();
+  if (room != 0) {
+    made->storage = TRY(Storage::create(*context_, room));
+    const Allocation whole = made->storage->allocation();
+    std::uint64_t address = whole.address;
+    for (const VariableInfo& variable : info_.variables) {
+      address += -address % variable.alignment;
+      made->allocations.push_back({whole.data + (address - whole.address), variable.size, address, variable.space});
+      address += variable.size + 1;
+    }
+  }
+  for (std::size_t index = 0; index < info_.variables.size(); ++index) {
+    initialize(info_.variables[index], made->allocations[index].data, made->allocations);
+  }
+  return &variables_.offer(std::move(made))->allocations;
+}
+
+}  // namespace clmimic::sim

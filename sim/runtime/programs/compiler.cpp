@@ -1,0 +1,70 @@
+#include "sim/runtime/programs/compiler.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include "icd/bytes.hpp"
+#include "icd/file.hpp"
+#include "icd/report.hpp"
+#include "sim/runtime/programs/compiler_process.hpp"
+#include "sim/runtime/programs/disk_cache.hpp"
+
+namespace clmimic::sim {
+namespace {
+
+Digest state_of(const FileAnswer& file) {
+  return file.kind == FileAnswer::Kind::file ? digest_of(file.text) : Digest{static_cast<std::uint64_t>(file.kind), 0};
+}
+
+bool is_unchanged(const Dependency& dependency) { return state_of(find_file(dependency.path)) == dependency.state; }
+
+}  // namespace
+
+FileAnswer find_file(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) {
+    return {};
+  }
+  if (S_ISDIR(status.st_mode)) {
+    return {FileAnswer::Kind::directory, "", status.st_dev, status.st_ino};
+  }
+  try {
+    std::string text(S_ISREG(status.st_mode) ? status.st_size : 0, '\0');
+    if (!S_ISREG(status.st_mode) || !File(path, O_RDONLY).read_at(0, text)) {
+      return {};
+    }
+    return {FileAnswer::Kind::file, std::move(text), status.st_dev, status.st_ino};
+  } catch (const SystemFailure&) {
+    return {};
+  }
+}
+
+Digest stamp_for(std::string_view encoded) {
+  return digest_of(bytes_of(std::array{compiler_identity(), digest_of(encoded)}));
+}
+
+Outcome run_compiler(const Request& request) {
+  const std::string encoded = encode(request);
+  const Digest key = stamp_for(encoded);
+  const DiskCache cache;
+  if (const std::optional<std::string> entry = cache.find(key)) {
+    std::optional<Compilation> earlier = decode<Compilation>(*entry);
+    if (earlier && std::ranges::all_of(earlier->dependencies, is_unchanged)) {
+      return std::move(earlier->outcome);
+    }
+  }
+
+  Compilation compilation;
+  compilation.outcome = ask_compiler(encoded, [&](const std::string& path) {
+    FileAnswer file = find_file(path);
+    compilation.dependencies.push_back({path, state_of(file)});
+    return file;
+  });
+  if (compilation.outcome.is_repeatable) {
+    cache.store(key, encode(compilation));
+  }
+  return std::move(compilation.outcome);
+}
+
+}  // namespace clmimic::sim

@@ -1,0 +1,67 @@
+// A kernel, and the arguments that it has been given.
+#pragma once
+
+#include <mutex>
+#include <variant>
+
+#include "sim/runtime/core/memory.hpp"
+#include "sim/runtime/programs/program.hpp"
+
+namespace clmimic::sim {
+
+struct UnsetArgument {};
+
+// A null pointer too.
+struct SvmArgument {
+  const void* pointer = nullptr;
+};
+
+// A kernel keeps no object alive. A sampler has already become a value.
+using ArgumentValue =
+    std::variant<UnsetArgument, ValueArgument, LocalArgument, SvmArgument, WeakRef<Buffer>, WeakRef<Image>>;
+
+// A kernel as it was built for one device.
+struct KernelOnDevice {
+  // Null if the program has no executable for the device, and then nothing else here means anything.
+  std::shared_ptr<const Binary> binary;
+  const KernelInfo* info = nullptr;
+  // Whether the device allows that many images, samplers, constant pointers and bytes of arguments.
+  bool fits_device = false;
+
+  [[nodiscard]] bool requires_group_size() const { return info->required_group_size[0] != 0; }
+};
+
+class Kernel : public ObjectOf<cl_kernel, kernel_handle, Rule::kernel_valid> {
+ public:
+  static Result<Ref<Kernel>> create(Program& program, std::string_view name);
+  [[nodiscard]] Ref<Kernel> clone() const;
+
+  // `on_devices` has one for each device of the program, and `info` is one of theirs.
+  Kernel(Program& program, std::vector<KernelOnDevice> on_devices, const KernelInfo& info);
+  ~Kernel() override;
+
+  [[nodiscard]] Program& program() const { return *program_; }
+  [[nodiscard]] Context& context() const { return program_->context(); }
+  // Its name and the kinds of its arguments are the same on every device.
+  [[nodiscard]] const KernelInfo& info() const { return info_; }
+  [[nodiscard]] Result<const KernelOnDevice*> on(const Device& device, Rule membership) const;
+
+  void set_argument(std::size_t index, ArgumentValue value);
+  // Programs must not set a kernel up on two threads at once, but one that does should not crash for it.
+  template <typename Reader>
+  auto with_arguments(Reader read) const {
+    const std::lock_guard lock(mutex_);
+    return read(arguments_);
+  }
+  // Its variables' and its arguments'.
+  [[nodiscard]] std::uint64_t local_memory_size(const KernelOnDevice& built) const;
+
+ private:
+  Ref<Program> program_;
+  std::vector<KernelOnDevice> on_devices_;
+  const KernelInfo& info_;
+  mutable std::mutex mutex_;
+  std::vector<ArgumentValue> arguments_;
+};
+
+}  // namespace clmimic::sim
