@@ -18,6 +18,8 @@ class Launch {
   Launch& operator=(const Launch&) = delete;
   ~Launch();
 
+  [[nodiscard]] const std::filesystem::path& library() const { return library_; }
+
   // An empty value removes the variable.
   static void set(const char* variable, std::string_view value);
 

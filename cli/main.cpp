@@ -61,6 +61,7 @@ struct CommandEntry {
 };
 
 constexpr std::array commands{
+    CommandEntry{"run", "Run a program on the simulator", run_command},
     CommandEntry{"record", "Run a program on the real driver, and write a trace", record_command},
     CommandEntry{"replay", "Run a program with a trace in place of the driver", replay_command},
     CommandEntry{"show", "Print a trace's summary and its calls", show_command},
@@ -71,7 +72,7 @@ int run(std::span<char*> words) {
   const auto divider = std::ranges::find(words, std::string_view("--"));
   const std::vector<std::string> program(divider == words.end() ? divider : divider + 1, words.end());
 
-  CLI::App app("Records OpenCL programs on real GPUs, and replays them with none.", "clmimic");
+  CLI::App app("Runs OpenCL programs with no GPU, on a simulator or from a recording.", "clmimic");
   app.set_version_flag("--version", "clmimic " CLMIMIC_VERSION);
   int status = 0;
   for (const CommandEntry& entry : commands) {

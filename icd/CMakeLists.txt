@@ -17,6 +17,7 @@ add_library(clmimic_icd STATIC
   program_code.cpp
   real_drivers.cpp
   report.cpp
+  run_status.cpp
   transfers.cpp
   watched_memory.cpp)
 target_include_directories(clmimic_icd PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

@@ -1,5 +1,7 @@
 #include "icd/images.hpp"
 
+#include "icd/call.hpp"
+
 namespace clmimic {
 namespace {
 
@@ -37,11 +39,13 @@ bool is_array(cl_mem_object_type type) {
   return type == CL_MEM_OBJECT_IMAGE1D_ARRAY || type == CL_MEM_OBJECT_IMAGE2D_ARRAY;
 }
 
+}  // namespace
+
 bool has_height(cl_mem_object_type type) {
   return type == CL_MEM_OBJECT_IMAGE2D || type == CL_MEM_OBJECT_IMAGE2D_ARRAY || type == CL_MEM_OBJECT_IMAGE3D;
 }
 
-}  // namespace
+bool has_slices(cl_mem_object_type type) { return type == CL_MEM_OBJECT_IMAGE3D || is_array(type); }
 
 Word pixel_size(const cl_image_format& format) {
   const Word channels = channel_count(format.image_channel_order);
@@ -73,6 +77,15 @@ Word pixel_size(const cl_image_format& format) {
   }
 }
 
+cl_image_desc without_ignored_fields(cl_image_desc description) {
+  const cl_mem_object_type type = description.image_type;
+  description.image_height = has_height(type) ? description.image_height : 0;
+  description.image_depth = type == CL_MEM_OBJECT_IMAGE3D ? description.image_depth : 0;
+  description.image_array_size = is_array(type) ? description.image_array_size : 0;
+  description.image_slice_pitch = has_slices(type) ? description.image_slice_pitch : 0;
+  return description;
+}
+
 cl_image_desc image_description(const Call& call) {
   auto given = load<cl_image_desc>(call.bytes("image_desc"));
   if (!call.has("image_desc")) {
@@ -83,12 +96,7 @@ cl_image_desc image_description(const Call& call) {
     given.image_row_pitch = call.value("image_row_pitch");
     given.image_slice_pitch = call.value("image_slice_pitch");
   }
-  const bool is_volume = given.image_type == CL_MEM_OBJECT_IMAGE3D;
-  given.image_height = has_height(given.image_type) ? given.image_height : 0;
-  given.image_depth = is_volume ? given.image_depth : 0;
-  given.image_array_size = is_array(given.image_type) ? given.image_array_size : 0;
-  given.image_slice_pitch = is_volume || is_array(given.image_type) ? given.image_slice_pitch : 0;
-  return given;
+  return without_ignored_fields(given);
 }
 
 ImageLayout ImageLayout::of(const cl_image_format& format, const cl_image_desc& description) {

@@ -1,17 +1,30 @@
 // The shapes of images, and where their pixels lie.
 #pragma once
 
-#include "icd/call.hpp"
 #include "icd/region.hpp"
 
 namespace clmimic {
+
+class Call;
 
 using Triple = std::array<Word, 3>;
 
 // Bytes in a pixel, or zero for a format that is not in the core specification.
 Word pixel_size(const cl_image_format& format);
 
-// The description in a call that creates an image, with zero in the fields that its type ignores.
+inline bool is_same_format(const cl_image_format& left, const cl_image_format& right) {
+  return left.image_channel_order == right.image_channel_order &&
+         left.image_channel_data_type == right.image_channel_data_type;
+}
+
+// Whether a kind of image has more than one row in a slice, and whether it has more than one slice or layer.
+bool has_height(cl_mem_object_type type);
+bool has_slices(cl_mem_object_type type);
+
+// With zero in the fields that its type ignores.
+cl_image_desc without_ignored_fields(cl_image_desc description);
+
+// The description in a call that creates an image, without those fields.
 cl_image_desc image_description(const Call& call);
 
 struct ImageLayout {

@@ -42,6 +42,12 @@ constexpr Setting wait_limit{"--wait-limit", "CLMIMIC_WAIT_LIMIT",
                              "Seconds that a call may wait while the program makes no progress"};
 constexpr double default_wait_limit = 10;
 
+constexpr Setting profile{"--as", "CLMIMIC_AS", "The driver to simulate: a profile's name or its file's path"};
+constexpr Setting vector_limit{"--vector-limit", "CLMIMIC_VECTOR_LIMIT",
+                               "The widest instructions that kernels may run on: none, sse4, avx2 or avx512"};
+constexpr Setting cache_dir{"--cache-dir", "CLMIMIC_CACHE_DIR", "Where compiled kernels are kept"};
+constexpr Setting cache_size{"--cache-size", "CLMIMIC_CACHE_SIZE", "Megabytes of compiled kernels to keep; 0 for none"};
+
 constexpr Setting json{"--json", "CLMIMIC_JSON", "Print JSON"};
 constexpr Setting summary{"--summary", "CLMIMIC_SUMMARY", "Print the summary without the calls"};
 
@@ -50,6 +56,12 @@ constexpr Setting staged_trace{"", "CLMIMIC_STAGED_TRACE", "Where a forced recor
 constexpr Setting real_vendors{"", "CLMIMIC_REAL_VENDORS", "OCL_ICD_VENDORS as the user had it"};
 constexpr Setting real_filenames{"", "CLMIMIC_REAL_FILENAMES", "OCL_ICD_FILENAMES as the user had it"};
 constexpr Setting scoreboard{"", "CLMIMIC_SCOREBOARD", "Where replayed processes tell the launcher how far they got"};
+constexpr Setting run_status{"", "CLMIMIC_RUN_STATUS", "Where simulated processes tell the launcher of findings"};
+
+// Whether a value of `profile` is a file's path, and not the name of a built-in profile.
+constexpr bool is_profile_path(std::string_view value) {
+  return value.find('/') != std::string_view::npos || value.ends_with(".toml");
+}
 
 }  // namespace settings
 }  // namespace clmimic

@@ -1,6 +1,7 @@
 // Which bytes a call moves, from where to where.
 #pragma once
 
+#include "icd/call.hpp"
 #include "icd/images.hpp"
 
 namespace clmimic {

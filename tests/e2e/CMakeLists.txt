@@ -36,6 +36,8 @@ target_link_options(mock-driver PRIVATE LINKER:-z,relro)
 
 find_file(CLMIMIC_POCL_ICD pocl.icd PATHS /etc/OpenCL/vendors REQUIRED DOC "The driver that the tests record")
 configure_file(harness/paths.hpp.in paths.hpp @ONLY)
+add_library(e2e_harness STATIC harness/process.cpp harness/sandbox.cpp harness/text.cpp)
+target_include_directories(e2e_harness PUBLIC "${CMAKE_CURRENT_BINARY_DIR}")
 
 add_executable(
   e2e-tests
@@ -45,17 +47,13 @@ add_executable(
   failure_test.cpp
   launcher_test.cpp
   round_trip_test.cpp
-  tolerance_test.cpp
-  harness/process.cpp
-  harness/sandbox.cpp
-  harness/text.cpp)
-target_include_directories(e2e-tests PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(e2e-tests PRIVATE GTest::gtest_main nlohmann_json::nlohmann_json zstd::libzstd_static)
+  tolerance_test.cpp)
+target_link_libraries(e2e-tests PRIVATE e2e_harness GTest::gtest_main nlohmann_json::nlohmann_json zstd::libzstd_static)
 add_dependencies(e2e-tests clmimic scenario dlopen-client mock-driver example-saxpy example-blur example-pipeline
                  example-histogram)
 gtest_discover_tests(e2e-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES LABELS e2e)
 
 # The time goes into compiling this code, not into running it.
-foreach(target scenario mock-driver e2e-tests)
+foreach(target scenario mock-driver e2e_harness e2e-tests)
   target_compile_options(${target} PRIVATE -O0)
 endforeach()

@@ -1,0 +1,37 @@
+// Shared memory through which simulated processes tell the launcher how they fared, however they end.
+#pragma once
+
+#include <atomic>
+#include <optional>
+
+#include "icd/file.hpp"
+
+namespace clmimic {
+
+class RunStatus {
+ public:
+  // All false at first.
+  struct Flags {
+    std::atomic<bool> has_loaded_driver;
+    std::atomic<bool> has_finding;
+    std::atomic<bool> has_failure;
+
+    // The exit status that they call for, or zero.
+    [[nodiscard]] int verdict() const;
+  };
+
+  // For the launcher.
+  RunStatus();
+  // For a simulated process. Throws a SystemFailure if the launcher is out of reach.
+  explicit RunStatus(std::string path);
+
+  // What other processes open, for as long as this one lives.
+  [[nodiscard]] std::string path() const;
+  [[nodiscard]] Flags& flags() const { return *reinterpret_cast<Flags*>(memory_.data()); }
+
+ private:
+  std::optional<File> file_;
+  Mapping memory_;
+};
+
+}  // namespace clmimic

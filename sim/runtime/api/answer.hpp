@@ -1,0 +1,51 @@
+// The answer to a clGet*Info call, so that a query is one typed line:
+//
+//   case CL_KERNEL_NUM_ARGS: return Answer::of<cl_uint>(kernel.parameters().size());
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "sim/runtime/core/result.hpp"
+
+namespace clmimic::sim {
+
+class Answer {
+ public:
+  // The type is never deduced, because the specification fixes it.
+  template <typename T>
+  static Answer of(const std::type_identity_t<T>& value) {
+    return list<T>({&value, 1});
+  }
+  template <typename T>
+  static Answer list(std::span<const std::type_identity_t<T>> values) {
+    return bytes({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
+  }
+  // Adds the final NUL.
+  static Answer text(std::string_view text) {
+    Answer answer = bytes(text);
+    answer.bytes_.push_back('\0');
+    return answer;
+  }
+  static Answer bytes(std::string_view bytes) { return Answer(bytes); }
+
+  // Takes the last three arguments of the call.
+  Status deliver(std::size_t capacity, void* value, std::size_t* size) const {
+    if (value != nullptr) {
+      TRY(require(Rule::answer_fits, bytes_.size() <= capacity));
+      bytes_.copy(static_cast<char*>(value), capacity);
+    }
+    if (size != nullptr) {
+      *size = bytes_.size();
+    }
+    return {};
+  }
+
+ private:
+  explicit Answer(std::string_view bytes) : bytes_(bytes) {}
+
+  std::string bytes_;
+};
+
+}  // namespace clmimic::sim

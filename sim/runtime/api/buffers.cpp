@@ -1,0 +1,94 @@
+// Making buffers, and the calls that take any memory object.
+
+#include <cstring>
+
+#include "sim/runtime/api/arguments.hpp"
+#include "sim/runtime/api/entry.hpp"
+#include "sim/runtime/api/memory_flags.hpp"
+#include "sim/runtime/api/tables.hpp"
+#include "sim/runtime/core/regions.hpp"
+
+namespace clmimic::sim {
+namespace {
+
+Result<Ref<Buffer>> create_buffer_with_properties(Context& context, const cl_mem_properties* properties,
+                                                  cl_mem_flags flags, std::size_t size, void* host_pointer) {
+  MemoryOrigin origin{flags, TRY(checked_memory_properties(properties))};
+  TRY(check_memory_flags(flags));
+  TRY(require(Rule::buffer_not_empty, size != 0));
+  TRY(require(Rule::buffer_within_max_allocation, size <= context.greatest(CL_DEVICE_MAX_MEM_ALLOC_SIZE)));
+  TRY(check_host_pointer(flags, host_pointer));
+  TRY(require(Rule::buffer_within_svm_allocation, is_within_any_svm(context, host_pointer, size)));
+  origin.storage = TRY(Storage::create(context, size, used_host_pointer(flags, host_pointer)));
+  if ((flags & CL_MEM_COPY_HOST_PTR) != 0) {
+    std::memmove(origin.storage->data(), host_pointer, size);
+  }
+  return make_object<Buffer>(context, size, std::move(origin));
+}
+
+Result<Ref<Buffer>> create_buffer(Context& context, cl_mem_flags flags, std::size_t size, void* host_pointer) {
+  return create_buffer_with_properties(context, nullptr, flags, size, host_pointer);
+}
+
+Result<Ref<Buffer>> create_sub_buffer(Buffer& parent, cl_mem_flags flags, cl_buffer_create_type type,
+                                      const void* description) {
+  TRY(require(Rule::sub_buffer_not_nested, parent.parent() == nullptr));
+  flags = TRY(derived_flags(flags, parent));
+  TRY(require(Rule::sub_buffer_region_given, type == CL_BUFFER_CREATE_TYPE_REGION && description != nullptr));
+  const cl_buffer_region region = *static_cast<const cl_buffer_region*>(description);
+  TRY(require(Rule::sub_buffer_not_empty, region.size != 0));
+  TRY(require(Rule::sub_buffer_in_range, saturated_sum(region.origin, region.size) <= parent.size()));
+  TRY(require(Rule::sub_buffer_aligned,
+              parent.context().any_device([&](const Device& device) { return device.aligns(region.origin); })));
+  return make_object<Buffer>(parent.context(), region.size,
+                             MemoryOrigin{.flags = flags, .parent = parent, .offset = region.origin});
+}
+
+Result<Answer> memory_info(Memory& memory, cl_mem_info query) {
+  switch (query) {
+    case CL_MEM_TYPE:
+      return Answer::of<cl_mem_object_type>(memory.type());
+    case CL_MEM_FLAGS:
+      return Answer::of<cl_mem_flags>(memory.flags());
+    case CL_MEM_SIZE:
+      return Answer::of<std::size_t>(memory.size());
+    case CL_MEM_HOST_PTR:
+      return Answer::of<void*>(used_host_pointer(memory.flags(), memory.data()));
+    case CL_MEM_MAP_COUNT:
+      return Answer::of<cl_uint>(memory.map_count());
+    case CL_MEM_REFERENCE_COUNT:
+      return Answer::of<cl_uint>(memory.reference_count());
+    case CL_MEM_CONTEXT:
+      return Answer::of<cl_context>(memory.context().handle());
+    case CL_MEM_ASSOCIATED_MEMOBJECT:
+      return Answer::of<cl_mem>(handle_or_null(memory.parent()));
+    case CL_MEM_OFFSET:
+      return Answer::of<std::size_t>(memory.offset_in_parent());
+    case CL_MEM_USES_SVM_POINTER:
+      return Answer::of<cl_bool>(memory.type() == CL_MEM_OBJECT_BUFFER && memory.storage().is_svm());
+    case CL_MEM_PROPERTIES:
+      return Answer::list<cl_mem_properties>(memory.properties());
+    default:
+      return refuse(Rule::query_known);
+  }
+}
+
+Status set_destructor_callback(Memory& memory, void (*callback)(cl_mem, void*), void* user_data) {
+  TRY(require(Rule::callback_given, callback != nullptr));
+  memory.destructor_callbacks().add(callback, user_data);
+  return {};
+}
+
+}  // namespace
+
+void add_buffer_entries(cl_icd_dispatch& table) {
+  table.clCreateBuffer = entry<create_buffer>;
+  table.clCreateBufferWithProperties = entry<create_buffer_with_properties>;
+  table.clCreateSubBuffer = entry<create_sub_buffer>;
+  table.clRetainMemObject = entry<retain_object<Memory>>;
+  table.clReleaseMemObject = entry<release_object<Memory>>;
+  table.clGetMemObjectInfo = entry<memory_info>;
+  table.clSetMemObjectDestructorCallback = entry<set_destructor_callback>;
+}
+
+}  // namespace clmimic::sim

@@ -1,0 +1,19 @@
+// The last step of every clEnqueue* call.
+#pragma once
+
+#include "sim/runtime/core/queue.hpp"
+
+namespace clmimic::sim {
+
+// The three arguments that such a call ends with, not yet checked.
+struct EventArguments {
+  cl_uint wait_count = 0;
+  const cl_event* wait_list = nullptr;
+  cl_event* event = nullptr;
+};
+
+// Checks the wait list, and gives out the event. The work may well be done before this returns.
+Status enqueue(Queue& queue, cl_command_type type, const EventArguments& events, CommandWork work,
+               bool is_blocking = false);
+
+}  // namespace clmimic::sim

@@ -1,0 +1,166 @@
+#include "sim/runtime/core/context.hpp"
+
+#include "sim/runtime/core/memory.hpp"
+#include "sim/runtime/core/regions.hpp"
+
+namespace clmimic::sim {
+namespace {
+
+struct AddressPlan {
+  // What an overrun must cross to reach the next allocation. Also their alignment.
+  std::uint64_t gap;
+  std::uint64_t end;
+};
+
+constexpr AddressPlan narrow_plan{std::uint64_t{1} << 12U, std::uint64_t{1} << 32U};
+// Linux maps memory from the top of a larger space downwards, so SVM lies beyond the end.
+constexpr AddressPlan wide_plan{std::uint64_t{1} << 20U, std::uint64_t{1} << 44U};
+
+std::uint64_t next_start(const AddressPlan& plan, std::uint64_t address, std::uint64_t size) {
+  return (address + size + 2 * plan.gap - 1) / plan.gap * plan.gap;
+}
+
+}  // namespace
+
+Context::Context(std::vector<Ref<Device>> devices, std::vector<cl_context_properties> properties)
+    : devices_(std::move(devices)),
+      properties_(std::move(properties)),
+      has_narrow_addresses_(
+          any_device([](const Device& device) { return device.profile().number(CL_DEVICE_ADDRESS_BITS) == 32; })) {
+  for (const Ref<Device>& root : Platform::get().devices()) {
+    if (any_device([&](const Device& device) { return device.is_part_of(*root); })) {
+      capacity_ = saturated_sum(capacity_, root->profile().number(CL_DEVICE_GLOBAL_MEM_SIZE));
+    }
+  }
+}
+
+Context::~Context() { destructor_callbacks_.call(handle()); }
+
+bool Context::has_device(const Device& device) const {
+  return any_device([&](const Device& own) { return device.is_part_of(own); });
+}
+
+std::uint64_t Context::greatest(cl_device_info query) const {
+  std::uint64_t answer = 0;
+  for (const Ref<Device>& device : devices_) {
+    answer = std::max(answer, device->profile().number(query));
+  }
+  return answer;
+}
+
+Status Context::check_room(std::uint64_t size) const {
+  return require(Rule::memory_fits_device, saturated_sum(bytes_used_, size) <= capacity_);
+}
+
+Result<void*> Context::allocate_svm(cl_svm_mem_flags flags, std::size_t size, std::size_t alignment) {
+  TRY(require(Rule::memory_has_addresses, size < wide_plan.end));
+  const auto allocation = std::make_shared<const SvmAllocation>(flags, size, alignment);
+  const StateLock lock;
+  TRY(check_room(size));
+  svm_.emplace(allocation->address(), allocation);
+  bytes_used_ += size;
+  svm_with_atomics_ += (flags & CL_MEM_SVM_ATOMICS) != 0 ? 1 : 0;
+  return allocation->block.data();
+}
+
+void Context::free_svm(void* pointer) {
+  StateLock lock;
+  const auto freed = svm_.extract(to_word(pointer));
+  if (freed) {
+    bytes_used_ -= freed.mapped()->size;
+    svm_with_atomics_ -= (freed.mapped()->flags & CL_MEM_SVM_ATOMICS) != 0 ? 1 : 0;
+  }
+  lock.unlock();
+}
+
+std::shared_ptr<const SvmAllocation> Context::find_svm(const void* pointer) const {
+  const StateLock lock;
+  const auto after = svm_.upper_bound(to_word(pointer));
+  if (after == svm_.begin()) {
+    return nullptr;
+  }
+  const auto& allocation = std::prev(after)->second;
+  return allocation->offset_of(pointer) <= allocation->size ? allocation : nullptr;
+}
+
+Reachable Context::reachable() const {
+  Reachable found;
+  StateLock lock;
+  // With room for them all, no reference is dropped under the lock. Nor can a slot be reused while it is listed.
+  found.memory.reserve(ranges_.size());
+  found.allocations.reserve(ranges_.size() + svm_.size());
+  for (const auto& [address, range] : ranges_) {
+    if (Ref<Memory> buffer = range.buffer.lock()) {
+      found.allocations.push_back(buffer->storage().allocation());
+      found.memory.emplace_back(std::move(buffer));
+    }
+  }
+  for (const auto& [address, allocation] : svm_) {
+    found.allocations.push_back(allocation->allocation());
+    found.svm.push_back(allocation);
+  }
+  return found;
+}
+
+// `from` is clear of every range that starts before it.
+std::optional<std::uint64_t> Context::first_gap(std::uint64_t from, std::uint64_t size) const {
+  const AddressPlan& plan = has_narrow_addresses_ ? narrow_plan : wide_plan;
+  if (size >= plan.end) {
+    return std::nullopt;
+  }
+  for (auto next = ranges_.lower_bound(from); next != ranges_.end(); ++next) {
+    if (next_start(plan, from, size) <= next->first) {
+      return from;
+    }
+    from = next_start(plan, next->first, next->second.size);
+  }
+  return next_start(plan, from, size) <= plan.end ? std::optional(from) : std::nullopt;
+}
+
+// Addresses are reused only when they run out, so that a pointer to a freed buffer leads nowhere.
+Result<std::uint64_t> Context::claim_addresses(std::uint64_t size) {
+  const StateLock lock;
+  TRY(check_room(size));
+  std::optional<std::uint64_t> address = first_gap(next_address_, size);
+  if (!address) {
+    address = first_gap(first_global_address, size);
+  }
+  TRY(require(Rule::memory_has_addresses, address.has_value()));
+  ranges_.emplace(*address, AddressRange{size, {}});
+  next_address_ = next_start(has_narrow_addresses_ ? narrow_plan : wide_plan, *address, size);
+  bytes_used_ += size;
+  return *address;
+}
+
+void Context::free_addresses(std::uint64_t address) {
+  const StateLock lock;
+  bytes_used_ -= ranges_.extract(address).mapped().size;
+}
+
+Result<std::unique_ptr<Storage>> Storage::create(Context& context, std::uint64_t size, void* host_pointer) {
+  std::unique_ptr<Storage> storage(new Storage(context, size, host_pointer));
+  storage->address_ = storage->is_svm() ? to_word(host_pointer) : TRY(context.claim_addresses(size));
+  return storage;
+}
+
+Storage::Storage(Context& context, std::uint64_t size, void* host_pointer)
+    : context_(context),
+      svm_(host_pointer == nullptr ? nullptr : context.find_svm(host_pointer)),
+      block_(host_pointer == nullptr ? HostBlock(size) : HostBlock()),
+      data_(host_pointer == nullptr ? block_.data() : static_cast<char*>(host_pointer)),
+      size_(size) {}
+
+Storage::~Storage() {
+  if (address_ != 0 && !is_svm()) {
+    context_->free_addresses(address_);
+  }
+}
+
+void Storage::make_reachable(const Memory& buffer) {
+  if (!is_svm()) {
+    const StateLock lock;
+    context_->ranges_.at(address_).buffer = buffer;
+  }
+}
+
+}  // namespace clmimic::sim

@@ -1,0 +1,130 @@
+// A context: its devices, and the addresses of all that its kernels can reach.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <memory>
+
+#include "sim/engine/launch.hpp"
+#include "sim/runtime/core/destructor_callbacks.hpp"
+#include "sim/runtime/core/device.hpp"
+#include "sim/runtime/core/host_block.hpp"
+
+namespace clmimic::sim {
+
+class Memory;
+
+// A command that uses one keeps it, so that an early clSVMFree can't make the command damage the host.
+struct SvmAllocation {
+  // The extra byte keeps a pointer to the end from being the start of anything else.
+  SvmAllocation(cl_svm_mem_flags given_flags, std::size_t given_size, std::size_t alignment)
+      : flags(given_flags), size(given_size), block(std::max(given_size + 1, alignment)) {}
+
+  [[nodiscard]] std::uint64_t address() const { return reinterpret_cast<std::uint64_t>(block.data()); }
+  [[nodiscard]] std::uint64_t offset_of(const void* pointer) const {
+    return reinterpret_cast<std::uint64_t>(pointer) - address();
+  }
+  [[nodiscard]] Allocation allocation(AddressSpace space = AddressSpace::global) const {
+    return {block.data(), size, address(), space};
+  }
+
+  cl_svm_mem_flags flags;
+  std::size_t size;
+  HostBlock block;
+};
+
+// For Launch::reachable. Keep all of it until the kernel ends, since it keeps the memory alive.
+struct Reachable {
+  // In no order. None overlaps another.
+  std::vector<Allocation> allocations;
+  std::vector<Ref<Object>> memory;
+  std::vector<std::shared_ptr<const SvmAllocation>> svm;
+};
+
+class Context : public ObjectOf<cl_context, context_handle, Rule::context_valid> {
+ public:
+  Context(std::vector<Ref<Device>> devices, std::vector<cl_context_properties> properties);
+  ~Context() override;
+
+  [[nodiscard]] const std::vector<Ref<Device>>& devices() const { return devices_; }
+  // Whether the device is one of them, or a sub-device of one.
+  [[nodiscard]] bool has_device(const Device& device) const;
+  template <typename Predicate>
+  [[nodiscard]] bool any_device(Predicate holds) const {
+    return std::ranges::any_of(devices_, [&](const Ref<Device>& device) { return std::invoke(holds, *device); });
+  }
+  // The greatest answer that a device has for a query.
+  [[nodiscard]] std::uint64_t greatest(cl_device_info query) const;
+  [[nodiscard]] const std::vector<cl_context_properties>& properties() const { return properties_; }
+  DestructorCallbacks<cl_context>& destructor_callbacks() { return destructor_callbacks_; }
+
+  Result<void*> allocate_svm(cl_svm_mem_flags flags, std::size_t size, std::size_t alignment);
+  // Ignores what is not the start of an allocation.
+  void free_svm(void* pointer);
+  // The allocation that `pointer` is in or just past the end of, or null.
+  [[nodiscard]] std::shared_ptr<const SvmAllocation> find_svm(const void* pointer) const;
+  // Whether the host and a running kernel could be signalling each other.
+  [[nodiscard]] bool has_svm_atomics() const { return svm_with_atomics_ != 0; }
+
+  // Every buffer and SVM allocation that is alive.
+  [[nodiscard]] Reachable reachable() const;
+
+ private:
+  friend class Storage;
+
+  struct AddressRange {
+    std::uint64_t size;
+    // The buffer that `reachable` lists for it, if any.
+    WeakRef<Memory> buffer;
+  };
+
+  Result<std::uint64_t> claim_addresses(std::uint64_t size);
+  void free_addresses(std::uint64_t address);
+  [[nodiscard]] std::optional<std::uint64_t> first_gap(std::uint64_t from, std::uint64_t size) const;
+  [[nodiscard]] Status check_room(std::uint64_t size) const;
+
+  std::vector<Ref<Device>> devices_;
+  std::vector<cl_context_properties> properties_;
+  DestructorCallbacks<cl_context> destructor_callbacks_;
+  std::uint64_t capacity_ = 0;
+  bool has_narrow_addresses_;
+  std::atomic<std::uint32_t> svm_with_atomics_ = 0;
+
+  // Under the StateLock.
+  std::uint64_t bytes_used_ = 0;
+  std::uint64_t next_address_ = first_global_address;
+  std::map<std::uint64_t, AddressRange> ranges_;
+  std::map<std::uint64_t, std::shared_ptr<const SvmAllocation>> svm_;
+};
+
+// Device memory with a virtual address: a buffer's, an image's, or a program's variable. It keeps its context alive.
+class Storage {
+ public:
+  // Zeroed memory, or else `host_pointer`'s if that is not null. SVM keeps the address that it has.
+  static Result<std::unique_ptr<Storage>> create(Context& context, std::uint64_t size, void* host_pointer = nullptr);
+  Storage(const Storage&) = delete;
+  Storage& operator=(const Storage&) = delete;
+  ~Storage();
+
+  [[nodiscard]] char* data() const { return data_; }
+  [[nodiscard]] Allocation allocation(AddressSpace space = AddressSpace::global) const {
+    return {data_, size_, address_, space};
+  }
+  [[nodiscard]] bool is_svm() const { return svm_ != nullptr; }
+
+  // Lets kernels find it by its address, for as long as `buffer` lives.
+  void make_reachable(const Memory& buffer);
+
+ private:
+  Storage(Context& context, std::uint64_t size, void* host_pointer);
+
+  Ref<Context> context_;
+  std::shared_ptr<const SvmAllocation> svm_;
+  HostBlock block_;
+  char* data_;
+  std::uint64_t size_;
+  std::uint64_t address_ = 0;
+};
+
+}  // namespace clmimic::sim

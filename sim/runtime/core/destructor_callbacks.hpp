@@ -1,0 +1,31 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "sim/runtime/core/state_lock.hpp"
+
+namespace clmimic::sim {
+
+template <typename Handle>
+class DestructorCallbacks {
+ public:
+  using Function = void (*)(Handle, void*);
+
+  void add(Function function, void* user_data) {
+    const StateLock lock;
+    callbacks_.emplace_back(function, user_data);
+  }
+
+  // For the object's destructor. The last to be added is called first.
+  void call(Handle handle) {
+    for (; !callbacks_.empty(); callbacks_.pop_back()) {
+      callbacks_.back().first(handle, callbacks_.back().second);
+    }
+  }
+
+ private:
+  std::vector<std::pair<Function, void*>> callbacks_;
+};
+
+}  // namespace clmimic::sim

@@ -1,0 +1,53 @@
+#include "sim/runtime/core/device.hpp"
+
+#include <climits>
+
+namespace clmimic::sim {
+namespace {
+
+Platform* the_platform = nullptr;
+
+Nanoseconds time_for(std::uint64_t amount, double per_nanosecond) {
+  return static_cast<Nanoseconds>(static_cast<double>(amount) / per_nanosecond);
+}
+
+}  // namespace
+
+Status refuse(Rule rule) { return Status(the_platform->profile().rule_errors[static_cast<std::size_t>(rule)]); }
+
+Device::Device(const DeviceProfile& profile)
+    : profile_(profile), compute_units_(profile.number(CL_DEVICE_MAX_COMPUTE_UNITS)) {}
+
+Device::Device(Device& parent, cl_uint compute_units, std::vector<cl_device_partition_property> partition)
+    : profile_(parent.profile_), parent_(parent), compute_units_(compute_units), partition_(std::move(partition)) {}
+
+bool Device::is_part_of(const Device& other) const { return this == &other || (parent_ && parent_->is_part_of(other)); }
+
+bool Device::aligns(std::uint64_t offset) const {
+  return offset % (profile_.number(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / CHAR_BIT) == 0;
+}
+
+Nanoseconds Device::time_to_compute(std::uint64_t work) const {
+  const double share = parent_ ? compute_units_ / static_cast<double>(profile_.number(CL_DEVICE_MAX_COMPUTE_UNITS)) : 1;
+  return time_for(work, profile_.instructions_per_nanosecond * share);
+}
+
+Nanoseconds Device::time_to_copy(std::uint64_t bytes) const {
+  return time_for(bytes, profile_.device_bytes_per_nanosecond);
+}
+
+Nanoseconds Device::time_to_reach_host(std::uint64_t bytes) const {
+  return time_for(bytes, profile_.host_bytes_per_nanosecond);
+}
+
+void Platform::open(Profile profile) { the_platform = make_object<Platform>(std::move(profile)).detach(); }
+
+Platform& Platform::get() { return *the_platform; }
+
+Platform::Platform(Profile profile) : profile_(std::move(profile)) {
+  for (const DeviceProfile& device : profile_.devices) {
+    devices_.push_back(make_object<Device>(device));
+  }
+}
+
+}  // namespace clmimic::sim

@@ -1,0 +1,61 @@
+// The one platform, and its devices.
+#pragma once
+
+#include <vector>
+
+#include "sim/runtime/core/object.hpp"
+#include "sim/vendor/profile.hpp"
+
+namespace clmimic::sim {
+
+using Nanoseconds = std::uint64_t;
+
+class Device : public ObjectOf<cl_device_id, device_handle, Rule::device_valid> {
+ public:
+  explicit Device(const DeviceProfile& profile);
+  // A sub-device, made by the list of properties in `partition`.
+  Device(Device& parent, cl_uint compute_units, std::vector<cl_device_partition_property> partition);
+
+  // A sub-device shares its parent's, so what is compiled for one profile serves every device that has it.
+  [[nodiscard]] const DeviceProfile& profile() const { return profile_; }
+  // Null for a root device.
+  [[nodiscard]] Device* parent() const { return parent_.get(); }
+  // Whether it is `other`, or was partitioned from it.
+  [[nodiscard]] bool is_part_of(const Device& other) const;
+  [[nodiscard]] cl_uint compute_units() const { return compute_units_; }
+  [[nodiscard]] const std::vector<cl_device_partition_property>& partition() const { return partition_; }
+
+  [[nodiscard]] bool has_images() const { return profile_.number(CL_DEVICE_IMAGE_SUPPORT) != 0; }
+  [[nodiscard]] cl_device_svm_capabilities svm() const { return profile_.number(CL_DEVICE_SVM_CAPABILITIES); }
+  // Whether a sub-buffer may start there.
+  [[nodiscard]] bool aligns(std::uint64_t offset) const;
+
+  // How long work takes on the simulated clock. `work` is LaunchResult::work.
+  [[nodiscard]] Nanoseconds time_to_compute(std::uint64_t work) const;
+  [[nodiscard]] Nanoseconds time_to_copy(std::uint64_t bytes) const;
+  [[nodiscard]] Nanoseconds time_to_reach_host(std::uint64_t bytes) const;
+
+ private:
+  const DeviceProfile& profile_;
+  Ref<Device> parent_;
+  cl_uint compute_units_;
+  std::vector<cl_device_partition_property> partition_;
+};
+
+class Platform : public ObjectOf<cl_platform_id, platform_handle, Rule::platform_valid> {
+ public:
+  // Makes the platform, which lives for ever. Must come before any call.
+  static void open(Profile profile);
+  static Platform& get();
+
+  explicit Platform(Profile profile);
+
+  [[nodiscard]] const Profile& profile() const { return profile_; }
+  [[nodiscard]] const std::vector<Ref<Device>>& devices() const { return devices_; }
+
+ private:
+  Profile profile_;
+  std::vector<Ref<Device>> devices_;
+};
+
+}  // namespace clmimic::sim

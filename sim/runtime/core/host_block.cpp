@@ -1,0 +1,144 @@
+#include "sim/runtime/core/host_block.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <new>
+#include <vector>
+
+#include "sim/runtime/core/state_lock.hpp"
+
+namespace clmimic::sim {
+namespace {
+
+constexpr std::size_t kibibyte = 1024;
+constexpr std::size_t mebibyte = 1024 * kibibyte;
+
+// A small block has a power of two for its size, is cut from a slab, and is kept for the next of that size.
+constexpr std::size_t smallest_block = 128;
+constexpr std::size_t largest_small_block = 128 * kibibyte;
+constexpr std::size_t slab_size = mebibyte;
+
+// A large block is a mapping of its own. A few are kept, as clearing one is far quicker than faulting in another.
+constexpr std::size_t largest_kept_block = 32 * mebibyte;
+constexpr std::size_t most_bytes_kept = 64 * mebibyte;
+
+// Huge pages make the first touch several times quicker. Past the upper size, use is likely to be sparse.
+constexpr std::size_t huge_page = 2 * mebibyte;
+constexpr std::size_t largest_block_on_huge_pages = 256 * mebibyte;
+
+struct SizeClass {
+  char* unused = nullptr;
+  char* slab_end = nullptr;
+  std::vector<char*> freed;
+};
+
+struct KeptBlock {
+  char* data;
+  std::size_t capacity;
+};
+
+// Under the StateLock.
+struct Pools {
+  std::array<SizeClass, std::bit_width(largest_small_block)> small;
+  // The oldest is first.
+  std::vector<KeptBlock> large;
+  std::size_t large_bytes = 0;
+};
+
+Pools& pools = *new Pools;
+
+char* map_zeros(std::size_t size) {
+  void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (pages == MAP_FAILED) {
+    throw std::bad_alloc();
+  }
+  return static_cast<char*>(pages);
+}
+
+char* cleared(char* data, std::size_t size) { return static_cast<char*>(std::memset(data, 0, size)); }
+
+char* take_small(std::size_t capacity, std::size_t size) {
+  SizeClass& pool = pools.small[std::countr_zero(capacity)];
+  StateLock lock;
+  if (!pool.freed.empty()) {
+    char* data = pool.freed.back();
+    pool.freed.pop_back();
+    lock.unlock();
+    return cleared(data, size);
+  }
+  if (pool.unused == pool.slab_end) {
+    pool.unused = map_zeros(slab_size);
+    pool.slab_end = pool.unused + slab_size;
+  }
+  pool.unused += capacity;
+  return pool.unused - capacity;
+}
+
+char* take_large(std::size_t capacity, std::size_t size) {
+  StateLock lock;
+  if (const auto kept = std::ranges::find(pools.large, capacity, &KeptBlock::capacity); kept != pools.large.end()) {
+    char* data = kept->data;
+    pools.large.erase(kept);
+    pools.large_bytes -= capacity;
+    lock.unlock();
+    return cleared(data, size);
+  }
+  lock.unlock();
+  char* data = map_zeros(capacity);
+  if (capacity >= 2 * huge_page && capacity <= largest_block_on_huge_pages + huge_page) {
+    madvise(data, capacity, MADV_HUGEPAGE);
+  }
+  return data;
+}
+
+void give_back_large(const KeptBlock& block) {
+  std::vector<KeptBlock> unwanted;
+  if (block.capacity > largest_kept_block) {
+    unwanted.push_back(block);
+  } else {
+    const StateLock lock;
+    pools.large.push_back(block);
+    for (pools.large_bytes += block.capacity; pools.large_bytes > most_bytes_kept;) {
+      unwanted.push_back(pools.large.front());
+      pools.large_bytes -= unwanted.back().capacity;
+      pools.large.erase(pools.large.begin());
+    }
+  }
+  for (const KeptBlock& old : unwanted) {
+    munmap(old.data, old.capacity);
+  }
+}
+
+// Large sizes are rounded up by at most an eighth, so that similar ones can reuse a block.
+std::size_t capacity_for(std::size_t size) {
+  if (size > PTRDIFF_MAX) {
+    throw std::bad_alloc();
+  }
+  if (size <= largest_small_block) {
+    return std::bit_ceil(std::max(size, smallest_block));
+  }
+  const std::size_t step = std::min(std::bit_floor(size) / 8, huge_page);
+  return (size + step - 1) / step * step;
+}
+
+}  // namespace
+
+HostBlock::HostBlock(std::size_t size)
+    : capacity_(capacity_for(size)),
+      data_(capacity_ <= largest_small_block ? take_small(capacity_, size) : take_large(capacity_, size)) {}
+
+HostBlock::~HostBlock() {
+  if (capacity_ > largest_small_block) {
+    give_back_large({data_, capacity_});
+  } else if (data_ != nullptr) {
+    const StateLock lock;
+    pools.small[std::countr_zero(capacity_)].freed.push_back(data_);
+  }
+}
+
+}  // namespace clmimic::sim

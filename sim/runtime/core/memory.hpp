@@ -1,0 +1,128 @@
+// Buffers, images and samplers. Every device of a context sees the same bytes.
+#pragma once
+
+#include "icd/images.hpp"
+#include "sim/runtime/core/context.hpp"
+
+namespace clmimic::sim {
+
+// What a memory object was made with, and where its bytes are.
+struct MemoryOrigin {
+  // With those that it inherits.
+  cl_mem_flags flags = 0;
+  std::vector<cl_mem_properties> properties = {};
+  // Either its own storage, or a place in the object that it was made from.
+  std::unique_ptr<Storage> storage = {};
+  Ref<Memory> parent = {};
+  std::uint64_t offset = 0;
+};
+
+class Memory : public ObjectOf<cl_mem, buffer_handle | image_handle, Rule::memory_valid> {
+ public:
+  [[nodiscard]] Context& context() const { return *context_; }
+  [[nodiscard]] cl_mem_object_type type() const { return type_; }
+  [[nodiscard]] cl_mem_flags flags() const { return origin_.flags; }
+  [[nodiscard]] const std::vector<cl_mem_properties>& properties() const { return origin_.properties; }
+  [[nodiscard]] char* data() const { return data_; }
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+
+  // Null unless it was made from another object.
+  [[nodiscard]] Memory* parent() const { return origin_.parent.get(); }
+  [[nodiscard]] std::uint64_t offset_in_parent() const { return origin_.offset; }
+  // Its own, or that of the object that it was made from.
+  [[nodiscard]] Storage& storage() const { return origin_.storage ? *origin_.storage : parent()->storage(); }
+  [[nodiscard]] std::uint64_t offset_in_storage() const { return data_ - storage().data(); }
+
+  // A map gives out a pointer into data(), and its region starts there.
+  struct Map {
+    Region region;
+    bool is_for_writing;
+  };
+  void add_map(const Map& map);
+  void remove_map(const void* pointer);
+  [[nodiscard]] bool is_mapped_at(const void* pointer) const;
+  [[nodiscard]] bool is_mapped_for_writing(const Region& region) const;
+  [[nodiscard]] cl_uint map_count() const;
+
+  DestructorCallbacks<cl_mem>& destructor_callbacks() { return destructor_callbacks_; }
+
+ protected:
+  Memory(Context& context, cl_mem_object_type type, std::uint64_t size, MemoryOrigin origin);
+  ~Memory() override;
+
+ private:
+  Ref<Context> context_;
+  cl_mem_object_type type_;
+  std::uint64_t size_;
+  MemoryOrigin origin_;
+  char* data_;
+  DestructorCallbacks<cl_mem> destructor_callbacks_;
+  // Under the StateLock.
+  std::vector<Map> maps_;
+};
+
+class Buffer : public Memory {
+ public:
+  static constexpr unsigned kinds = buffer_handle;
+
+  Buffer(Context& context, std::uint64_t size, MemoryOrigin origin);
+
+  // A sub-buffer's is its own part alone.
+  [[nodiscard]] Allocation allocation(AddressSpace space = AddressSpace::global) const {
+    return {data(), size(), storage().allocation().address + offset_in_storage(), space};
+  }
+  // False for a sub-buffer that starts where this device can't have one start.
+  [[nodiscard]] bool is_aligned_for(const Device& device) const {
+    return offset_in_parent() == 0 || device.aligns(offset_in_parent());
+  }
+};
+
+class Image : public Memory {
+ public:
+  static constexpr unsigned kinds = image_handle;
+
+  // `whole` has the pitches, and starts at zero.
+  Image(Context& context, const cl_image_format& format, const ImageLayout& layout, const Region& whole,
+        MemoryOrigin origin);
+
+  [[nodiscard]] const cl_image_format& format() const { return view_.format; }
+  [[nodiscard]] const ImageLayout& layout() const { return layout_; }
+  [[nodiscard]] const Region& whole() const { return whole_; }
+  [[nodiscard]] const ImageView& view() const { return view_; }
+
+ private:
+  ImageLayout layout_;
+  Region whole_;
+  ImageView view_;
+};
+
+// Whether the device has images of this shape, and of this format.
+bool is_within_limits(const ImageLayout& layout, const Device& device);
+bool is_supported(const cl_image_format& format, cl_mem_object_type type, const Device& device);
+// The rules for using an image on a device, which need not be the one that let it be made.
+Status check_usable(const Image& image, const Device& device);
+
+struct SamplerState {
+  bool has_normalized_coordinates;
+  cl_addressing_mode addressing;
+  cl_filter_mode filter;
+};
+
+class Sampler : public ObjectOf<cl_sampler, sampler_handle, Rule::sampler_valid> {
+ public:
+  Sampler(Context& context, const SamplerState& state, std::vector<cl_sampler_properties> properties)
+      : context_(context), state_(state), properties_(std::move(properties)) {}
+
+  [[nodiscard]] Context& context() const { return *context_; }
+  [[nodiscard]] const SamplerState& state() const { return state_; }
+  [[nodiscard]] const std::vector<cl_sampler_properties>& properties() const { return properties_; }
+  // What a kernel is given.
+  [[nodiscard]] std::uint32_t bits() const;
+
+ private:
+  Ref<Context> context_;
+  SamplerState state_;
+  std::vector<cl_sampler_properties> properties_;
+};
+
+}  // namespace clmimic::sim

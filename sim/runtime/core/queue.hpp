@@ -1,0 +1,63 @@
+// Queues and events. scheduler.hpp has the commands behind them.
+#pragma once
+
+#include <functional>
+#include <list>
+
+#include "sim/runtime/core/context.hpp"
+
+namespace clmimic::sim {
+
+struct Command;
+
+// Does a command's work, with no lock held and on any thread, and returns how long the device took. An error or an
+// exception fails the command. It must own all that it uses, and is dropped before anyone learns that it has ended.
+using CommandWork = std::function<Result<Nanoseconds>()>;
+
+class Queue : public ObjectOf<cl_command_queue, queue_handle, Rule::queue_valid> {
+ public:
+  Queue(Context& context, Device& device, cl_command_queue_properties flags,
+        std::vector<cl_queue_properties> properties);
+  ~Queue() override;
+
+  [[nodiscard]] Context& context() const { return *context_; }
+  [[nodiscard]] Device& device() const { return *device_; }
+  [[nodiscard]] cl_command_queue_properties flags() const { return flags_; }
+  void set_flags(cl_command_queue_properties flags) { flags_ = flags; }
+  [[nodiscard]] const std::vector<cl_queue_properties>& properties() const { return properties_; }
+
+  // The scheduler's, under the StateLock.
+  struct Backlog {
+    // In the order of enqueueing.
+    std::list<std::shared_ptr<Command>> unfinished;
+    // The last barrier among them, or null.
+    Command* barrier = nullptr;
+    std::uint64_t commands_enqueued = 0;
+  };
+  Backlog& backlog() { return backlog_; }
+
+ private:
+  Ref<Context> context_;
+  Ref<Device> device_;
+  std::atomic<cl_command_queue_properties> flags_;
+  std::vector<cl_queue_properties> properties_;
+  Backlog backlog_;
+};
+
+// The program's view of a command. A user event has a command with no queue and no work.
+class Event : public ObjectOf<cl_event, event_handle, Rule::event_valid> {
+ public:
+  Event(Context& context, Ref<Queue> queue, std::shared_ptr<Command> command)
+      : context_(context), queue_(std::move(queue)), command_(std::move(command)) {}
+
+  [[nodiscard]] Context& context() const { return *context_; }
+  [[nodiscard]] Queue* queue() const { return queue_.get(); }
+  [[nodiscard]] Command& command() const { return *command_; }
+
+ private:
+  Ref<Context> context_;
+  Ref<Queue> queue_;
+  std::shared_ptr<Command> command_;
+};
+
+}  // namespace clmimic::sim

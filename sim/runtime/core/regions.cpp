@@ -1,0 +1,79 @@
+#include "sim/runtime/core/regions.hpp"
+
+#include <cstring>
+
+namespace clmimic::sim {
+namespace {
+
+// Rows are counted through all the slices.
+Word row_start(const Region& region, Word row) {
+  return region.start + row / region.rows * region.slice_pitch + row % region.rows * region.row_pitch;
+}
+
+void fill_run(char* run, Word length, std::string_view pattern) {
+  if (pattern.find_first_not_of(pattern.front()) == std::string_view::npos) {
+    std::memset(run, pattern.front(), length);
+    return;
+  }
+  // The filled part doubles, until copying more at once would leave the nearest cache.
+  constexpr Word enough = 8192;
+  Word source = pattern.copy(run, length);
+  for (Word done = source; done < length;) {
+    const Word part = std::min(source, length - done);
+    std::memcpy(run + done, run, part);
+    done += part;
+    source = source < enough ? done : source;
+  }
+}
+
+}  // namespace
+
+Word saturated_end(const Region& region) {
+  if (region.row_size == 0 || region.rows == 0 || region.slices == 0) {
+    return region.start;
+  }
+  const Word last_row = saturated_sum(saturated_product(region.slices - 1, region.slice_pitch),
+                                      saturated_product(region.rows - 1, region.row_pitch));
+  return saturated_sum(saturated_sum(region.start, last_row), region.row_size);
+}
+
+bool share_bytes(const Region& left, const Region& right) {
+  if (left.size() == 0 || right.size() == 0 || !left.overlaps(right)) {
+    return false;
+  }
+  Word left_row = 0;
+  Word right_row = 0;
+  while (left_row < left.rows * left.slices && right_row < right.rows * right.slices) {
+    const Word left_start = row_start(left, left_row);
+    const Word right_start = row_start(right, right_row);
+    if (left_start + left.row_size <= right_start) {
+      ++left_row;
+    } else if (right_start + right.row_size <= left_start) {
+      ++right_row;
+    } else {
+      return true;
+    }
+  }
+  return false;
+}
+
+// Two objects may be made over the same memory of the host's, so the regions may overlap whatever was checked.
+void copy_region(const Region& from, const Region& to) {
+  if (from.is_contiguous() && to.is_contiguous()) {
+    std::memmove(from_word<void*>(to.start), from_word<const void*>(from.start), from.size());
+    return;
+  }
+  for (Word slice = 0; slice < from.slices; ++slice) {
+    for (Word row = 0; row < from.rows; ++row) {
+      std::memmove(from_word<void*>(to.start + slice * to.slice_pitch + row * to.row_pitch),
+                   from_word<const void*>(from.start + slice * from.slice_pitch + row * from.row_pitch), from.row_size);
+    }
+  }
+}
+
+void fill_region(const Region& region, std::string_view pattern) {
+  region.for_each_run(
+      [&](Word address, Word /*packed*/, Word length) { fill_run(from_word<char*>(address), length, pattern); });
+}
+
+}  // namespace clmimic::sim

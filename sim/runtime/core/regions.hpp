@@ -1,0 +1,32 @@
+// Arithmetic on sizes that a program chose, and moving the bytes of regions.
+#pragma once
+
+#include <string_view>
+
+#include "icd/region.hpp"
+
+namespace clmimic::sim {
+
+// A size that overflows becomes the greatest, which every check of a range then refuses.
+inline Word saturated_sum(Word left, Word right) {
+  Word sum = 0;
+  return __builtin_add_overflow(left, right, &sum) ? UINT64_MAX : sum;
+}
+
+inline Word saturated_product(Word left, Word right) {
+  Word product = 0;
+  return __builtin_mul_overflow(left, right, &product) ? UINT64_MAX : product;
+}
+
+// Region::end, saturated.
+Word saturated_end(const Region& region);
+
+// Whether any byte is in both. Regions whose rows only interleave share none.
+bool share_bytes(const Region& left, const Region& right);
+
+// These regions start at addresses in the host's memory. The two of a copy have one shape, and any pitches.
+void copy_region(const Region& from, const Region& to);
+// Each row holds a whole number of patterns.
+void fill_region(const Region& region, std::string_view pattern);
+
+}  // namespace clmimic::sim
