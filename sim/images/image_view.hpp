@@ -1,0 +1,24 @@
+#pragma once
+
+#include <CL/cl.h>
+
+#include <cstdint>
+
+namespace clmimic::sim {
+
+// An image's pixels, for as long as a command runs.
+struct ImageView {
+  char* data = nullptr;
+  cl_mem_object_type type = 0;
+  cl_image_format format{};
+  // One in the dimensions that the type lacks.
+  std::uint64_t width = 1;
+  std::uint64_t height = 1;
+  std::uint64_t depth = 1;
+  std::uint64_t array_size = 1;
+  std::uint64_t row_pitch = 0;
+  // Between the slices of a 3D image, and between the layers of either kind of array.
+  std::uint64_t slice_pitch = 0;
+};
+
+}  // namespace clmimic::sim
