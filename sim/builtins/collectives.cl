@@ -33,9 +33,11 @@ static T broadcast_from(T x, bool is_source) {
 
 // For each width of size_t.
 #define BROADCASTS(Size)                                                                                         \
-  T work_group_broadcast(T value, Size x) { return broadcast_from(value, local_linear_id() == (uint)x); }       \
+  T work_group_broadcast(T value, Size x) { return broadcast_from(value, local_linear_id() == (uint)x); }        \
   T work_group_broadcast(T value, Size x, Size y) { return work_group_broadcast(value, y * local_size(0) + x); } \
-  T work_group_broadcast(T value, Size x, Size y, Size z) { return work_group_broadcast(value, x, z * local_size(1) + y); }
+  T work_group_broadcast(T value, Size x, Size y, Size z) {                                                      \
+    return work_group_broadcast(value, x, z * local_size(1) + y);                                                \
+  }
 BROADCASTS(uint)
 BROADCASTS(ulong)
 #endif

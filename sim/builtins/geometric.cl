@@ -2,8 +2,6 @@
 
 #define V JOIN(T, LENGTH)
 
-// A sum of squares below this may have lost bits to underflow.
-#define SMALL_SQUARE (SMALLEST_NORMAL * FIRST_WITHOUT_FRACTION)
 // These bring a vector whose sum of squares is too small or too large to where it is safe. The second goes no further
 // than it must, because small elements of a direction would lose bits.
 #define SCALE_UP ((T)(BITS == 32 ? 0x1p100 : 0x1p600))

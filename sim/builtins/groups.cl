@@ -72,10 +72,10 @@ static int logical_and(int predicate, ulong lanes) { return (ballot(!predicate) 
 static int logical_or(int predicate, ulong lanes) { return (ballot(predicate) & lanes) != 0; }
 static int logical_xor(int predicate, ulong lanes) { return popcount(ballot(predicate) & lanes) & 1; }
 
-#define LOGICAL_FUNCTIONS(operation)                                                                          \
-  int sub_group_non_uniform_reduce_##operation(int x) { return operation(x, ULONG_MAX); }                    \
-  int sub_group_non_uniform_scan_exclusive_##operation(int x) { return operation(x, earlier_lanes()); }      \
-  int sub_group_non_uniform_scan_inclusive_##operation(int x) { return operation(x, own_lane() * 2 - 1); }   \
+#define LOGICAL_FUNCTIONS(operation)                                                                       \
+  int sub_group_non_uniform_reduce_##operation(int x) { return operation(x, ULONG_MAX); }                  \
+  int sub_group_non_uniform_scan_exclusive_##operation(int x) { return operation(x, earlier_lanes()); }    \
+  int sub_group_non_uniform_scan_inclusive_##operation(int x) { return operation(x, own_lane() * 2 - 1); } \
   int sub_group_clustered_reduce_##operation(int x, uint size) { return operation(x, cluster_lanes(size)); }
 LOGICAL_FUNCTIONS(logical_and)
 LOGICAL_FUNCTIONS(logical_or)

@@ -3,9 +3,9 @@
 float native_cos(float x) { return cos(x); }
 float native_divide(float x, float y) { return x / y; }
 float native_exp(float x) { return exp(x); }
-float native_exp2(float x) { return sleef_quick_exp2(x); }
-float native_exp10(float x) { return sleef_quick_exp10(x); }
-float native_log(float x) { return sleef_quick_log(x); }
+float native_exp2(float x) { return exp2(x); }
+float native_exp10(float x) { return exp10(x); }
+float native_log(float x) { return log(x); }
 float native_log2(float x) { return sleef_quick_log2(x); }
 float native_log10(float x) { return native_log(x) * M_LOG10E_F; }
 float native_powr(float x, float y) { return native_exp2(y * native_log2(x)); }

@@ -22,7 +22,7 @@ PURE ulong trailing_zeros(ulong x, bool zero_is_poison) __asm("llvm.cttz.i64");
 
 #define OPERANDS_1(Type) Type
 #define OPERANDS_2(Type) Type, Type
-#define MATH(name, operands, ...)                                                             \
+#define MATH(name, operands, ...)                                                            \
   PURE float sleef_##name(OPERANDS_##operands(float)) __asm("__clmimic_math_" #name ".f32"); \
   PURE double sleef_##name(OPERANDS_##operands(double)) __asm("__clmimic_math_" #name ".f64");
 #include "sim/program/math_functions.def"

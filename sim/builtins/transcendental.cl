@@ -11,7 +11,14 @@
 
 T rsqrt(T x) { return 1 / sqrt(x); }
 T cbrt(T x) { return sleef_cbrt(x); }
-T hypot(T x, T y) { return sleef_hypot(x, y); }
+
+T hypot(T x, T y) {
+  const T square = fma(x, x, y * y);
+  if (RARELY(!(square >= SMALL_SQUARE && square < INFINITY))) {
+    return sleef_hypot(x, y);
+  }
+  return sqrt(square);
+}
 
 // factor * exp(x), where x is beyond LARGE_EXPONENT. The subtraction is exact.
 static T large_exp(T x, double factor) { return sleef_exp(x - 2) * (T)(factor * E_SQUARED); }
@@ -43,7 +50,21 @@ T pow(T x, T y) {
   if (y == 2) {
     return x * x;
   }
-  return sleef_pow(x, y);
+#if BITS == 32
+  // A double has the precision that SLEEF gets, more slowly, from pairs of floats.
+  const double exponent = y * sleef_quick_log2((double)x);
+  if (RARELY(exponent != exponent || signbit(x))) {
+    return sleef_pow((double)x, (double)y);
+  }
+  return sleef_exp2(exponent);
+#else
+  const T power = sleef_pow(x, y);
+  if (RARELY(isinf(power) && is_finite_nonzero(x))) {
+    const T root = sleef_pow(fabs(x), y / 2);
+    return copysign(root * root, power);
+  }
+  return power;
+#endif
 }
 
 T pown(T x, int n) {
@@ -63,8 +84,8 @@ T rootn(T x, int n) {
   // The logarithm magnifies the error of the reciprocal, so that is put back to first order.
   const T reciprocal = 1 / (T)n;
   const T error = fma(-reciprocal, (T)n, (T)1) * reciprocal;
-  const T rough = sleef_pow(fabs(x), reciprocal);
-  const T refined = fma(rough, error * sleef_quick_log(fabs(x)), rough);
+  const T rough = pow(fabs(x), reciprocal);
+  const T refined = fma(rough, error * log(fabs(x)), rough);
   const T root = is_finite_nonzero(rough) ? refined : rough;
   const bool is_odd = (n & 1) != 0;
   return n == 0 || (x < 0 && !is_odd) ? NAN : is_odd ? copysign(root, x) : root;
@@ -139,12 +160,27 @@ T atanh(T x) { return sleef_atanh(x); }
 
 T erf(T x) { return sleef_erf(x); }
 T erfc(T x) { return sleef_erfc(x); }
-T tgamma(T x) { return sleef_tgamma(x); }
-T lgamma(T x) { return sleef_lgamma(x); }
+
+// From floor(x), for a negative x that is not whole.
+static int negative_gamma_sign(T below) { return below * (T)0.5 == floor(below * (T)0.5) ? 1 : -1; }
+
+// SLEEF's forms for float lose too much near the ends of the range.
+T tgamma(T x) {
+  double shifted = x;
+  double divisor = 1;
+  // Further down, SLEEF goes through a denormal even where a pole makes the result large.
+  if (RARELY(BITS == 64 && x < -170)) {
+    for (int step = 0; step < 16; ++step) {
+      divisor *= shifted++;
+    }
+  }
+  const T gamma = sleef_tgamma(shifted) / divisor;
+  return gamma == 0 ? (T)0 * negative_gamma_sign(floor(x)) : gamma;
+}
+
+T lgamma(T x) { return sleef_lgamma((double)x); }
 
 T lgamma_r(T x, private int* sign) {
-  const T half_floor = floor(x) * (T)0.5;
-  const int between_poles = half_floor == floor(half_floor) ? 1 : -1;
-  *sign = x > 0 ? 1 : x > floor(x) ? between_poles : 0;
+  *sign = x > 0 ? 1 : x > floor(x) ? negative_gamma_sign(floor(x)) : 0;
   return lgamma(x);
 }

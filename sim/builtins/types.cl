@@ -45,3 +45,5 @@
 #define SMALLEST_NORMAL AS(T, (U)((U)1 << FRACTION_BITS))
 // From here up, every value is a whole number.
 #define FIRST_WITHOUT_FRACTION ((T)(1L << FRACTION_BITS))
+// A sum of squares below this may have lost bits to underflow.
+#define SMALL_SQUARE (SMALLEST_NORMAL * FIRST_WITHOUT_FRACTION)

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstring>
+#include <limits>
 
 #include "sim/engine/lanes.hpp"
 
@@ -68,6 +69,9 @@ void compute_chunk(const void* first, [[maybe_unused]] const void* second, void*
     } else {
       value = function(load<Vector>(first, offset), load<Vector>(second, offset));
     }
+    // The sign and payload of a NaN are all that would differ between instruction sets.
+    using Limits = std::numeric_limits<Element>;
+    value = value <= Limits::infinity() ? value : Vector{} + Limits::quiet_NaN();
     std::memcpy(static_cast<char*>(result) + offset, &value, sizeof value);
   }
 }

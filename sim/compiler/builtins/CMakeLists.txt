@@ -15,7 +15,8 @@ add_custom_command(
   OUTPUT "${library}.bc"
   COMMAND "${CLMIMIC_LLVM_TOOLS_DIR}/clang" --target=spir64 -cl-std=CL3.0 -cl-no-stdinc -Wall -Werror -fwrapv
           -ffp-contract=off -cl-fp32-correctly-rounded-divide-sqrt -O1 -Xclang -disable-llvm-passes
-          -Xclang -disable-lifetime-markers -I "${PROJECT_SOURCE_DIR}" -MD -MF "${library}.d" -MT "${library}.bc"
+          -Xclang -disable-lifetime-markers -Xclang -fpreserve-vec3-type
+          -I "${PROJECT_SOURCE_DIR}" -MD -MF "${library}.d" -MT "${library}.bc"
           -emit-llvm -c "${library_source}" -o "${library}.unoptimised.bc"
   COMMAND "${CLMIMIC_LLVM_TOOLS_DIR}/opt" "${library}.unoptimised.bc" -o "${library}.bc"
           "-passes=function(sroa,lower-expect),always-inline,globaldce,function(sroa,instsimplify,early-cse,simplifycfg,early-cse,simplifycfg,adce)"

@@ -46,7 +46,9 @@ std::optional<ParameterType> consume_type(llvm::StringRef& name) {
   const std::size_t integers = 4;
   for (std::size_t index = 0; index < (is_unsigned ? integers : names.size()); ++index) {
     if (name.consume_front(names[index])) {
-      const Kind kind = index >= integers ? Kind::floating : is_unsigned ? Kind::unsigned_integer : Kind::signed_integer;
+      const Kind kind = index >= integers ? Kind::floating
+                        : is_unsigned     ? Kind::unsigned_integer
+                                          : Kind::signed_integer;
       return number_type(kind, bits[index], consume_length(name));
     }
   }

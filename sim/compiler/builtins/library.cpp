@@ -93,9 +93,9 @@ class Application {
     llvm::Value* results = nullptr;
     llvm::Value* outputs = nullptr;
     const auto insert = [&](llvm::Value*& vector, llvm::Value* value, unsigned index) {
-      vector = vector != nullptr ? body_.CreateInsertElement(vector, value, index)
-                                 : body_.CreateInsertElement(llvm::FixedVectorType::get(value->getType(), length),
-                                                             value, index);
+      vector = vector != nullptr
+                   ? body_.CreateInsertElement(vector, value, index)
+                   : body_.CreateInsertElement(llvm::FixedVectorType::get(value->getType(), length), value, index);
     };
     for (unsigned index = 0; index < length; ++index) {
       insert(results, fit(body_, call(index), element, /*is_in_vector=*/true), index);

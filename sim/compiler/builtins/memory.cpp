@@ -205,7 +205,8 @@ Generator find_atomic(const Signature& signature) {
   if (object.length != 1 || object.bits < 32) {
     return nullptr;
   }
-  return object.is_atomic ? find_c11_atomic(name, signature.parameters) : find_legacy_atomic(name, signature.parameters);
+  return object.is_atomic ? find_c11_atomic(name, signature.parameters)
+                          : find_legacy_atomic(name, signature.parameters);
 }
 
 Generator find_async_copy(const Signature& signature) {
