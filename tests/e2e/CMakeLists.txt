@@ -14,6 +14,7 @@ add_executable(
   scenario/launches.cpp
   scenario/long_runs.cpp
   scenario/main.cpp
+  scenario/mistakes.cpp
   scenario/mock_features.cpp
   scenario/processes.cpp
   scenario/programs.cpp

@@ -1,7 +1,5 @@
 // The command line, the files that it names, and finding the real drivers.
 
-#include <set>
-
 #include "harness/assertions.hpp"
 
 namespace e2e {
@@ -230,24 +228,13 @@ INSTANTIATE_TEST_SUITE_P(Usage, BadUsage, testing::ValuesIn(usages), row_name);
 
 TEST_F(Launcher, AndItsIcdsNeedOnlyTheCLibrary) {
   for (const char* file : {paths::launcher, paths::recorder, paths::replayer}) {
-    const Outcome dynamic = sandbox.run({paths::readelf, "--dynamic", file});
-    ASSERT_TRUE(printed(dynamic, {"[libc.so.6]"}));
-    for (const std::string& line : lines_with(dynamic.out, "NEEDED")) {
-      EXPECT_TRUE(contains(line, "[libc.so") || contains(line, "[libm.so") || contains(line, "[ld-linux"))
-          << file << line;
-    }
+    EXPECT_TRUE(needs_only_the_c_library(sandbox, file));
   }
 }
 
 TEST_F(Launcher, IcdsExportOnlyWhatALoaderLooksUp) {
-  const std::set<std::string> entry_points = {"clGetExtensionFunctionAddress", "clGetPlatformInfo",
-                                              "clIcdGetPlatformIDsKHR"};
   for (const char* file : {paths::recorder, paths::replayer}) {
-    const Outcome symbols = sandbox.run({paths::nm, "--dynamic", "--defined-only", "--format=posix", file});
-    ASSERT_TRUE(printed(symbols, {"clGetExtensionFunctionAddress"}));
-    for (const std::string& line : lines_of(symbols.out)) {
-      EXPECT_TRUE(entry_points.contains(line.substr(0, line.find(' ')))) << file << " exports " << line;
-    }
+    EXPECT_TRUE(exports_only_entry_points(sandbox, file));
   }
 }
 

@@ -17,8 +17,6 @@ std::string expect_round_trip(const Sandbox& sandbox, const Arguments& program) 
   return replay.out;
 }
 
-std::vector<std::string> ordinary_scenarios() { return lines_of(Process({{paths::scenario, "--list"}}).wait().out); }
-
 using OnPocl = testing::TestWithParam<std::string>;
 
 TEST_P(OnPocl, BehavesAlikeBareRecordedAndReplayed) {

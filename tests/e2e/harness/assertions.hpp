@@ -58,6 +58,21 @@ inline testing::AssertionResult diverged(const Outcome& outcome, const Outcome& 
   return ended(outcome, status_diverged, phrases);
 }
 
+inline testing::AssertionResult needs_only_the_c_library(const Sandbox& sandbox, const char* file) {
+  const Outcome dynamic = sandbox.run({paths::readelf, "--dynamic", file});
+  for (const std::string& line : lines_with(dynamic.out, "NEEDED")) {
+    if (!contains(line, "[libc.so") && !contains(line, "[libm.so") && !contains(line, "[ld-linux")) {
+      return testing::AssertionFailure() << file << line;
+    }
+  }
+  return printed(dynamic, {"[libc.so.6]"});
+}
+
+inline testing::AssertionResult exports_only_entry_points(const Sandbox& sandbox, const char* icd) {
+  return replayed(sandbox.run({paths::nm, "--dynamic", "--defined-only", "--format=just-symbols", icd}),
+                  "clGetExtensionFunctionAddress\nclGetPlatformInfo\nclIcdGetPlatformIDsKHR\n");
+}
+
 // The base of a table's row, whose name becomes the test's.
 struct Named {
   const char* name;

@@ -22,6 +22,8 @@ Arguments scenario(const std::string& name, const std::string& variation) {
   return variation.empty() ? Arguments{paths::scenario, name} : Arguments{paths::scenario, name, variation};
 }
 
+std::vector<std::string> ordinary_scenarios() { return lines_of(Process({{paths::scenario, "--list"}}).wait().out); }
+
 Arguments launcher_arguments(Arguments before, const Arguments& options, const Arguments& program) {
   before.insert(before.end(), options.begin(), options.end());
   before.emplace_back("--");

@@ -13,6 +13,7 @@ inline constexpr int status_unable = 125;
 enum class Driver { pocl, mock };
 
 Arguments scenario(const std::string& name, const std::string& variation = "");
+std::vector<std::string> ordinary_scenarios();
 
 // The launcher's arguments: `before`, then `options`, then "--" and the program.
 Arguments launcher_arguments(Arguments before, const Arguments& options, const Arguments& program);

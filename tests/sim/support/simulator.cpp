@@ -1,6 +1,10 @@
 #include "tests/sim/support/simulator.hpp"
 
+#include <sys/mman.h>
+
 #include <stdexcept>
+
+#include "tests/e2e/harness/text.hpp"
 
 void scenario::fail(std::string_view reason) { throw std::runtime_error(std::string(reason)); }
 
@@ -26,6 +30,19 @@ std::vector<cl_device_id> all_devices() {
 }
 
 cl_int status_of(cl_event event) { return query<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS); }
+
+void expect_under_profile(const std::string& profile, void (*body)()) {
+  const auto run = [&] {
+    const std::string path = "/proc/self/fd/" + std::to_string(memfd_create("profile", 0));
+    e2e::write_file(path, profile);
+    setenv("CLMIMIC_AS", path.c_str(), 1);
+    // Only an exception's message gets from there to the test's output.
+    GTEST_FLAG_SET(throw_on_failure, true);
+    body();
+    std::exit(0);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
+}
 
 Rig::Rig()
     : device(all_devices().front()),

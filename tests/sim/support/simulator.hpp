@@ -53,6 +53,18 @@ cl_platform_id the_platform();
 std::vector<cl_device_id> all_devices();
 cl_int status_of(cl_event event);
 
+// Runs `body` in a new process whose driver has this profile, given as TOML. Not for a SimulatorTest, which has loaded
+// the driver already.
+void expect_under_profile(const std::string& profile, void (*body)());
+
+// Calls a function that stores its status through a last argument, and expects it to make nothing. Returns the status.
+template <class Function, class... Arguments>
+cl_int error_of(Function function, const Arguments&... arguments) {
+  cl_int status = CL_SUCCESS;
+  EXPECT_EQ(function(arguments..., &status), nullptr);
+  return status;
+}
+
 // A context and an in-order queue on the first device.
 struct Rig {
   Rig();
