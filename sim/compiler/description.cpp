@@ -173,7 +173,8 @@ class InitialValueWriter {
     } else if (llvm::isa<llvm::ConstantPointerNull, llvm::Function>(base)) {
       // The literal of a block holds its function, but calls to the block name that directly.
       write_bits(addend.sextOrTrunc(size * 8), offset);
-    } else if (const auto* other = llvm::dyn_cast<llvm::GlobalVariable>(base); other != nullptr && other->isDeclaration()) {
+    } else if (const auto* other = llvm::dyn_cast<llvm::GlobalVariable>(base);
+               other != nullptr && other->isDeclaration()) {
       throw Failure(fmt::format("undefined variable '{}'", other->getName().str()));
     } else {
       throw Failure(fmt::format("the initial value of '{}' can't be computed", variable_.getName().str()));

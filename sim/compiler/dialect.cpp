@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 
 #include "icd/source/build_options.hpp"
 
 // Clang's types and constants for OpenCL C. The functions are declared from a table, as the source names them.
 asm(".pushsection .rodata\n"
-    "clmimic_base_header: .incbin \"" CLMIMIC_BASE_HEADER "\"\n"
+    "clmimic_base_header: .incbin \"" CLMIMIC_BASE_HEADER
+    "\"\n"
     ".byte 0\n"
     ".popsection");
 extern "C" __attribute__((visibility("hidden"))) const char clmimic_base_header[];
@@ -38,11 +38,6 @@ constexpr std::array fixed_arguments = {
     "-cl-kernel-arg-info",
     "-debug-info-kind=line-tables-only",
     "-fdebug-compilation-dir=.",
-};
-
-constexpr std::array known_to_clang = {
-#define OPENCLEXTNAME(name) std::string_view(#name),
-#include <clang/Basic/OpenCLExtensions.def>
 };
 
 // With __SPIR__ defined, the header would claim every extension that it has heard of.
@@ -100,10 +95,6 @@ std::string prelude(const CompilerTarget& target, const CompileOptions& options)
   std::string text(before_macros);
   for (const std::string& extension : target.extensions) {
     define(text, extension);
-    // This teaches Clang the name, so that enabling the extension draws no warning.
-    if (std::ranges::find(known_to_clang, extension) == known_to_clang.end()) {
-      text += fmt::format("#pragma OPENCL EXTENSION {0} : begin\n#pragma OPENCL EXTENSION {0} : end\n", extension);
-    }
   }
   for (const std::string& feature : target.features) {
     if (options.language_version >= 200) {

@@ -53,6 +53,27 @@ class InlineBodyKeeper : public clang::ASTConsumer {
   }
 };
 
+// Clang warns of a pragma for an extension that it has not heard of, or that it only expects in a later OpenCL C.
+class DeviceExtensionPragmas : public clang::PPCallbacks {
+ public:
+  DeviceExtensionPragmas(const CompilerTarget& target, clang::DiagnosticsEngine& diagnostics)
+      : target_(target), diagnostics_(diagnostics) {}
+
+  void PragmaOpenCLExtension(clang::SourceLocation start, const clang::IdentifierInfo* name, clang::SourceLocation end,
+                             unsigned /*state*/) override {
+    if (llvm::is_contained(target_.extensions, name->getName())) {
+      diagnostics_.pushMappings(start);
+      diagnostics_.setSeverityForGroup(clang::diag::Flavor::WarningOrError, "ignored-pragmas",
+                                       clang::diag::Severity::Ignored, start);
+      diagnostics_.popMappings(end);
+    }
+  }
+
+ private:
+  const CompilerTarget& target_;
+  clang::DiagnosticsEngine& diagnostics_;
+};
+
 // Most programs are built with the same arguments as the one before.
 clang::CompilerInvocation& invocation_for(const std::vector<std::string>& arguments) {
   static std::vector<std::string> last_arguments;
@@ -154,6 +175,7 @@ std::unique_ptr<llvm::Module> compile_source(const CompileRequest& request, cons
   clang::InitializePreprocessor(preprocessor, invocation.getPreprocessorOpts(), clang::RawPCHContainerReader(),
                                 invocation.getFrontendOpts(), invocation.getCodeGenOpts());
   preprocessor.setPredefines(preprocessor.getPredefines() + prelude(request.target, request.options));
+  preprocessor.addPPCallbacks(std::make_unique<DeviceExtensionPragmas>(request.target, diagnostics));
 
   printer.BeginSourceFile(language, &preprocessor);
   std::unique_ptr<llvm::Module> module = generate(preprocessor, invocation, language, context);

@@ -57,7 +57,7 @@ void keep_freed_memory() {
 
 int main() {
   using namespace clmimic;
-  struct stat status {};
+  struct stat status{};
   if (fstat(sim::compiler_socket, &status) != 0 || !S_ISSOCK(status.st_mode)) {
     report("this is the simulator's compiler, which the simulator starts when it needs it");
     return exit_failure;

@@ -124,8 +124,8 @@ Outcome Service::answer(const Request& request) {
   try {
     std::visit([&](const auto& particular) { serve(particular, outcome); }, request);
   } catch (const Failure& failure) {
-    outcome.log += std::holds_alternative<LowerRequest>(request) ? failure.what()
-                                                                  : fmt::format("error: {}\n", failure.what());
+    outcome.log +=
+        std::holds_alternative<LowerRequest>(request) ? failure.what() : fmt::format("error: {}\n", failure.what());
     workspace_.reset();
   }
   if (!outcome.has_succeeded) {

@@ -17,11 +17,11 @@
 namespace clmimic::sim {
 
 // A structured binding names every member, so one that is added to a message can't be forgotten here.
-#define MEMBERS(Message, ...)                           \
-  template <typename Archive>                           \
-  void serialize(Archive& archive, Message& message) {  \
-    auto& [__VA_ARGS__] = message;                      \
-    archive(__VA_ARGS__);                               \
+#define MEMBERS(Message, ...)                          \
+  template <typename Archive>                          \
+  void serialize(Archive& archive, Message& message) { \
+    auto& [__VA_ARGS__] = message;                     \
+    archive(__VA_ARGS__);                              \
   }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
@@ -32,7 +32,8 @@ MEMBERS(VariableInfo, space, size, alignment, initial_bytes, relocations)
 MEMBERS(SourceFile, name, text)
 MEMBERS(ProgramInfo, type, bitcode, sources, needs_uniform_groups, kernels, variables)
 MEMBERS(CompilerTarget, address_bits, extensions, features, macros, lowering)
-MEMBERS(CompileOptions, version, macros, directories, single_precision, relaxed, finite, uniform, argument_info, hides, fails)
+MEMBERS(CompileOptions, version, macros, directories, single_precision, relaxed, finite, uniform, argument_info, hides,
+        fails)
 MEMBERS(CompileRequest, target, options, source, headers, type)
 MEMBERS(LinkRequest, lowering, inputs, type)
 MEMBERS(LowerRequest, lowering, bitcode, kernel)

@@ -82,7 +82,9 @@ Status set_argument(Kernel& kernel, cl_uint index, std::size_t size, const void*
   return {};
 }
 
-Status require_svm(const Kernel& kernel) { return require(Rule::svm_supported, kernel.context().any_device(&Device::svm)); }
+Status require_svm(const Kernel& kernel) {
+  return require(Rule::svm_supported, kernel.context().any_device(&Device::svm));
+}
 
 Status set_svm_argument(Kernel& kernel, cl_uint index, const void* pointer) {
   TRY(require_svm(kernel));

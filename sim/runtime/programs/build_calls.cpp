@@ -73,8 +73,9 @@ struct SourceStage {
   Rule success;
 };
 
-constexpr SourceStage building{
-    CL_PROGRAM_BINARY_TYPE_EXECUTABLE, {Rule::build_options_known, Rule::build_options_supported}, Rule::build_succeeds};
+constexpr SourceStage building{CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
+                               {Rule::build_options_known, Rule::build_options_supported},
+                               Rule::build_succeeds};
 constexpr SourceStage compiling{CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT,
                                 {Rule::compile_options_known, Rule::compile_options_supported},
                                 Rule::compile_succeeds};

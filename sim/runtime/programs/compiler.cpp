@@ -22,7 +22,7 @@ bool is_unchanged(const Dependency& dependency) { return state_of(find_file(depe
 }  // namespace
 
 FileAnswer find_file(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   if (stat(path.c_str(), &status) != 0) {
     return {};
   }

@@ -63,7 +63,7 @@ class Descriptor {
   static constexpr int first_number = 10;
 
   [[nodiscard]] std::pair<dev_t, ino_t> identity() const {
-    struct stat status {};
+    struct stat status{};
     fstat(number_, &status);
     return {status.st_dev, status.st_ino};
   }

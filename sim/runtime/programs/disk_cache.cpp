@@ -64,7 +64,7 @@ fs::path DiskCache::path_of(const Digest& key) const {
 
 std::optional<std::string> DiskCache::find(const Digest& key) const {
   // A miss is common, and the first exception that a process throws is slow.
-  struct stat status {};
+  struct stat status{};
   const fs::path path = path_of(key);
   if (directory_.empty() || stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) ||
       blocks_for(status.st_size) > limit_in_blocks_) {
@@ -138,7 +138,7 @@ std::uint64_t DiskCache::shrink() const {
   std::vector<Entry> entries;
   std::uint64_t total = 0;
   for (const fs::path& path : fs::directory_iterator(directory_)) {
-    struct stat status {};
+    struct stat status{};
     if (path.filename().native().find(entry_suffix) != std::string::npos && stat(path.c_str(), &status) == 0) {
       entries.push_back({{status.st_mtim.tv_sec, status.st_mtim.tv_nsec}, blocks_for(status.st_size), path});
       total += entries.back().blocks;

@@ -14,7 +14,7 @@ namespace {
 struct Switch {
   std::string_view flag;
   bool is_for_linker_too = false;
-  bool CompileOptions::*sets = nullptr;
+  bool CompileOptions::* sets = nullptr;
 };
 
 constexpr auto switches = std::to_array<Switch>({
