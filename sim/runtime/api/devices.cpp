@@ -120,6 +120,7 @@ Status create_sub_devices(Device& device, const cl_device_partition_property* pr
   const Division division = TRY(divide(device, properties));
   TRY(require(Rule::sub_devices_fit, devices == nullptr || capacity >= division.compute_units.size()));
   std::vector<cl_device_id> made;
+  made.reserve(division.compute_units.size());
   for (const cl_uint units : division.compute_units) {
     made.push_back(devices == nullptr ? nullptr : hand_out(make_object<Device>(device, units, division.properties)));
   }

@@ -68,7 +68,8 @@ struct Parameter<T&> {
 template <typename Returned, typename... Types>
 Returned check_and_call(Returned (*function)(Types...), const Parameter<Types>&... parameters) {
   Status status;
-  if (!((status = parameters.check()).ok() && ...)) {
+  ((status = status.ok() ? parameters.check() : status), ...);
+  if (!status.ok()) {
     return status;
   }
   return function(parameters.get()...);
