@@ -1,5 +1,6 @@
 // An OpenCL layer that measures the wall time during which at least one call is in progress, so that a driver and the
-// replayer are timed alike. At exit it appends the seconds to the file that BENCH_OPENCL_TIME names.
+// replayer are timed alike. At exit it appends a line to the file that BENCH_OPENCL_COUNTS names: the seconds, the
+// kernels that were launched, and the builds and launches that failed.
 //
 // The loader opens the drivers before the layers, so the time to load a driver is not counted.
 
@@ -7,7 +8,9 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -58,12 +61,27 @@ using Table = std::array<Entry, entry_count>;
 
 Stopwatch stopwatch;
 Table next_table;
+std::atomic<unsigned long> launches;
+std::atomic<unsigned long> failures;
+
+void count(std::size_t offset, cl_int status) {
+  const bool is_launch =
+      offset == offsetof(cl_icd_dispatch, clEnqueueNDRangeKernel) || offset == offsetof(cl_icd_dispatch, clEnqueueTask);
+  const bool is_build =
+      offset == offsetof(cl_icd_dispatch, clBuildProgram) || offset == offsetof(cl_icd_dispatch, clCompileProgram);
+  if (status != CL_SUCCESS && (is_launch || is_build)) {
+    ++failures;
+  } else if (is_launch) {
+    ++launches;
+  }
+}
 
 template <std::size_t Index, typename... Words>
 Word timed(Words... words) {
   stopwatch.enter();
   const Word result = next_table[Index](words...);
   stopwatch.leave();
+  count(Index * sizeof(Entry), static_cast<cl_int>(result));
   return result;
 }
 
@@ -75,9 +93,9 @@ constexpr Table make_timed_table(std::index_sequence<Index...> /*indices*/) {
 constexpr Table timed_table = make_timed_table(std::make_index_sequence<entry_count>());
 
 [[gnu::destructor]] void report() {
-  const char* path = std::getenv("BENCH_OPENCL_TIME");
+  const char* path = std::getenv("BENCH_OPENCL_COUNTS");
   if (std::FILE* file = path != nullptr ? std::fopen(path, "a") : nullptr) {
-    std::fprintf(file, "%.9f\n", stopwatch.seconds());
+    std::fprintf(file, "%.9f %lu %lu\n", stopwatch.seconds(), launches.load(), failures.load());
     std::fclose(file);
   }
 }

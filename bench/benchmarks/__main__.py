@@ -1,4 +1,4 @@
-"""Measures recording and replay beside the bare driver, and prints a Markdown table of targets and figures.
+"""Measures recording, replay and the simulator beside real drivers, and prints a Markdown table of targets and figures.
 
 Scratch files go under TMPDIR; at full size, `memory` needs 11 GB there. The status is 1 if a run failed, but not if a
 target was missed.
@@ -8,7 +8,7 @@ import argparse
 import os
 import sys
 
-from benchmarks import applications, calls, memory, start_up, transfers
+from benchmarks import applications, calls, memory, simulator, start_up, transfers
 from benchmarks.measure import Bench, Row
 from harness.driver import Driver
 from harness.options import DRIVER_HELP, add_tool_options, positive, prepare_tools
@@ -21,6 +21,7 @@ _GROUPS = {
     "transfers": transfers.measure,
     "start-up": start_up.measure,
     "memory": memory.measure,
+    "simulator": simulator.measure,
 }
 
 
@@ -33,7 +34,7 @@ def parse_options() -> argparse.Namespace:
         "--driver",
         type=Driver.find,
         action="append",
-        help=f"{DRIVER_HELP}; if repeated, the first is recorded, and replay is compared with the fastest",
+        help=f"{DRIVER_HELP}; if repeated, the first is recorded, and replay and the simulator are compared with all",
     )
     add_tool_options(parser)
     options = parser.parse_args()
@@ -43,24 +44,25 @@ def parse_options() -> argparse.Namespace:
 
 
 def print_table(bench: Bench, rows: list[Row]) -> None:
-    print(
-        f"Recorded on {bench.driver.name}, {os.cpu_count()} cores. Times are medians of {bench.repeats} or more runs.\n"
-    )
-    cells = [[row.what, row.target, row.measured, "yes" if row.met else "NO", row.detail] for row in rows]
+    print(f"With {bench.driver.name}, on {os.cpu_count()} cores. Times are medians of {bench.repeats} or more runs.\n")
+    verdicts = {True: "yes", False: "NO", None: ""}
+    cells = [[row.what, row.target, row.measured, verdicts[row.met], row.detail] for row in rows]
     print(markdown_table(["What", "Target", "Measured", "Met", "Detail"], cells))
 
 
 def main() -> int:
     options = parse_options()
+    groups = options.groups or list(_GROUPS)
+    targets = ["clmimic", "bench-workload", "bench-timing-layer", *(["clmimic-sim"] if "simulator" in groups else [])]
     bench = Bench(
-        tools=prepare_tools(options, "clmimic", "bench-workload", "bench-timing-layer"),
+        tools=prepare_tools(options, *targets),
         drivers=options.driver or [Driver.find("pocl")],
         repeats=options.repeats or (3 if options.quick else 5),
         quick=options.quick,
     )
     rows = []
     status = 0
-    for group in options.groups or _GROUPS:
+    for group in groups:
         try:
             for row in _GROUPS[group](bench):
                 print(f"{row.what}: {row.measured}", file=sys.stderr)

@@ -14,8 +14,6 @@ from harness.round_trip import check_recording, check_same
 from harness.suites import clblast, ffmpeg, hashcat, opencv, pyopencl
 from harness.workspace import RunError, Workspace
 
-_TIME_FILE = "opencl-seconds"
-
 
 def measure(bench: Bench) -> Iterator[Row]:
     for case in _cases(quick=bench.quick):
@@ -42,8 +40,7 @@ def _cases(*, quick: bool) -> list[Case]:
 
 def _measure_case(bench: Bench, workspace: Workspace, *, cold: bool) -> Iterator[Row]:
     """Cold: both the program's and the driver's kernel caches are emptied before each run. Warm: they are kept."""
-    layer = bench.tools.build / "lib" / "libbench-timing-layer.so"
-    workspace.environment = {"OPENCL_LAYERS": str(layer), "BENCH_OPENCL_TIME": str(workspace.directory / _TIME_FILE)}
+    workspace.count_calls()
     if not cold:
         for driver in bench.drivers:
             succeeded(workspace.bare(driver))
@@ -72,14 +69,13 @@ def _measure_case(bench: Bench, workspace: Workspace, *, cold: bool) -> Iterator
 
 def _run(workspace: Workspace, start: Callable[[], Result], *, cold: bool) -> tuple[Result, float]:
     """Returns the run, and the seconds that it spent inside OpenCL calls."""
-    times = workspace.directory / _TIME_FILE
-    times.unlink(missing_ok=True)
     if cold:
         workspace.clear_caches()
     result = succeeded(start())
-    if not times.exists():
+    seconds = workspace.counts().seconds_in_opencl
+    if seconds == 0:
         raise RunError("the timing layer was not loaded: OPENCL_LAYERS needs ocl-icd 2.3 or later")
-    return result, sum(map(float, times.read_text().split()))
+    return result, seconds
 
 
 def _recording_row(name: str, bare: float, recorded: float) -> Row:

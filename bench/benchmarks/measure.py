@@ -18,7 +18,8 @@ class Row:
     what: str
     target: str
     measured: str
-    met: bool
+    # None if there is no target.
+    met: bool | None
     detail: str
 
 

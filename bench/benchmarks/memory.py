@@ -25,9 +25,9 @@ def _measure_case(bench: Bench, name: str, case: Case) -> Iterator[Row]:
     with bench.workspace(case) as workspace:
         # The driver's compiler needs memory that would hide the recorder's, so its cache is filled first.
         succeeded(workspace.bare(bench.driver))
-        bare = _peak_megabytes(workspace, lambda: workspace.bare(bench.driver))
-        recorded = _peak_megabytes(workspace, lambda: workspace.record(bench.driver))
-        replayed = _peak_megabytes(workspace, lambda: workspace.replay(cold=False))
+        bare = peak_megabytes(workspace, lambda: workspace.bare(bench.driver))
+        recorded = peak_megabytes(workspace, lambda: workspace.record(bench.driver))
+        replayed = peak_megabytes(workspace, lambda: workspace.replay(cold=False))
         trace = workspace.trace.stat().st_size / 1e6
     yield _row(f"record {name}", recorded - bare, f"bare {bare:.0f} MB, recorded {recorded:.0f} MB")
     # Most of the bare run's memory is the driver's, so subtracting it would flatter a replay, which has none.
@@ -38,13 +38,13 @@ def _row(what: str, megabytes: float, detail: str) -> Row:
     return Row(f"Memory: {what}", "under 256 MB added", f"{megabytes:.0f} MB", megabytes < 256, detail)
 
 
-def _peak_megabytes(workspace: Workspace, run: Callable[[], Result]) -> float:
+def peak_megabytes(workspace: Workspace, run: Callable[[], Result], interval: float = _SAMPLE_SECONDS) -> float:
     """The sum of each process's peak. getrusage would give only the largest of them."""
     peaks: dict[int, int] = {}
     finished = threading.Event()
 
     def watch(group: int) -> None:
-        while not finished.wait(_SAMPLE_SECONDS):
+        while not finished.wait(interval):
             peaks.update(_peak_bytes(group))
 
     workspace.on_start = lambda group: threading.Thread(target=watch, args=[group]).start()

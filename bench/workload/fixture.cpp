@@ -35,14 +35,18 @@ cl_mem Fixture::create_buffer(std::size_t size) {
   return buffer;
 }
 
-void Fixture::prepare_kernel() {
-  const char* source = "kernel void add(global uint* sum, uint term) { *sum += term; }";
+cl_kernel Fixture::build_kernel(const char* source, const char* name) {
   cl_int status = CL_SUCCESS;
   cl_program program = clCreateProgramWithSource(context, 1, &source, nullptr, &status);
   check(status);
   check(clBuildProgram(program, 1, &device, nullptr, nullptr, nullptr));
-  kernel = clCreateKernel(program, "add", &status);
+  cl_kernel built = clCreateKernel(program, name, &status);
   check(status);
+  return built;
+}
+
+void Fixture::prepare_kernel() {
+  kernel = build_kernel("kernel void add(global uint* sum, uint term) { *sum += term; }", "add");
 
   const std::array<std::byte, small_buffer_size> zeros{};
   small_buffer = create_buffer(zeros.size());

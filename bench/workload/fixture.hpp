@@ -20,6 +20,7 @@ struct Fixture {
   void check(cl_int status, std::source_location where = std::source_location::current());
 
   cl_mem create_buffer(std::size_t size);
+  cl_kernel build_kernel(const char* source, const char* name);
 
   // Builds `kernel`, which adds its argument 1 to the first word of `small_buffer`, and runs it once, since some
   // drivers finish compiling at the first launch.

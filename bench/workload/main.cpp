@@ -9,13 +9,16 @@
 
 #include "bench/workload/call_mixes.hpp"
 #include "bench/workload/fixture.hpp"
+#include "bench/workload/kernel_cases.hpp"
+#include "bench/workload/kernels.hpp"
 #include "bench/workload/transfers.hpp"
 
 namespace clmimic::bench {
 namespace {
 
 constexpr const char* usage =
-    "usage: bench-workload start-up | calls MIX COUNT | repeated random|floats BYTES | new random|floats BYTES";
+    "usage: bench-workload start-up | calls MIX COUNT | repeated random|floats BYTES | new random|floats BYTES\n"
+    "                      | kernels | kernel NAME PERCENT LAUNCHES | programs COUNT STATEMENTS";
 
 // Succeeds with no driver too: that run is what a replay's start-up is compared with.
 void start_up() {
@@ -59,6 +62,14 @@ void run(const std::vector<std::string>& arguments) {
     const auto transfer = arguments[0] == "new" ? transfer_new_data : transfer_repeated_data;
     Fixture fixture;
     transfer(fixture, parse_content(arguments[1]), std::stoull(arguments[2]));
+  } else if (arguments.size() == 1 && arguments[0] == "kernels") {
+    for (const KernelCase& known : kernel_cases()) {
+      std::cout << known.name << '\n';
+    }
+  } else if (arguments.size() == 4 && arguments[0] == "kernel") {
+    time_kernel(arguments[1], std::stoull(arguments[2]), std::stoull(arguments[3]));
+  } else if (arguments.size() == 3 && arguments[0] == "programs") {
+    time_programs(std::stoull(arguments[1]), std::stoull(arguments[2]));
   } else {
     throw std::invalid_argument(usage);
   }

@@ -1,0 +1,189 @@
+#include "bench/workload/kernel_cases.hpp"
+
+namespace clmimic::bench {
+namespace {
+
+constexpr std::size_t kibi = 1024;
+constexpr std::size_t mebi = kibi * kibi;
+
+using enum Elements;
+
+// clang-format off
+constexpr KernelCase cases[] = {
+    {"stream", {8 * mebi, 1}, {256, 1}, floats, 16 * mebi, floats, 8 * mebi, R"(
+kernel void run(global const float* in, global float* out) {
+  size_t i = get_global_id(0);
+  out[i] = 2.5f * in[i] + in[i + get_global_size(0)];
+})"},
+
+    {"stencil", {2 * kibi, 2 * kibi}, {16, 16}, floats, 4 * mebi, floats, 4 * mebi, R"(
+kernel void run(global const float* in, global float* out) {
+  int x = get_global_id(0), y = get_global_id(1), width = get_global_size(0), height = get_global_size(1);
+  if (x > 0 && y > 0 && x < width - 1 && y < height - 1) {
+    int i = y * width + x;
+    out[i] = 0.5f * in[i] + 0.125f * (in[i - 1] + in[i + 1] + in[i - width] + in[i + width]);
+  }
+})"},
+
+    {"matrix-product", {512, 512}, {16, 16}, floats, 512 * kibi, floats, 256 * kibi, R"(
+#define TILE 16
+kernel void run(global const float* in, global float* out) {
+  local float left[TILE][TILE], right[TILE][TILE];
+  int n = get_global_size(0), column = get_global_id(0), row = get_global_id(1);
+  int x = get_local_id(0), y = get_local_id(1);
+  global const float* second = in + n * n;
+  float sum = 0;
+  for (int start = 0; start < n; start += TILE) {
+    left[y][x] = in[row * n + start + x];
+    right[y][x] = second[(start + y) * n + column];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int k = 0; k < TILE; ++k) sum += left[y][k] * right[k][x];
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  out[row * n + column] = sum;
+})"},
+
+    {"reduction", {4 * mebi, 1}, {256, 1}, floats, 4 * mebi, floats, 16 * kibi, R"(
+kernel void run(global const float* in, global float* out) {
+  local float sums[256];
+  uint i = get_local_id(0);
+  sums[i] = in[get_global_id(0)];
+  for (uint reach = get_local_size(0) / 2; reach > 0; reach /= 2) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (i < reach) sums[i] += sums[i + reach];
+  }
+  if (i == 0) out[get_group_id(0)] = sums[0];
+})"},
+
+    {"scan", {2 * mebi, 1}, {256, 1}, words, 2 * mebi, words, 2 * mebi, R"(
+kernel void run(global const uint* in, global uint* out) {
+  local uint sums[256];
+  uint i = get_local_id(0), sum = in[get_global_id(0)];
+  for (uint reach = 1; reach < get_local_size(0); reach *= 2) {
+    sums[i] = sum;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (i >= reach) sum += sums[i - reach];
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  out[get_global_id(0)] = sum;
+})"},
+
+    {"bitonic-sort", {512 * kibi, 1}, {256, 1}, words, 512 * kibi, words, 512 * kibi, R"(
+kernel void run(global const uint* in, global uint* out) {
+  local uint keys[256];
+  uint i = get_local_id(0), key = in[get_global_id(0)];
+  for (uint length = 2; length <= get_local_size(0); length *= 2) {
+    for (uint reach = length / 2; reach > 0; reach /= 2) {
+      keys[i] = key;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      uint other = keys[i ^ reach];
+      key = ((i & length) == 0) == ((i & reach) == 0) ? min(key, other) : max(key, other);
+      barrier(CLK_LOCAL_MEM_FENCE);
+    }
+  }
+  out[get_global_id(0)] = key;
+})"},
+
+    {"mandelbrot", {kibi, 512}, {16, 16}, floats, 1, floats, 512 * kibi, R"(
+kernel void run(global const float* in, global float* out) {
+  int x = get_global_id(0), y = get_global_id(1);
+  float real = 3.0f * x / get_global_size(0) - 2, imaginary = 2.0f * y / get_global_size(1) - 1, a = 0, b = 0;
+  int steps = 0;
+  while (steps < 256 && a * a + b * b < 4) {
+    float next = a * a - b * b + real;
+    b = 2 * a * b + imaginary;
+    a = next;
+    ++steps;
+  }
+  out[y * get_global_size(0) + x] = steps;
+})"},
+
+    {"transcendental", {mebi, 1}, {256, 1}, floats, mebi, floats, mebi, R"(
+kernel void run(global const float* in, global float* out) {
+  float x = in[get_global_id(0)];
+  out[get_global_id(0)] = sin(6 * x) * exp(-x) + log(x + 1) * cos(x) + pow(x + 0.5f, 1.7f) + atan(x) + sqrt(x);
+})"},
+
+    {"n-body", {8 * kibi, 1}, {64, 1}, floats, 32 * kibi, floats, 32 * kibi, R"(
+kernel void run(global const float4* bodies, global float4* out) {
+  float4 here = bodies[get_global_id(0)], pull = 0;
+  for (int j = 0; j < 2048; ++j) {
+    float4 body = bodies[j], apart = (float4)(body.xyz - here.xyz, 0);
+    float nearness = rsqrt(dot(apart, apart) + 0.01f);
+    pull += apart * (body.w * nearness * nearness * nearness);
+  }
+  out[get_global_id(0)] = fabs(pull);
+})"},
+
+    {"hash", {512 * kibi, 1}, {256, 1}, words, 512 * kibi, words, 512 * kibi, R"(
+#define MIX(a, b, c, turn) a += b; c = rotate(c ^ a, turn##u)
+kernel void run(global const uint* in, global uint* out) {
+  uint a = in[get_global_id(0)], b = get_global_id(0), c = 0x9e3779b9u, d = 0x7f4a7c15u;
+  for (int round = 0; round < 32; ++round) {
+    MIX(a, b, d, 16); MIX(c, d, b, 12); MIX(a, b, d, 8); MIX(c, d, b, 7);
+    a = a * 0x85ebca6bu + round;
+  }
+  out[get_global_id(0)] = a ^ b ^ c ^ d;
+})"},
+
+    {"doubles", {256 * kibi, 1}, {256, 1}, floats, 256 * kibi, doubles, 256 * kibi, R"(
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+kernel void run(global const float* in, global double* out) {
+  double position = in[get_global_id(0)], speed = 0;
+  for (int step = 0; step < 64; ++step) {
+    speed -= 0.01 * position / sqrt(1 + position * position);
+    position += 0.01 * speed;
+  }
+  out[get_global_id(0)] = position;
+})"},
+
+    {"histogram", {256 * kibi, 1}, {256, 1}, words, 4 * mebi, words, 256, R"(
+kernel void run(global const uint* in, global uint* out) {
+  local uint bins[256];
+  bins[get_local_id(0)] = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (uint i = 0; i < 16; ++i) atomic_inc(&bins[in[i * get_global_size(0) + get_global_id(0)] >> 24]);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  atomic_add(&out[get_local_id(0)], bins[get_local_id(0)]);
+})"},
+
+    {"gather", {mebi, 1}, {256, 1}, words, mebi, words, mebi, R"(
+kernel void run(global const uint* in, global uint* out) {
+  uint at = get_global_id(0), sum = 0;
+  for (int hop = 0; hop < 8; ++hop) {
+    sum += in[at];
+    at = sum % 65536;
+  }
+  out[get_global_id(0)] = sum;
+})"},
+
+    {"private-arrays", {64 * kibi, 1}, {64, 1}, words, mebi, words, 64 * kibi, R"(
+kernel void run(global const uint* in, global uint* out) {
+  uint sorted[16];
+  for (int count = 0; count < 16; ++count) {
+    uint key = in[get_global_id(0) * 16 + count];
+    int at = count;
+    for (; at > 0 && sorted[at - 1] > key; --at) sorted[at] = sorted[at - 1];
+    sorted[at] = key;
+  }
+  out[get_global_id(0)] = sorted[8] - sorted[sorted[0] % 16];
+})"},
+
+    {"image-filter", {kibi, 512}, {16, 16}, image, 512 * kibi, image, 512 * kibi, R"(
+constant sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
+constant sampler_t linear = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
+kernel void run(read_only image2d_t in, write_only image2d_t out) {
+  int2 here = (int2)(get_global_id(0), get_global_id(1));
+  float4 sum = read_imagef(in, linear, convert_float2(here) * 0.75f);
+  for (int y = -1; y <= 1; ++y)
+    for (int x = -1; x <= 1; ++x) sum += read_imagef(in, nearest, here + (int2)(x, y));
+  write_imagef(out, here, sum * 0.1f);
+})"},
+};
+// clang-format on
+
+}  // namespace
+
+std::span<const KernelCase> kernel_cases() { return cases; }
+
+}  // namespace clmimic::bench
