@@ -1,1 +1,1 @@
-"""Runs real programs on a driver, under the recorder and under the replayer. The benchmarks share it."""
+"""Runs real programs on a driver, on the simulator, or recorded and replayed. The benchmarks share it."""

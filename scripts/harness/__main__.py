@@ -1,4 +1,8 @@
-"""Records other projects' programs on a real driver, replays them with none, and compares status and output."""
+"""Records other projects' programs on a real driver, replays them with none, and compares status and output.
+
+With --simulate or --peer, runs them on those drivers instead, and judges them by their own verdicts. The status is then
+1 if a case fails on the first of the drivers for no known cause.
+"""
 
 import argparse
 import os
@@ -7,9 +11,12 @@ import shutil
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from harness import process
 from harness.case import Case, Suite
@@ -18,15 +25,23 @@ from harness.options import DRIVER_HELP, add_tool_options, positive, prepare_too
 from harness.report import Outcome, print_report
 from harness.round_trip import check_round_trip
 from harness.suites import SUITES
+from harness.verdict_report import print_verdicts
+from harness.verdicts import Judgement, judge
 from harness.workspace import RunError, Tools, Workspace
+
+_Done = TypeVar("_Done", Outcome, Judgement)
 
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/conformance", description=__doc__)
     names = ", ".join(suite.name for suite in SUITES)
-    parser.add_argument("patterns", nargs="*", metavar="SUITE[/GLOB]", help=f"what to run (default: {names})")
+    parser.add_argument("patterns", nargs="*", metavar="SUITE[/GLOB]", help=f"what to run, from: {names}")
     parser.add_argument("--list", action="store_true", help="name the cases, and run nothing")
     parser.add_argument("--full", action="store_true", help="include slow cases that no glob asks for")
+    parser.add_argument("--simulate", action="store_true", help="run on the simulator")
+    parser.add_argument(
+        "--peer", type=Driver.find, action="append", default=[], help="run on this driver; may be repeated"
+    )
     parser.add_argument("--driver", type=Driver.find, default="pocl", help=DRIVER_HELP)
     parser.add_argument("--bare", action="store_true", help="also compare each recording with a run on the bare driver")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep failed cases' traces, logs and commands there")
@@ -35,9 +50,9 @@ def parse_options() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def select(patterns: list[str], *, full: bool) -> list[tuple[Suite, Case]]:
+def select(patterns: list[str], *, full: bool, replaying: bool) -> list[tuple[Suite, Case]]:
     selected: dict[tuple[str, str], tuple[Suite, Case]] = {}
-    for pattern in patterns or [suite.name for suite in SUITES]:
+    for pattern in patterns or [suite.name for suite in SUITES if suite.replays or not replaying]:
         name, _, glob = pattern.partition("/")
         matches = {
             (suite.name, case.name): (suite, case)
@@ -52,8 +67,12 @@ def select(patterns: list[str], *, full: bool) -> list[tuple[Suite, Case]]:
     return list(selected.values())
 
 
-def run_case(suite: Suite, case: Case, tools: Tools, options: argparse.Namespace, parent: Path) -> Outcome:
-    directory = Path(tempfile.mkdtemp(prefix=re.sub(r"[^\w.]+", "-", f"{suite.name} {case.name} "), dir=parent))
+def new_directory(parent: Path, *names: str) -> Path:
+    return Path(tempfile.mkdtemp(prefix=re.sub(r"[^\w.]+", "-", " ".join(names) + " "), dir=parent))
+
+
+def replay_case(suite: Suite, case: Case, tools: Tools, options: argparse.Namespace, parent: Path) -> Outcome:
+    directory = new_directory(parent, suite.name, case.name)
     # PoCL's own cache outlives the run, because compiling is most of its time. The programs' caches start empty.
     workspace = Workspace(tools, case, directory, {"POCL_CACHE_DIR": str(tools.build / "pocl-cache")})
     start = time.monotonic()
@@ -64,7 +83,7 @@ def run_case(suite: Suite, case: Case, tools: Tools, options: argparse.Namespace
     except RunError as error:
         seconds = time.monotonic() - start
         for cause in suite.known_causes:
-            if cause.explains(case, str(error)):
+            if cause.explains(case.name, str(error)):
                 return Outcome(suite.name, case.name, "known", seconds, explanation=cause.reason)
         keep = options.keep is not None
         explanation = f"{error}\nkept in {directory}" if keep else str(error)
@@ -74,17 +93,25 @@ def run_case(suite: Suite, case: Case, tools: Tools, options: argparse.Namespace
             shutil.rmtree(directory)
 
 
-def run_cases(cases: list[tuple[Suite, Case]], options: argparse.Namespace) -> list[Outcome]:
-    tools = prepare_tools(options, "clmimic")
+def judge_case(suite: Suite, case: Case, peer: Driver | None, tools: Tools, parent: Path) -> Judgement:
+    """Every cache starts empty, so that the drivers' times compare. Only a failure's directory is left."""
+    directory = new_directory(parent, suite.name, case.name, peer.name if peer else "clmimic")
+    judgement = judge(suite, Workspace(tools, case, directory), peer)
+    if not judgement.has_failed:
+        shutil.rmtree(directory)
+    return judgement
+
+
+def run_all(jobs: Sequence[Callable[[Path], _Done]], options: argparse.Namespace) -> list[_Done]:
+    """Each job is given the directory to make its own in."""
     with tempfile.TemporaryDirectory(prefix="clmimic-conformance-") as scratch:
         parent = (options.keep or Path(scratch)).resolve()
         parent.mkdir(parents=True, exist_ok=True)
         with ThreadPoolExecutor(options.jobs) as pool:
-            futures = [pool.submit(run_case, suite, case, tools, options, parent) for suite, case in cases]
+            futures = [pool.submit(job, parent) for job in jobs]
             try:
                 for done, future in enumerate(as_completed(futures), start=1):
-                    outcome = future.result()
-                    print(f"[{done}/{len(cases)}] {outcome.verdict} {outcome.suite}/{outcome.case}", file=sys.stderr)
+                    print(f"[{done}/{len(jobs)}] {future.result().headline}", file=sys.stderr)
             finally:
                 pool.shutdown(wait=False, cancel_futures=True)
                 process.kill_running()
@@ -93,11 +120,17 @@ def run_cases(cases: list[tuple[Suite, Case]], options: argparse.Namespace) -> l
 
 def main() -> int:
     options = parse_options()
-    cases = select(options.patterns, full=options.full)
+    drivers = [*([None] if options.simulate else []), *options.peer]
+    cases = select(options.patterns, full=options.full, replaying=not drivers)
     if options.list:
         print("\n".join(f"{suite.name}/{case.name}" for suite, case in cases))
         return 0
-    outcomes = run_cases(cases, options)
+    if drivers:
+        tools = prepare_tools(options, "clmimic", "clmimic-sim", "bench-timing-layer")
+        jobs = [partial(judge_case, suite, case, driver, tools) for suite, case in cases for driver in drivers]
+        return int(print_verdicts(run_all(jobs, options), SUITES))
+    tools = prepare_tools(options, "clmimic")
+    outcomes = run_all([partial(replay_case, suite, case, tools, options) for suite, case in cases], options)
     print_report(outcomes)
     return int(any(outcome.verdict == "FAILED" for outcome in outcomes))
 

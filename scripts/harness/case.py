@@ -1,12 +1,17 @@
-"""What a suite declares: its programs, what must hold of them, and why some can't replay."""
+"""What a suite declares: its programs, what must hold of them, and why some can't replay or pass."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Literal
 
 _PROGRAMS = Path(__file__).resolve().parent / "programs"
+
+Verdict = Literal["pass", "skip", "fail"]
+# By the name of each test in a case. The empty name is the case as a whole.
+Tests = dict[str, Verdict]
 
 
 @dataclass(frozen=True)
@@ -16,11 +21,16 @@ class Case:
     environment: Mapping[str, str] = field(default_factory=dict)
     # Written to the working directory, by name.
     files: Mapping[str, str] = field(default_factory=dict)
-    # A test may fail on the real driver; its replay must then fail alike.
+    # C++ that is compiled to the program which `command` starts with.
+    source: Path | None = None
+    # A test may provoke errors, and may fail on the real driver; its replay must then fail alike.
     may_fail: bool = False
-    # A pattern that the recorded output must hold.
+    # The program tries builds that are meant to fail on some devices.
+    probes: bool = False
+    # Patterns that the output must hold, and must not.
     expected_output: str = ""
-    # The trace must hold a launch if the output holds this pattern: by default, always. None is never.
+    wrong_output: str = "(?!)"
+    # A kernel must have been launched if the output holds this pattern: by default, always. None is never.
     launches_if: str | None = ""
     # A pattern for the figures in the output that come from the host's clock.
     wall_clock: str | None = None
@@ -31,6 +41,9 @@ class Case:
     # Left out unless --full is given.
     slow: bool = False
 
+    def must_launch(self, output: str) -> bool:
+        return self.launches_if is not None and re.search(self.launches_if, output) is not None
+
 
 @dataclass(frozen=True)
 class KnownCause:
@@ -38,17 +51,29 @@ class KnownCause:
     symptom: str  # a pattern for the failure's message, so that the cause excuses no other failure
     reason: str
 
-    def explains(self, case: Case, failure: str) -> bool:
-        return fnmatchcase(case.name, self.cases) and re.search(self.symptom, failure) is not None
+    def explains(self, case: str, failure: str) -> bool:
+        return fnmatchcase(case, self.cases) and re.search(self.symptom, failure) is not None
 
 
 @dataclass(frozen=True)
 class Suite:
     name: str
     cases: Callable[[], Sequence[Case]]
+    # Why a case does not replay.
     known_causes: Sequence[KnownCause] = ()
+    # Why a case fails on a correct driver.
+    defects: Sequence[KnownCause] = ()
+    # Reads the verdicts from a case's output. Without this, a case is one test, which passes if it ends well.
+    tests: Callable[[str], Tests] | None = None
+    # If not, it is recorded and replayed only when it is named.
+    replays: bool = True
 
 
 def python_program(file: str, *arguments: str) -> list[str]:
     """The command for one of programs/, on the interpreter that sees Debian's Python packages."""
-    return ["/usr/bin/python3", str(_PROGRAMS / file), *arguments]
+    return ["env", f"PYTHONPATH={_PROGRAMS.parents[1]}", "/usr/bin/python3", "-B", str(_PROGRAMS / file), *arguments]
+
+
+def cpp_case(file: str, topic: str) -> Case:
+    """A case that gives its name to one of programs/."""
+    return Case(topic, [Path(file).stem, topic], source=_PROGRAMS / file, expected_output="right")

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 # These would let in another driver, or a cache that the harness does not control.
-_NOT_INHERITED = ("OCL_ICD_FILENAMES", "OPENCL_LAYERS", "POCL_CACHE_DIR", "PYTHONPATH")
+_NOT_INHERITED = ("OCL_ICD_FILENAMES", "OPENCL_LAYERS", "POCL_CACHE_DIR", "CLMIMIC_CACHE_DIR", "PYTHONPATH")
 
 _running: set[int] = set()
 

@@ -18,6 +18,10 @@ class Outcome:
     launches: int = 0
     explanation: str = ""
 
+    @property
+    def headline(self) -> str:
+        return f"{self.verdict} {self.suite}/{self.case}"
+
 
 def print_report(outcomes: Sequence[Outcome]) -> None:
     for outcome in outcomes:

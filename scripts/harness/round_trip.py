@@ -34,7 +34,7 @@ def check_recording(workspace: Workspace, recorded: Result) -> int:
     if not re.search(case.expected_output, recorded.stdout):
         raise RunError(f"record: the output lacks {case.expected_output!r}")
     launches = workspace.count("launches")
-    if launches == 0 and case.launches_if is not None and re.search(case.launches_if, recorded.stdout):
+    if launches == 0 and case.must_launch(recorded.stdout):
         raise RunError("record: no kernel was launched")
     return launches
 

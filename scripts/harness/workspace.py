@@ -1,7 +1,9 @@
-"""Runs one program bare, recorded or replayed, in a directory of its own."""
+"""Runs one program bare, simulated, recorded or replayed, in a directory of its own."""
 
 import json
 import shutil
+import subprocess
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +12,8 @@ from harness import process
 from harness.case import Case
 from harness.driver import Driver, expose
 from harness.process import Limits, Result
+
+_compiling = threading.Lock()
 
 
 class RunError(Exception):
@@ -26,6 +30,25 @@ class Tools:
     def launcher(self) -> str:
         return str(self.build / "bin" / "clmimic")
 
+    def compiled(self, source: Path) -> str:
+        """Not among CMake's targets, since only the conformance run installs the libraries that these need."""
+        program = self.build / "conformance" / source.stem
+        with _compiling:
+            if not program.exists() or program.stat().st_mtime < source.stat().st_mtime:
+                program.parent.mkdir(exist_ok=True)
+                subprocess.run(["c++", "-std=c++14", "-w", str(source), "-o", str(program), "-lOpenCL"], check=True)
+        return str(program)
+
+
+@dataclass(frozen=True)
+class Counts:
+    """What the timing layer saw, over all the processes of a run."""
+
+    seconds_in_opencl: float
+    launches: int
+    # Of builds and launches.
+    failures: int
+
 
 @dataclass
 class Workspace:
@@ -37,6 +60,7 @@ class Workspace:
 
     def __post_init__(self) -> None:
         self.trace = self.directory / "program.trace"
+        self._counts = self.directory / "opencl-counts"
         self._home = self.directory / "home"
         self.directory.mkdir(parents=True, exist_ok=True)
         self.clear_caches()
@@ -51,6 +75,9 @@ class Workspace:
     def bare(self, driver: Driver | None) -> Result:
         return self._run("bare", [], driver)
 
+    def simulate(self) -> Result:
+        return self._run("simulate", [self.tools.launcher, "run", "--"], None)
+
     def record(self, driver: Driver) -> Result:
         # Removed here, so that the time to drop an earlier trace is not counted as the recorder's.
         self.trace.unlink(missing_ok=True)
@@ -60,6 +87,16 @@ class Workspace:
         options = [*self.case.replay_options, *(["--cold"] if cold else [])]
         launcher = [self.tools.launcher, "replay", str(self.trace), *options, "--"]
         return self._run("replay-cold" if cold else "replay-warm", launcher, None)
+
+    def count_calls(self) -> None:
+        """Loads the timing layer into the runs that follow."""
+        layer = self.tools.build / "lib" / "libbench-timing-layer.so"
+        self.environment = {**self.environment, "OPENCL_LAYERS": str(layer), "BENCH_OPENCL_COUNTS": str(self._counts)}
+
+    def counts(self) -> Counts:
+        """Of the last run. All zero if the layer was not loaded, which takes ocl-icd 2.3 or later."""
+        words = self._counts.read_text().split() if self._counts.exists() else []
+        return Counts(sum(map(float, words[0::3])), sum(map(int, words[1::3])), sum(map(int, words[2::3])))
 
     def count(self, what: str) -> int:
         """One of the totals in the trace's summary, such as "launches"."""
@@ -80,5 +117,7 @@ class Workspace:
         }
         if driver and self.tools.preload:
             environment["LD_PRELOAD"] = self.tools.preload
-        command = [*launcher, *self.case.command]
+        program, *arguments = self.case.command
+        command = [*launcher, self.tools.compiled(self.case.source) if self.case.source else program, *arguments]
+        self._counts.unlink(missing_ok=True)
         return process.run(command, environment, self.directory / name, self.tools.limits, self.on_start)

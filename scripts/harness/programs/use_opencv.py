@@ -1,61 +1,81 @@
-"""Runs the OpenCV functions that the argument names on a UMat, and prints a digest of each result."""
+"""Runs the OpenCV functions that the argument names on a UMat, and checks them against the same on the CPU."""
 
-import hashlib
 import sys
+from collections.abc import Callable
+from typing import Any
 
 import cv2
 import numpy as np
 
+from harness.programs.answers import check, chosen
+
 WIDTH, HEIGHT = 1280, 720
 
 
-def show(name: str, image: cv2.UMat) -> None:
-    pixels = image.get()
-    print(name, pixels.shape, hashlib.sha256(pixels.tobytes()).hexdigest())
+def both(
+    name: str, function: Callable[[Any], Any], pixels: np.ndarray, tolerance: float = 0, outliers: float = 0
+) -> None:
+    check(name, function(cv2.UMat(pixels)).get(), function(pixels), tolerance, outliers)
 
 
-def arithmetic(image: cv2.UMat) -> None:
-    grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
-    show("grey", grey)
-    show("threshold", cv2.threshold(grey, 100, 255, cv2.THRESH_BINARY)[1])
-    show("blend", cv2.addWeighted(image, 0.25, cv2.bitwise_not(image), 0.75, 0))
+def arithmetic(pixels: np.ndarray) -> None:
+    both("grey", lambda image: cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), pixels, 1)
+    both("threshold", lambda image: cv2.threshold(image, 100, 255, cv2.THRESH_BINARY)[1], pixels)
+    both("blend", lambda image: cv2.addWeighted(image, 0.25, cv2.bitwise_not(image), 0.75, 0), pixels, 1)
 
 
-def filters(image: cv2.UMat) -> None:
-    grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
-    show("gaussian", cv2.GaussianBlur(grey, (7, 7), 1.5))
-    show("sobel", cv2.Sobel(grey, cv2.CV_16S, 1, 0))
-    show("median", cv2.medianBlur(grey, 5))
-    show("bilateral", cv2.bilateralFilter(grey, 9, 50, 50))
+def filters(pixels: np.ndarray) -> None:
+    grey = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
+    both("gaussian", lambda image: cv2.GaussianBlur(image, (7, 7), 1.5), grey, 2)
+    both("sobel", lambda image: cv2.Sobel(image, cv2.CV_16S, 1, 0), grey)
+    both("median", lambda image: cv2.medianBlur(image, 5), grey)
+    both("bilateral", lambda image: cv2.bilateralFilter(image, 9, 50, 50), grey, 1)
 
 
-def geometry(image: cv2.UMat) -> None:
-    show("resize", cv2.resize(image, (500, 300)))
-    show("rotate", cv2.warpAffine(image, cv2.getRotationMatrix2D((WIDTH / 2, HEIGHT / 2), 30, 1), (WIDTH, HEIGHT)))
-    show("flip", cv2.flip(image, 1))
+def geometry(pixels: np.ndarray) -> None:
+    # The two implementations round coordinates differently, which noise would magnify.
+    smooth = cv2.blur(pixels, (9, 9))
+    turn = cv2.getRotationMatrix2D((WIDTH / 2, HEIGHT / 2), 30, 1)
+    both("resize", lambda image: cv2.resize(image, (500, 300)), smooth, 1)
+    both(
+        "rotate", lambda image: cv2.warpAffine(image, turn, (WIDTH, HEIGHT), borderMode=cv2.BORDER_CONSTANT), smooth, 8
+    )
+    both("flip", lambda image: cv2.flip(image, 1), pixels)
 
 
-def regions(image: cv2.UMat) -> None:
+def regions(pixels: np.ndarray) -> None:
+    image = cv2.UMat(pixels)
     region = cv2.UMat(image, (100, 300), (50, 450))
-    show("region", region)
+    check("region", region.get(), pixels[100:300, 50:450])
     cv2.bitwise_not(region, region)
-    show("inverted in place", image)
-    show("border", cv2.copyMakeBorder(region, 4, 4, 8, 8, cv2.BORDER_REFLECT))
+    pixels[100:300, 50:450] ^= 255
+    check("inverted in place", image.get(), pixels)
+    bordered = cv2.copyMakeBorder(region, 4, 4, 8, 8, cv2.BORDER_REFLECT | cv2.BORDER_ISOLATED)
+    check("border", bordered.get(), np.pad(pixels[100:300, 50:450], [(4, 4), (8, 8), (0, 0)], "symmetric"))
 
 
-def statistics(image: cv2.UMat) -> None:
-    grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
-    print("sum", cv2.sumElems(grey))
-    print("extremes", cv2.minMaxLoc(grey))
-    show("equalised", cv2.equalizeHist(grey))
+def statistics(pixels: np.ndarray) -> None:
+    grey = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
+    check("sum", cv2.sumElems(cv2.UMat(grey))[0], grey.sum())
+    check("extremes", cv2.minMaxLoc(cv2.UMat(grey))[:2], np.array([grey.min(), grey.max()]))
+    both("equalised", cv2.equalizeHist, grey, 1)
+
+
+def features(pixels: np.ndarray) -> None:
+    grey = cv2.equalizeHist(cv2.blur(cv2.cvtColor(pixels[:240, :320], cv2.COLOR_BGR2GRAY), (9, 9)))
+    both("edges", lambda image: cv2.Canny(image, 100, 200), grey, outliers=0.002)
+    both("pyramid", cv2.pyrDown, grey, 1)
+    both("dilate", lambda image: cv2.dilate(image, np.ones((5, 5), np.uint8)), grey)
+    both("integral", cv2.integral, grey)
+    both("corners", lambda image: cv2.cornerHarris(image, 3, 3, 0.04), grey, 1e-5)
+    both("spectrum", lambda image: cv2.dft(image, flags=cv2.DFT_COMPLEX_OUTPUT), grey.astype(np.float32) / 255, 0.05)
 
 
 def main() -> None:
     if not cv2.ocl.useOpenCL():
         sys.exit("OpenCV found no OpenCL device")
-    topics = {topic.__name__: topic for topic in (arithmetic, filters, geometry, regions, statistics)}
     pixels = np.random.default_rng(seed=7).integers(0, 256, (HEIGHT, WIDTH, 3), dtype=np.uint8)
-    topics[sys.argv[1]](cv2.UMat(pixels))
+    chosen(arithmetic, filters, geometry, regions, statistics, features)(pixels)
     cv2.ocl.finish()
 
 

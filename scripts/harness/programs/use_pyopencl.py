@@ -1,7 +1,5 @@
-"""Uses the part of PyOpenCL that the argument names, and prints a digest of each result."""
+"""Uses the part of PyOpenCL that the argument names, and checks each result."""
 
-import hashlib
-import sys
 import threading
 
 import numpy as np
@@ -10,6 +8,8 @@ from pyopencl import array, clmath, clrandom
 from pyopencl.elementwise import ElementwiseKernel
 from pyopencl.reduction import ReductionKernel
 from pyopencl.scan import InclusiveScanKernel
+
+from harness.programs.answers import check, chosen
 
 SIZE = 1 << 18
 RAMP = np.arange(SIZE, dtype=np.int32) % 1000
@@ -23,15 +23,12 @@ kernel void shift(read_only image2d_t source, sampler_t sampler, write_only imag
 """
 
 
-def show(name: str, values: np.ndarray) -> None:
-    print(name, values.shape, hashlib.sha256(values.tobytes()).hexdigest())
-
-
 def arrays(queue: cl.CommandQueue) -> None:
     values = array.to_device(queue, RAMP.astype(np.float32))
-    show("arithmetic", (2 * values + values * values).get())
-    show("root", clmath.sqrt(values).get())
-    show("slices", array.concatenate([values[1024:2048], array.zeros(queue, 512, np.float32)]).get())
+    check("arithmetic", (2 * values + values * values).get(), 2 * RAMP + RAMP * RAMP)
+    check("root", clmath.sqrt(values).get(), np.sqrt(RAMP), 1e-5)
+    joined = array.concatenate([values[1024:2048], array.zeros(queue, 512, np.float32)])
+    check("slices", joined.get(), np.append(RAMP[1024:2048], np.zeros(512)))
 
 
 def elementwise(queue: cl.CommandQueue) -> None:
@@ -40,25 +37,26 @@ def elementwise(queue: cl.CommandQueue) -> None:
     result = array.empty_like(values)
     for factor in range(3):
         combine(factor, values, result)
-        show(f"times {factor}", result.get())
+        check(f"times {factor}", result.get(), factor * RAMP + np.arange(SIZE))
 
 
 def reduction(queue: cl.CommandQueue) -> None:
     count_odd = ReductionKernel(queue.context, np.int32, "0", "a + b", map_expr="x[i] & 1", arguments="int* x")
     values = array.to_device(queue, RAMP)
-    show("odd", count_odd(values).get())
-    show("largest", array.max(values).get())
+    check("odd", count_odd(values).get(), np.sum(RAMP & 1))
+    check("largest", array.max(values).get(), RAMP.max())
 
 
 def scan(queue: cl.CommandQueue) -> None:
     running_sum = InclusiveScanKernel(queue.context, np.int32, "a + b", neutral="0")
-    show("sums", running_sum(array.to_device(queue, RAMP)).get())
+    check("sums", running_sum(array.to_device(queue, RAMP)).get(), np.cumsum(RAMP))
 
 
 def random(queue: cl.CommandQueue) -> None:
     generator = clrandom.PhiloxGenerator(queue.context, seed=7)
-    show("uniform", generator.uniform(queue, SIZE, np.float32).get())
-    show("normal", generator.normal(queue, SIZE, np.float32).get())
+    check("uniform", np.sort(generator.uniform(queue, SIZE, np.float32).get()), np.linspace(0, 1, SIZE), 0.01)
+    normal = generator.normal(queue, SIZE, np.float32).get()
+    check("normal", np.array([normal.mean(), normal.std()]), np.array([0, 1]), 0.01)
 
 
 def images(queue: cl.CommandQueue) -> None:
@@ -70,7 +68,7 @@ def images(queue: cl.CommandQueue) -> None:
     cl.Program(context, SHIFT).build().shift(queue, source.shape, None, source, sampler, target)
     shifted = np.empty_like(pixels)
     cl.enqueue_copy(queue, shifted, target, origin=(0, 0), region=source.shape)
-    show("shifted", shifted)
+    check("shifted", shifted, np.pad(pixels[1:, 3:], [(0, 1), (0, 3), (0, 0)], "edge"))
 
 
 def svm(queue: cl.CommandQueue) -> None:
@@ -79,7 +77,7 @@ def svm(queue: cl.CommandQueue) -> None:
         values[:] = RAMP
     cl.Program(queue.context, DOUBLE).build().twice(queue, (SIZE,), None, shared)
     with shared.map_ro(queue) as values:
-        show("doubled", values)
+        check("doubled", values, 2 * RAMP)
     queue.finish()
 
 
@@ -99,14 +97,14 @@ def events(queue: cl.CommandQueue) -> None:
     queue.flush()
 
     called_back.wait()
-    show("doubled", doubled)
+    check("doubled", doubled, 2 * RAMP)
     print("times are in order:", launch.profile.start <= launch.profile.end)
 
 
 def main() -> None:
-    topics = {topic.__name__: topic for topic in (arrays, elementwise, reduction, scan, random, images, svm, events)}
+    topic = chosen(arrays, elementwise, reduction, scan, random, images, svm, events)
     context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
-    topics[sys.argv[1]](cl.CommandQueue(context, properties=cl.command_queue_properties.PROFILING_ENABLE))
+    topic(cl.CommandQueue(context, properties=cl.command_queue_properties.PROFILING_ENABLE))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,35 @@
-"""One module for each project whose programs are recorded and replayed."""
+"""One module for each project whose programs are run."""
 
-from harness.suites import clblast, clpeak, ffmpeg, hashcat, opencv, piglit, pyopencl
+from harness.suites import (
+    boost_compute,
+    clblast,
+    clfft,
+    clpeak,
+    darktable,
+    ffmpeg,
+    gegl,
+    hashcat,
+    opencv,
+    piglit,
+    pyfai,
+    pyopencl,
+    pyopencl_tests,
+    silx,
+    viennacl,
+)
 
-SUITES = [module.SUITE for module in (pyopencl, opencv, ffmpeg, clpeak, hashcat, clblast, piglit)]
+_APPLICATIONS = (
+    pyopencl,
+    opencv,
+    ffmpeg,
+    clpeak,
+    hashcat,
+    darktable,
+    gegl,
+    clfft,
+    boost_compute,
+    viennacl,
+    silx,
+    pyfai,
+)
+SUITES = [module.SUITE for module in (*_APPLICATIONS, clblast, pyopencl_tests, piglit)]

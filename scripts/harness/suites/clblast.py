@@ -1,8 +1,9 @@
 """CLBlast's correctness tests: one program for each BLAS routine, with very large generated sources."""
 
+import re
 from pathlib import Path
 
-from harness.case import Case, Suite
+from harness.case import Case, Suite, Tests, Verdict
 
 _PREFIX = "clblast_test_"
 _QUICK = {"xaxpy", "xdot", "xgemv", "xger", "xomatcopy"}
@@ -16,4 +17,17 @@ def _cases() -> list[Case]:
     ]
 
 
-SUITE = Suite("clblast", _cases)
+def _tests(output: str) -> Tests:
+    """One for each precision of the routine."""
+    totals = r"Starting tests for the '(\w+)'.*?(\d+) test\(s\) passed.*?(\d+) test\(s\) failed"
+    plain = re.sub(r"\x1b\[\d+m", "", output)
+    return {name: _verdict(int(passed), int(failed)) for name, passed, failed in re.findall(totals, plain, re.DOTALL)}
+
+
+def _verdict(passed: int, failed: int) -> Verdict:
+    if failed > 0:
+        return "fail"
+    return "pass" if passed > 0 else "skip"
+
+
+SUITE = Suite("clblast", _cases, tests=_tests)

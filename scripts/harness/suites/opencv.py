@@ -5,7 +5,7 @@ Intel's CPU runtime does not start once OpenCV has loaded Debian's older TBB, so
 
 from harness.case import Case, Suite, python_program
 
-_TOPICS = ("arithmetic", "filters", "geometry", "regions", "statistics")
+_TOPICS = ("arithmetic", "filters", "geometry", "regions", "statistics", "features")
 
 # Left alone, OpenCV takes only a GPU.
 _ENVIRONMENT = {"OPENCV_OPENCL_DEVICE": ":GPU|CPU:"}

@@ -2,11 +2,12 @@
 
 import ast
 import gzip
+import re
 import sysconfig
 from pathlib import Path
 from xml.etree import ElementTree
 
-from harness.case import Case, KnownCause, Suite
+from harness.case import Case, KnownCause, Suite, Tests
 
 _ROOT = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH") / "piglit"
 
@@ -47,4 +48,12 @@ def _cases() -> list[Case]:
         return [_case(test) for test in ElementTree.parse(profile).getroot()]
 
 
-SUITE = Suite("piglit", _cases, _KNOWN_CAUSES)
+def _tests(output: str) -> Tests:
+    """The last result is the whole test's."""
+    results = re.findall(r'^PIGLIT: {"result": "(\w+)"', output, re.MULTILINE)
+    if not results:
+        return {}
+    return {"": "pass" if results[-1] == "pass" else "skip" if results[-1] == "skip" else "fail"}
+
+
+SUITE = Suite("piglit", _cases, _KNOWN_CAUSES, tests=_tests)

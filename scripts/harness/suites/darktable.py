@@ -1,0 +1,12 @@
+"""darktable, which builds dozens of programs at its start, and keeps every stage of a picture in an image."""
+
+from harness.case import Case, Suite, python_program
+
+_EDITS = ("colour", "blurs", "contrast", "denoise")
+
+
+def _cases() -> list[Case]:
+    return [Case(edits, python_program("use_darktable.py", edits)) for edits in _EDITS]
+
+
+SUITE = Suite("darktable", _cases, replays=False)

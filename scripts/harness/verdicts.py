@@ -1,0 +1,63 @@
+"""Runs one case on the simulator or on a peer, and judges it by what the program itself says."""
+
+import re
+from dataclasses import dataclass
+
+from harness.case import Case, Suite, Tests
+from harness.driver import Driver
+from harness.process import Result
+from harness.workspace import Counts, Workspace
+
+_FINDING, _LAUNCHER_FAILED = 86, 125
+
+
+@dataclass(frozen=True)
+class Judgement:
+    suite: str
+    case: str
+    driver: str
+    tests: Tests
+    seconds: float
+    launches: int
+    explanation: str
+
+    @property
+    def has_failed(self) -> bool:
+        return "fail" in self.tests.values()
+
+    @property
+    def headline(self) -> str:
+        verdict = "FAILED" if self.has_failed else "passed" if "pass" in self.tests.values() else "skipped"
+        return f"{verdict} {self.suite}/{self.case} on {self.driver}, {self.seconds:.1f} s"
+
+
+def judge(suite: Suite, workspace: Workspace, peer: Driver | None) -> Judgement:
+    """With no peer, on the simulator."""
+    case = workspace.case
+    workspace.count_calls()
+    result = workspace.bare(peer) if peer else workspace.simulate()
+    counts = workspace.counts()
+    tests: Tests = suite.tests(result.stdout) if suite.tests else {"": "pass"}
+    fault = _fault(case, result, counts, tests)
+    if fault and "fail" not in tests.values():
+        tests[""] = "fail"
+    explanation = "\n".join(filter(None, [fault, result.describe()])) if "fail" in tests.values() else ""
+    driver = peer.name if peer else "clmimic"
+    return Judgement(suite.name, case.name, driver, tests, result.seconds, counts.launches, explanation)
+
+
+def _fault(case: Case, result: Result, counts: Counts, tests: Tests) -> str:
+    """What is wrong with the run as a whole, whatever its tests say."""
+    has_crashed = result.status >= 128 or result.status in (_FINDING, _LAUNCHER_FAILED)
+    if result.timed_out or has_crashed or (result.status != 0 and not case.may_fail):
+        return "it ended badly"
+    if not tests:
+        return "it gave no verdict"
+    if not re.search(case.expected_output, result.stdout) or re.search(case.wrong_output, result.stdout):
+        return "its output is wrong"
+    if counts.launches == 0 and case.must_launch(result.stdout):
+        return "no kernel was launched"
+    # An application meets these by doing that part of its work on the CPU, without a word.
+    if counts.failures > 0 and not (case.may_fail or case.probes):
+        return f"{counts.failures} builds or launches failed"
+    return ""
