@@ -5,3 +5,6 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/lib")
 
 add_subdirectory(source)
 add_subdirectory(e2e)
+if(CLMIMIC_BUILD_SIMULATOR)
+  add_subdirectory(sim)
+endif()

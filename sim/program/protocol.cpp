@@ -13,6 +13,7 @@
 #include <sstream>
 
 #include "icd/bytes.hpp"
+#include "sim/program/kernel_code.hpp"
 
 namespace clmimic::sim {
 
@@ -41,6 +42,14 @@ MEMBERS(Outcome, has_succeeded, is_repeatable, log, program, code)
 MEMBERS(FileQuery, path)
 MEMBERS(FileAnswer, kind, text, device, inode)
 MEMBERS(Compilation, dependencies, outcome)
+MEMBERS(Instruction, opcode, variant, width, element_bytes, space, is_volatile, detail, site, targets, operands,
+        results)
+MEMBERS(Block, parameters, instructions)
+MEMBERS(Input, kind, size, index, bits, value)
+MEMBERS(MemoryObject, kind, space, index, size, alignment, name)
+MEMBERS(Site, file, line, column)
+MEMBERS(PrintfField, kind, element_bytes, elements)
+MEMBERS(KernelCode, wave_width, widths, inputs, blocks, objects, argument_names, files, sites, printf_layouts)
 // NOLINTEND(bugprone-macro-parentheses)
 
 template <typename Archive>
@@ -108,6 +117,8 @@ template std::string encode(const FileAnswer&);
 template std::string encode(const Compilation&);
 template std::string encode(const CompilerTarget&);
 template std::string encode(const ProgramInfo&);
+template std::string encode(const KernelCode&);
+template std::optional<KernelCode> decode(std::string_view);
 template std::optional<Request> decode(std::string_view);
 template std::optional<Reply> decode(std::string_view);
 template std::optional<FileAnswer> decode(std::string_view);

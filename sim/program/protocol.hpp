@@ -106,7 +106,7 @@ struct Compilation {
   Outcome outcome;
 };
 
-// For Request, Reply, FileAnswer, Compilation, CompilerTarget and ProgramInfo.
+// For Request, Reply, FileAnswer, Compilation, CompilerTarget, ProgramInfo and KernelCode.
 template <typename Message>
 std::string encode(const Message& message);
 // Nothing if the bytes are malformed.

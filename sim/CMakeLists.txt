@@ -1,0 +1,5 @@
+foreach(part program images engine vendor builtins compiler runtime)
+  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt")
+    add_subdirectory(${part})
+  endif()
+endforeach()

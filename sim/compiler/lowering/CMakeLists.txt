@@ -1,0 +1,12 @@
+add_library(clmimic_lowering STATIC
+  block_order.cpp
+  calls.cpp
+  code_builder.cpp
+  guards.cpp
+  lowering.cpp
+  memory.cpp
+  scalars.cpp
+  simplification.cpp
+  translator.cpp
+  unrolling.cpp)
+target_link_libraries(clmimic_lowering PUBLIC clmimic_builtins clmimic_program clmimic_llvm)

@@ -1,0 +1,35 @@
+// Keeps LLVM's passes from acting on undefined behaviour, which would remove the mistakes that the engine must find.
+//
+// An access that is not known to be within a private variable or a constant is made volatile, so it is never dropped,
+// merged or moved. If it may be private, its pointer also passes through an opaque call, a guard, so the variable
+// stays in memory. A divisor that may be zero is guarded too. Each is released once it is known to be harmless.
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+#include "sim/program/lowering_options.hpp"
+
+namespace clmimic::sim {
+
+// For a function's own instructions, before any pass but the promotion of its scalar variables.
+void guard_function(llvm::Function& function, const LoweringOptions& options);
+
+// True if it released anything.
+bool release_harmless(llvm::Function& function);
+
+// For when the last pass has run.
+void remove_guards(llvm::Function& function);
+
+// Promoting a variable that was never set leaves `undef`, from which a later pass would conclude whatever suits it.
+void replace_undefined_values(llvm::Function& function);
+
+// The value that a guard stands for, or null if it is no guard.
+llvm::Value* guarded_value(const llvm::Value& value);
+
+bool is_volatile_in_source(const llvm::Instruction& access);
+
+// Turns copies and fills into loads and stores: only those that can do without a loop, or all.
+enum class Expansion : std::uint8_t { short_only, all };
+bool expand_block_operations(llvm::Function& function, Expansion which);
+
+}  // namespace clmimic::sim

@@ -1,0 +1,226 @@
+#include "sim/compiler/lowering/lowering.hpp"
+
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/LazyValueInfo.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PassInstrumentation.h>
+#include <llvm/Transforms/Scalar/EarlyCSE.h>
+#include <llvm/Transforms/Scalar/SROA.h>
+#include <llvm/Transforms/Scalar/SimplifyCFG.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/FixIrreducible.h>
+#include <llvm/Transforms/Utils/LCSSA.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
+#include <llvm/Transforms/Utils/LowerSwitch.h>
+#include <llvm/Transforms/Utils/Mem2Reg.h>
+
+#include "sim/compiler/builtins/builtins.hpp"
+#include "sim/compiler/lowering/guards.hpp"
+#include "sim/compiler/lowering/translator.hpp"
+#include "sim/compiler/lowering/unrolling.hpp"
+
+namespace clmimic::sim {
+namespace {
+
+// Every call is inlined, so a small program can ask for a very large kernel.
+constexpr std::uint64_t max_inlined_instructions = 8'000'000;
+
+// Each round takes one level of nested loops, or of pointers that were held in variables.
+constexpr int max_rounds = 16;
+
+bool has_variables(const llvm::Function& function) {
+  return llvm::any_of(function.getEntryBlock(), llvm::IsaPred<llvm::AllocaInst>);
+}
+
+// The bytes of a structure that is passed by value are shared by all work-items, and each may change its own.
+void copy_structure_arguments(llvm::Function& kernel) {
+  llvm::IRBuilder<> builder(&kernel.getEntryBlock(), kernel.getEntryBlock().begin());
+  for (llvm::Argument& argument : kernel.args()) {
+    llvm::Type* type = argument.getParamByValType();
+    if (type == nullptr) {
+      continue;
+    }
+    llvm::AllocaInst* copy = builder.CreateAlloca(type, nullptr, argument.getName() + ".copy");
+    copy->setAlignment(std::max(copy->getAlign(), argument.getParamAlign().valueOrOne()));
+    argument.replaceAllUsesWith(copy);
+    builder.CreateMemCpy(copy, copy->getAlign(), &argument, copy->getAlign(),
+                         kernel.getDataLayout().getTypeAllocSize(type));
+  }
+}
+
+}  // namespace
+
+struct Lowering::State {
+  explicit State(const LoweringOptions& chosen) : options(chosen) {
+    register_analyses<llvm::PassInstrumentationAnalysis, llvm::AssumptionAnalysis, llvm::DominatorTreeAnalysis,
+                      llvm::LoopAnalysis, llvm::LazyValueAnalysis, llvm::ScalarEvolutionAnalysis,
+                      llvm::TargetIRAnalysis>();
+    // A kernel's `sqrt` or `printf` is not the C library's.
+    llvm::TargetLibraryInfoImpl no_library;
+    no_library.disableAllFunctions();
+    analyses.registerPass([&] { return llvm::TargetLibraryAnalysis(no_library); });
+  }
+
+  template <typename... Analyses>
+  void register_analyses() {
+    (analyses.registerPass([] { return Analyses(); }), ...);
+  }
+
+  template <typename Pass>
+  void run(Pass pass, llvm::Function& function) {
+    analyses.invalidate(function, pass.run(function, analyses));
+  }
+
+  void forget_analyses(llvm::Function& function) { analyses.clear(function, ""); }
+
+  // Gives a function its body, with all that it calls inlined and simplified first.
+  void prepare(llvm::Function& function) {
+    const auto [progress, is_new] = is_prepared.try_emplace(&function, false);
+    if (!is_new) {
+      if (!progress->second) {
+        refuse("recursion, as in '" + function.getName() + "'");
+      }
+      return;
+    }
+    load_body(function);
+    function.addFnAttr(llvm::Attribute::NullPointerIsValid);
+    if (has_variables(function)) {
+      run(llvm::PromotePass(), function);
+    }
+    guard_function(function, options);
+    inline_calls(function);
+    simplify(function);
+    forget_analyses(function);
+    is_prepared[&function] = true;
+  }
+
+  static void load_body(llvm::Function& function) {
+    if (llvm::Error error = function.materialize()) {
+      refuse("this binary: " + llvm::toString(std::move(error)));
+    }
+    if (function.isDeclaration()) {
+      if (!is_builtin(function)) {
+        refuse("the function " + function.getName());
+      }
+      define_builtin(function);
+    }
+  }
+
+  void inline_calls(llvm::Function& function) {
+    std::vector<llvm::CallInst*> calls;
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+      const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+      if (callee != nullptr && guarded_value(*call) == nullptr &&
+          !(callee->isDeclaration() && is_translatable_call(*callee))) {
+        calls.push_back(call);
+      }
+    }
+    std::uint64_t size = 0;
+    for (llvm::CallInst* call : calls) {
+      llvm::Function& callee = *call->getCalledFunction();
+      prepare(callee);
+      size += callee.getInstructionCount();
+      if (size > max_inlined_instructions) {
+        refuse("more than " + llvm::Twine(max_inlined_instructions) + " instructions in '" + function.getName() +
+               "', once its calls are inlined");
+      }
+    }
+    // Inlining splits the caller's block and moves its tail, which is quadratic unless the last call goes first.
+    for (llvm::CallInst* call : llvm::reverse(calls)) {
+      inline_call(*call);
+    }
+    forget_analyses(function);
+  }
+
+  static void inline_call(llvm::CallInst& call) {
+    llvm::InlineFunctionInfo unused;
+    const llvm::InlineResult result = llvm::InlineFunction(call, unused, false, nullptr, false);
+    if (!result.isSuccess()) {
+      refuse("a call to '" + call.getCalledFunction()->getName() + "': " + result.getFailureReason());
+    }
+  }
+
+  void simplify(llvm::Function& function) {
+    release_harmless(function);
+    for (int round = 0; round < max_rounds; ++round) {
+      if (has_variables(function)) {
+        run(llvm::SROAPass(llvm::SROAOptions::PreserveCFG), function);
+      }
+      replace_undefined_values(function);
+      run(llvm::EarlyCSEPass(), function);
+      if (function.size() > 1) {
+        run(llvm::SimplifyCFGPass(), function);
+      }
+      if (!release_harmless(function)) {
+        return;
+      }
+    }
+  }
+
+  void finish(llvm::Function& kernel) {
+    if (llvm::any_of(kernel.args(), [](const llvm::Argument& argument) { return argument.hasByValAttr(); })) {
+      copy_structure_arguments(kernel);
+      simplify(kernel);
+    }
+    for (int round = 0; round < max_rounds; ++round) {
+      if (!unroll_loops(kernel, analyses) && !expand_block_operations(kernel, Expansion::short_only)) {
+        break;
+      }
+      simplify(kernel);
+    }
+    expand_block_operations(kernel, Expansion::all);
+    forget_analyses(kernel);
+    run(llvm::LowerSwitchPass(), kernel);
+    llvm::EliminateUnreachableBlocks(kernel);
+    forget_analyses(kernel);
+    run(llvm::FixIrreduciblePass(), kernel);
+    forget_analyses(kernel);
+    close_loops(kernel);
+    remove_guards(kernel);
+  }
+
+  void close_loops(llvm::Function& kernel) {
+    llvm::DominatorTree dominators(kernel);
+    llvm::LoopInfo loops(dominators);
+    for (llvm::Loop* loop : llvm::SmallVector<llvm::Loop*>(loops.begin(), loops.end())) {
+      llvm::simplifyLoop(loop, &dominators, &loops, nullptr, nullptr, nullptr, false);
+    }
+    run(llvm::LCSSAPass(), kernel);
+    forget_analyses(kernel);
+  }
+
+  LoweringOptions options;
+  llvm::FunctionAnalysisManager analyses;
+  // False while its calls are being prepared.
+  llvm::DenseMap<const llvm::Function*, bool> is_prepared;
+};
+
+bool is_known_to_lowering(const llvm::Function& declaration) { return is_translatable_call(declaration); }
+
+Lowering::Lowering(llvm::Module& module, const LoweringOptions& options) : state_(std::make_unique<State>(options)) {
+  // SPIR names no native integers, and without them LLVM leaves in memory whatever a memset has touched.
+  module.setDataLayout(module.getDataLayoutStr() + "-n8:16:32:64");
+}
+
+Lowering::~Lowering() = default;
+
+std::string Lowering::lower(llvm::Function& kernel) {
+  state_->prepare(kernel);
+  // The original stays as it is, for other kernels that call it.
+  llvm::ValueToValueMapTy unused;
+  llvm::Function& copy = *llvm::CloneFunction(&kernel, unused);
+  state_->finish(copy);
+  const KernelCode code = Translator(copy, state_->options).translate();
+  copy.eraseFromParent();
+  return encode_kernel_code(code);
+}
+
+}  // namespace clmimic::sim

@@ -1,0 +1,110 @@
+#include <algorithm>
+#include <bit>
+#include <chrono>
+#include <mutex>
+
+#include "icd/report.hpp"
+#include "sim/engine/helper_threads.hpp"
+#include "sim/engine/planning/rewriting.hpp"
+#include "sim/engine/worker.hpp"
+
+namespace clmimic::sim {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// A shorter launch is over before another core can do much of it.
+constexpr std::chrono::nanoseconds worth_sharing = std::chrono::microseconds(25);
+
+KernelCode without_dead_code(KernelCode code, const ControlFlow& flow) {
+  remove_dead_code(code, flow);
+  return code;
+}
+
+}  // namespace
+
+bool Range::needs_wide_ids() const {
+  for (std::size_t dimension = 0; dimension < 3; ++dimension) {
+    if (global_size[dimension] > INT32_MAX || offset[dimension] > INT32_MAX - global_size[dimension]) {
+      return true;
+    }
+  }
+  return false;
+}
+
+struct Executable::State {
+  explicit State(KernelCode decoded)
+      : flow(decoded), code(without_dead_code(std::move(decoded), flow)), traits(code, flow) {}
+
+  const Plan& plan_for(const FragmentShape& shape) {
+    const std::lock_guard guard(plans_mutex);
+    auto known = plans.find(shape);
+    if (known == plans.end()) {
+      known = plans.try_emplace(shape, code, flow, traits, shape).first;
+    }
+    return known->second;
+  }
+
+  // Time decides only how many threads take part, which no result depends on.
+  void run(Job& job, Observations& observations) {
+    if (job.batches == 1 || traits.depends_on_group_order) {
+      work_on(job, observations, [] {});
+      return;
+    }
+    std::mutex mutex;
+    Observations of_helpers(job.launch.printf_limit);
+    SharedTask task([&] {
+      Observations own(job.launch.printf_limit);
+      work_on(job, own, [] {});
+      const std::lock_guard guard(mutex);
+      of_helpers.absorb(own);
+    });
+    if (batch_time.load(std::memory_order_relaxed) >= worth_sharing / job.batches) {
+      task.invite_helpers();
+    }
+    const Clock::time_point start = Clock::now();
+    std::uint64_t done = 0;
+    work_on(job, observations, [&] {
+      if (std::has_single_bit(++done) && Clock::now() - start > worth_sharing) {
+        task.invite_helpers();
+      }
+    });
+    if (done != 0) {
+      batch_time.store((Clock::now() - start) / done, std::memory_order_relaxed);
+    }
+    task.finish();
+    observations.absorb(of_helpers);
+  }
+
+  const ControlFlow flow;
+  const KernelCode code;
+  const KernelTraits traits;
+  std::mutex plans_mutex;
+  std::map<FragmentShape, Plan> plans;
+  // As last measured. Until then, a kernel with loops may take any time.
+  std::atomic<std::chrono::nanoseconds> batch_time = traits.has_loops ? worth_sharing : std::chrono::nanoseconds(0);
+};
+
+Executable::Executable(std::string_view code) : state_(std::make_unique<State>(decode_kernel_code(code))) {}
+
+Executable::~Executable() = default;
+
+bool Executable::looks_up_addresses() const { return state_->traits.looks_up_addresses; }
+
+LaunchResult Executable::run(const Launch& launch) const {
+  const Size3& local_size = launch.range.local_size;
+  if (std::ranges::max(local_size) > max_group_size || local_size[0] * local_size[1] * local_size[2] > max_group_size) {
+    throw Failure(fmt::format("the simulator's groups have at most {}", counted(max_group_size, "work-item")));
+  }
+  const MemoryMap memory(state_->code, launch, looks_up_addresses());
+  const LaunchContext context{state_->code, state_->traits, launch, memory};
+  Observations observations(launch.printf_limit);
+  for (const GroupBox& box : boxes_of(launch.range)) {
+    const Packing packing(box, state_->traits, state_->code.wave_width, launch.has_lock_step_waves);
+    Job job(context, box, packing, state_->plan_for(packing.shape()));
+    state_->run(job, observations);
+  }
+  return observations.conclude(context);
+}
+
+}  // namespace clmimic::sim

@@ -1,0 +1,205 @@
+#include "sim/engine/fragment.hpp"
+
+#include <algorithm>
+
+namespace clmimic::sim {
+namespace {
+
+// Without an instruction for it, std::popcount is a call.
+std::uint32_t lanes_in(std::uint32_t mask) {
+  mask -= mask >> 1U & 0x5555U;
+  mask = (mask & 0x3333U) + (mask >> 2U & 0x3333U);
+  mask = (mask + (mask >> 4U)) & 0x0f0fU;
+  return (mask + (mask >> 8U)) & 0x1fU;
+}
+
+template <typename Source>
+void fill_chunk(char* slot, Width width, Source value_of_lane) {
+  const auto fill = [&]<typename T>(T* __restrict lanes) {
+    for (std::size_t lane = 0; lane < chunk_lanes; ++lane) {
+      lanes[lane] = static_cast<T>(value_of_lane(lane));
+    }
+  };
+  width == Width::wide ? fill(reinterpret_cast<std::uint64_t*>(slot)) : fill(reinterpret_cast<std::uint32_t*>(slot));
+}
+
+}  // namespace
+
+char* AlignedBytes::resize(std::size_t size) {
+  if (size > capacity()) {
+    lines_ = {};
+    lines_.resize((size + sizeof(Line) - 1) / sizeof(Line));
+  }
+  return reinterpret_cast<char*>(lines_.data());
+}
+
+std::size_t Fragment::frame_size() const {
+  return job_->plan.uniform_bytes + std::size_t{job_->packing.chunks} * job_->chunk_bytes;
+}
+
+void Fragment::prepare(BatchState& batch) {
+  batch_ = &batch;
+  job_ = batch.job;
+  const Plan& plan = job_->plan;
+  steps_ = plan.steps.data();
+  frame_ = memory_.resize(frame_size()) + plan.uniform_bytes;
+  for (std::size_t index = 0; index < plan.launch_inputs.size(); ++index) {
+    const Plan::PlacedInput& placed = plan.launch_inputs[index];
+    fill_chunk(frame_ + placed.slot.offset, placed.width,
+               [value = job_->input_values[index]](std::size_t) { return value; });
+  }
+  slice_ = UINT32_MAX;
+}
+
+void Fragment::set_ids(const Plan::PlacedInput& placed) {
+  const bool is_local = placed.input.kind == Input::Kind::local_id;
+  const std::uint32_t* table = is_local ? job_->local_ids(slice_, placed.input.index) : job_->group_places();
+  const std::uint64_t* group_ids = batch_->group_ids[placed.input.index].data();
+  char* slot = frame_ + placed.slot.offset;
+  const std::uint32_t chunks = placed.slot.is_uniform() ? 1 : job_->packing.chunks;
+  for (std::uint32_t chunk = 0; chunk < chunks; ++chunk, slot += job_->chunk_bytes, table += chunk_lanes) {
+    if (placed.slot.is_uniform() || (!is_local && job_->chunks_hold_one_group)) {
+      fill_chunk(slot, placed.width, [id = is_local ? table[0] : group_ids[table[0]]](std::size_t) { return id; });
+    } else if (is_local) {
+      fill_chunk(slot, placed.width, [=](std::size_t lane) { return table[lane]; });
+    } else {
+      fill_chunk(slot, placed.width, [=](std::size_t lane) { return group_ids[table[lane]]; });
+    }
+  }
+}
+
+void Fragment::start(std::uint32_t slice) {
+  const bool is_new_slice = std::exchange(slice_, slice) != slice;
+  for (const Plan::PlacedInput& placed : job_->plan.id_inputs) {
+    if (is_new_slice || placed.input.kind == Input::Kind::group_id) {
+      set_ids(placed);
+    }
+  }
+  activate(job_->lanes_in(slice, batch_->groups));
+  if (const std::size_t bytes = job_->memory.private_bytes() * chunk_lanes; bytes != 0) {
+    for (const ActiveChunk& chunk : active()) {
+      std::memset(private_memory(chunk), junk_byte, bytes);
+    }
+  }
+  waiting_.clear();
+  first_waiting_ = UINT32_MAX;
+  polls_ = idle_turns = 0;
+  stop(State::ready, steps_);
+}
+
+void Fragment::run() {
+  for (const Step* step = next_; step != nullptr;) {
+    step = step->run(step, *this);
+  }
+  batch_->observations->work += std::exchange(work_, 0);
+}
+
+void Fragment::take_polling_lanes(Fragment& other) {
+  const std::uint32_t below = job_->plan.uniform_bytes;
+  std::memcpy(frame_ - below, other.frame_ - below, frame_size());
+  slice_ = other.slice_;
+  activate(other.active_lanes());
+  waiting_.clear();
+  first_waiting_ = UINT32_MAX;
+  polls_ = idle_turns = other.idle_turns = 0;
+  stop(State::polling, other.next_);
+  other.stop(State::ready, other.resume_waiting());
+}
+
+WorkItem Fragment::work_item(const ActiveChunk& chunk, unsigned lane) const {
+  const std::size_t place = chunk.index * chunk_lanes + lane;
+  const Range& range = job_->launch.range;
+  const auto id = [&](std::size_t dimension) {
+    const std::uint64_t group = batch_->group_ids[dimension][job_->group_places()[place]];
+    return range.offset[dimension] + group * range.local_size[dimension] + job_->local_ids(slice_, dimension)[place];
+  };
+  return {.z = id(2), .y = id(1), .x = id(0)};
+}
+
+LaneSet Fragment::active_lanes() const {
+  LaneSet lanes{};
+  for (const ActiveChunk& chunk : active()) {
+    lanes[chunk.index] = chunk.mask;
+  }
+  return lanes;
+}
+
+void Fragment::activate(const LaneSet& lanes) {
+  const std::uint32_t chunks = job_->packing.chunks;
+  const std::uint32_t chunk_bytes = job_->chunk_bytes;
+  std::uint32_t count = 0;
+  for (std::uint32_t index = 0; index < chunks; ++index) {
+    chunks_[count] = {index * chunk_bytes, lanes[index], static_cast<std::uint16_t>(index)};
+    count += lanes[index] != 0 ? 1 : 0;
+  }
+  chunk_count_ = count;
+  std::uint32_t lane_count = 0;
+  for (const ChunkMask mask : lanes) {
+    lane_count += lanes_in(mask);
+  }
+  lane_count_ = lane_count;
+}
+
+LaneSet& Fragment::waiting_at(StepId step) {
+  auto after = waiting_.end();
+  while (after != waiting_.begin() && after[-1].step < step) {
+    --after;
+  }
+  if (after != waiting_.begin() && after[-1].step == step) {
+    return after[-1].lanes;
+  }
+  first_waiting_ = std::min(first_waiting_, step);
+  return waiting_.insert(after, {step, {}})->lanes;
+}
+
+const Step* Fragment::wait_at(StepId target) {
+  LaneSet& lanes = waiting_at(target);
+  for (const ActiveChunk& chunk : active()) {
+    lanes[chunk.index] |= chunk.mask;
+  }
+  return resume_waiting();
+}
+
+const Step* Fragment::resume_waiting() {
+  if (waiting_.empty()) {
+    return stop(State::finished, nullptr);
+  }
+  const StepId step = waiting_.back().step;
+  activate(waiting_.back().lanes);
+  waiting_.pop_back();
+  first_waiting_ = waiting_.empty() ? UINT32_MAX : waiting_.back().step;
+  return steps_ + step;
+}
+
+const Step* Fragment::diverge(const LaneSet& taken, StepId if_taken, StepId otherwise) {
+  const unsigned flip = if_taken < otherwise ? 0 : all_lanes;
+  LaneSet& later = waiting_at(std::max(if_taken, otherwise));
+  const std::uint32_t before = chunk_count_;
+  std::uint32_t count = 0;
+  std::uint32_t lane_count = 0;
+  for (std::uint32_t index = 0; index < before; ++index) {
+    ActiveChunk chunk = chunks_[index];
+    const auto going_on = static_cast<ChunkMask>(chunk.mask & (taken[index] ^ flip));
+    later[chunk.index] |= chunk.mask ^ going_on;
+    chunk.mask = going_on;
+    chunks_[count] = chunk;
+    count += going_on != 0 ? 1 : 0;
+    lane_count += lanes_in(going_on);
+  }
+  chunk_count_ = count;
+  lane_count_ = lane_count;
+  return go_to(std::min(if_taken, otherwise));
+}
+
+const Step* Fragment::poll(StepId header) {
+  constexpr std::uint32_t polls_in_a_turn = 8;
+  return ++polls_ % polls_in_a_turn != 0 ? steps_ + header : stop(State::polling, steps_ + header);
+}
+
+const Step* Fragment::stop(State reason, const Step* next) {
+  state = reason;
+  next_ = next;
+  return nullptr;
+}
+
+}  // namespace clmimic::sim

@@ -1,0 +1,117 @@
+#include "sim/engine/job.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "icd/report.hpp"
+
+namespace clmimic::sim {
+namespace {
+
+// With an odd number of cache lines between them, like parts fall into different sets of the cache.
+std::uint32_t odd_lines(std::uint32_t bytes) {
+  constexpr std::uint32_t line = 64;
+  return ((bytes + line - 1) / line | 1U) * line;
+}
+
+std::uint64_t argument_bits(const Input& input, const Launch& launch) {
+  const auto* bytes =
+      input.index < launch.arguments.size() ? std::get_if<ValueArgument>(&launch.arguments[input.index]) : nullptr;
+  if (bytes == nullptr) {
+    throw Failure(fmt::format("the kernel's code takes argument {} for a value, which it is not", input.index));
+  }
+  std::uint64_t bits = 0;
+  if (input.bits < bytes->size()) {
+    std::memcpy(&bits, bytes->data() + input.bits, std::min<std::size_t>(input.size, bytes->size() - input.bits));
+  }
+  return bits;
+}
+
+std::uint64_t value_of(const Input& input, const Launch& launch, const GroupBox& box) {
+  const Range& range = launch.range;
+  switch (input.kind) {
+    case Input::Kind::argument:
+      return argument_bits(input, launch);
+    case Input::Kind::work_dimensions:
+      return range.dimensions;
+    case Input::Kind::global_offset:
+      return range.offset[input.index];
+    case Input::Kind::global_size:
+      return range.global_size[input.index];
+    case Input::Kind::enqueued_local_size:
+      return range.local_size[input.index];
+    case Input::Kind::local_size:
+      return box.local_size[input.index];
+    case Input::Kind::group_count:
+      return (range.global_size[input.index] - 1) / range.local_size[input.index] + 1;
+    default:
+      return input.bits;
+  }
+}
+
+void add_lanes(LaneSet& set, std::uint32_t first, std::uint32_t end) {
+  while (first < end) {
+    const std::uint32_t count = std::min<std::uint32_t>(end - first, chunk_lanes - first % chunk_lanes);
+    set[first / chunk_lanes] |= ((1U << count) - 1) << first % chunk_lanes;
+    first += count;
+  }
+}
+
+}  // namespace
+
+Job::Job(const LaunchContext& context, const GroupBox& groups, const Packing& chosen, const Plan& kernel_plan)
+    : LaunchContext(context), box(groups), packing(chosen), plan(kernel_plan) {
+  packing.fit(
+      {static_cast<std::uint32_t>(plan.register_bytes / chunk_lanes), memory.private_bytes(), memory.local_bytes()});
+  chunk_bytes = odd_lines(plan.register_bytes + memory.private_bytes() * chunk_lanes);
+  local_stride = memory.local_bytes() == 0 ? 0 : odd_lines(memory.local_bytes());
+  chunks_hold_one_group = packing.groups_per_batch == 1 || packing.slice_lanes % chunk_lanes == 0;
+  batches = (box.groups() - 1) / packing.groups_per_batch + 1;
+  input_values.reserve(plan.launch_inputs.size());
+  for (const Plan::PlacedInput& placed : plan.launch_inputs) {
+    input_values.push_back(value_of(placed.input, launch, box));
+  }
+  fill_lane_tables();
+}
+
+void Job::fill_lane_tables() {
+  const std::size_t row = lanes();
+  lane_tables_.resize((2 + 3 * std::size_t{packing.slices}) * row);
+  std::array<std::uint32_t, 3> id{};
+  for (std::size_t slice = 0; slice < packing.slices; ++slice) {
+    std::uint32_t* ids = &lane_tables_[(2 + 3 * slice) * row];
+    for (std::size_t lane = 0; lane < packing.slice_size; ++lane) {
+      ids[lane] = id[0];
+      ids[row + lane] = id[1];
+      ids[2 * row + lane] = id[2];
+      for (std::size_t dimension = 0; dimension < 3 && ++id[dimension] == box.local_size[dimension]; ++dimension) {
+        id[dimension] = 0;
+      }
+    }
+    for (std::size_t dimension = 0; dimension < 3; ++dimension, ids += row) {
+      for (std::size_t group = 1; group < packing.groups_per_batch; ++group) {
+        std::copy_n(ids, packing.slice_lanes, ids + group * packing.slice_lanes);
+      }
+    }
+  }
+  for (std::uint32_t group = 1; group < packing.groups_per_batch; ++group) {
+    const std::size_t first = std::size_t{group} * packing.slice_lanes;
+    std::fill_n(&lane_tables_[first], packing.slice_lanes, group);
+    std::fill_n(&lane_tables_[row + first], packing.slice_lanes, group * local_stride);
+  }
+}
+
+LaneSet Job::lanes_in(std::uint32_t slice, std::uint32_t groups) const {
+  const std::uint32_t size = std::min(packing.slice_size, box.group_size() - slice * packing.slice_size);
+  LaneSet set{};
+  if (size == packing.slice_lanes) {
+    add_lanes(set, 0, groups * size);
+    return set;
+  }
+  for (std::uint32_t group = 0; group < groups; ++group) {
+    add_lanes(set, group * packing.slice_lanes, group * packing.slice_lanes + size);
+  }
+  return set;
+}
+
+}  // namespace clmimic::sim

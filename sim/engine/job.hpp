@@ -1,0 +1,58 @@
+// One box of groups of one launch: what every thread that runs it shares. Only the count of batches taken changes.
+#pragma once
+
+#include <atomic>
+
+#include "sim/engine/memory_map.hpp"
+#include "sim/engine/packing.hpp"
+#include "sim/engine/plan.hpp"
+
+namespace clmimic::sim {
+
+using LaneSet = std::array<ChunkMask, max_chunks>;
+
+// What does not change from one box of a launch to the next.
+struct LaunchContext {
+  const KernelCode& code;
+  const KernelTraits& traits;
+  const Launch& launch;
+  const MemoryMap& memory;
+};
+
+struct Job : LaunchContext {
+  // `chosen` need not have been fitted yet.
+  Job(const LaunchContext& context, const GroupBox& groups, const Packing& chosen, const Plan& kernel_plan);
+
+  [[nodiscard]] std::uint32_t lanes() const { return packing.chunks * chunk_lanes; }
+  // For each lane.
+  [[nodiscard]] const std::uint32_t* local_ids(std::uint32_t slice, std::size_t dimension) const {
+    return &lane_tables_[(2 + slice * 3 + dimension) * lanes()];
+  }
+  // Which of the batch's groups it is in.
+  [[nodiscard]] const std::uint32_t* group_places() const { return lane_tables_.data(); }
+  // Where that group's local memory starts.
+  [[nodiscard]] const std::uint32_t* local_offsets() const { return &lane_tables_[lanes()]; }
+
+  // Those that hold a work-item.
+  [[nodiscard]] LaneSet lanes_in(std::uint32_t slice, std::uint32_t groups) const;
+
+  const GroupBox& box;
+  Packing packing;
+  const Plan& plan;
+  std::uint32_t chunk_bytes = 0;
+  // Between the local memories of a batch's groups.
+  std::uint32_t local_stride = 0;
+  bool chunks_hold_one_group = false;
+  // Of the plan's launch inputs.
+  std::vector<std::uint64_t> input_values;
+
+  std::uint64_t batches = 0;
+  std::atomic<std::uint64_t> batches_taken = 0;
+
+ private:
+  void fill_lane_tables();
+
+  std::vector<std::uint32_t> lane_tables_;
+};
+
+}  // namespace clmimic::sim

@@ -1,0 +1,15 @@
+// The engine works on chunks of sixteen work-items, whatever the CPU's vectors hold.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace clmimic::sim {
+
+constexpr std::size_t chunk_lanes = 16;
+
+// A bit for each lane of a chunk.
+using ChunkMask = std::uint16_t;
+constexpr ChunkMask all_lanes = 0xffff;
+
+}  // namespace clmimic::sim

@@ -1,0 +1,67 @@
+// The memory that one launch may touch, by allocation.
+#pragma once
+
+#include "sim/engine/launch.hpp"
+#include "sim/program/kernel_code.hpp"
+
+namespace clmimic::sim {
+
+struct MappedObject {
+  // Where offset zero is: in the host's memory, or else `place` bytes into a group's local or a lane's private memory.
+  char* data = nullptr;
+  std::uint64_t place = 0;
+  std::uint64_t address = 0;
+  // The offsets that it holds. An SVM argument may point into the middle of its allocation.
+  std::int64_t first = 0;
+  std::int64_t end = 0;
+  AddressSpace space = AddressSpace::generic;
+
+  [[nodiscard]] std::uint64_t size() const { return static_cast<std::uint64_t>(end - first); }
+  [[nodiscard]] bool allows(std::int64_t offset, std::uint32_t bytes, bool writes) const {
+    return offset >= first && offset <= end - bytes && !(writes && space == AddressSpace::constant);
+  }
+};
+
+class MemoryMap {
+ public:
+  MemoryMap(const KernelCode& code, const Launch& launch, bool looks_up_addresses);
+
+  // A lane that is not active may hold any number, and gets the null allocation.
+  [[nodiscard]] const MappedObject& operator[](std::uint32_t allocation) const {
+    return objects_[allocation < objects_.size() ? allocation : null_allocation];
+  }
+
+  // The allocation that holds an address, or else one that is close by, since pointers may stray and come back.
+  [[nodiscard]] std::uint32_t find(std::uint64_t address) const;
+
+  // The text up to the next zero byte, in global or constant memory.
+  [[nodiscard]] std::optional<std::string_view> text_at(std::uint64_t address) const;
+
+  [[nodiscard]] std::uint32_t local_bytes() const { return static_cast<std::uint32_t>(local_.bytes); }
+  [[nodiscard]] std::uint32_t private_bytes() const { return static_cast<std::uint32_t>(private_.bytes); }
+
+ private:
+  // Memory that the engine provides. Its objects are packed, but their addresses lie far apart.
+  struct Window {
+    std::uint64_t next_address;
+    std::uint64_t bytes = 0;
+  };
+
+  MappedObject map(const MemoryObject& object, const Launch& launch);
+  MappedObject map_argument(const MemoryObject& object, const Argument& argument);
+  static MappedObject carve(Window& window, AddressSpace space, std::uint64_t size, std::uint64_t alignment);
+  void index_addresses();
+
+  [[nodiscard]] std::uint64_t start_of(std::uint32_t allocation) const {
+    return objects_[allocation].address + static_cast<std::uint64_t>(objects_[allocation].first);
+  }
+
+  std::vector<MappedObject> objects_;
+  // In order of address, without those that lie within another.
+  std::vector<std::uint32_t> by_address_;
+  Window private_{first_global_address / 256};
+  Window values_{first_global_address / 4};
+  Window local_{first_global_address / 2};
+};
+
+}  // namespace clmimic::sim

@@ -1,0 +1,90 @@
+#include "sim/engine/packing.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace clmimic::sim {
+namespace {
+
+// A step costs about as much to start as to do four chunks, and is several times slower beyond the first-level cache.
+constexpr std::uint32_t fewest_lanes = 64;
+constexpr std::uint32_t register_budget = 40U << 10U;
+// For all the groups of a batch.
+constexpr std::uint32_t memory_budget = 512U << 10U;
+// A group of this size fills a fragment well enough to have it alone, which makes all that it shares uniform.
+constexpr std::uint32_t large_group = 128;
+// So that a small range still has work for several cores.
+constexpr std::uint64_t fewest_batches = 4;
+
+std::uint32_t divide_up(std::uint32_t value, std::uint32_t unit) { return (value + unit - 1) / unit; }
+std::uint32_t round_up(std::uint32_t value, std::uint32_t unit) { return divide_up(value, unit) * unit; }
+
+}  // namespace
+
+std::vector<GroupBox> boxes_of(const Range& range) {
+  std::vector<GroupBox> boxes(1);
+  for (std::size_t dimension = 0; dimension < 3; ++dimension) {
+    const std::uint64_t whole = range.global_size[dimension] / range.local_size[dimension];
+    const std::uint64_t rest = range.global_size[dimension] % range.local_size[dimension];
+    for (std::size_t index = 0, known = boxes.size(); index < known; ++index) {
+      boxes[index].count[dimension] = whole;
+      boxes[index].local_size[dimension] = range.local_size[dimension];
+      if (rest != 0) {
+        GroupBox& edge = boxes.emplace_back(GroupBox(boxes[index]));
+        edge.first[dimension] = whole;
+        edge.count[dimension] = 1;
+        edge.local_size[dimension] = rest;
+      }
+    }
+  }
+  std::erase_if(boxes, [](const GroupBox& box) { return box.groups() == 0; });
+  return boxes;
+}
+
+Packing::Packing(const GroupBox& box, const KernelTraits& traits, std::uint32_t wave_width, bool has_lock_step_waves)
+    : group_size_(box.group_size()),
+      groups_(box.groups()),
+      wave_width_(wave_width),
+      uses_waves_(traits.uses_waves),
+      keeps_waves_together_(traits.uses_waves || has_lock_step_waves),
+      widest_slice_(group_size_) {
+  const bool polls = !traits.polling_loops.empty();
+  if (traits.may_race_locally && !keeps_waves_together_ && group_size_ <= wave_width) {
+    widest_slice_ = 1;
+  } else if (traits.may_race_locally || traits.may_race_globally || (polls && keeps_waves_together_)) {
+    widest_slice_ = std::min(group_size_, wave_width);
+  }
+  // A group that waits for another must be able to let it run, and barriers are counted by the batch.
+  const bool is_alone = widest_slice_ >= large_group || (polls && (traits.has_barriers || keeps_waves_together_));
+  for (std::size_t dimension = 0; dimension < 3; ++dimension) {
+    shape_.has_one_group_id[dimension] = is_alone || box.count[dimension] == 1;
+    shape_.has_one_local_id[dimension] = widest_slice_ == 1 || box.local_size[dimension] == 1;
+  }
+}
+
+void Packing::fit(const Footprint& footprint) {
+  // Much of a large private array is never touched.
+  constexpr std::uint32_t most_private_in_cache = 256;
+  const std::uint32_t hot_bytes = footprint.registers + std::min(footprint.private_memory, most_private_in_cache) / 2;
+  const std::uint32_t lanes =
+      std::clamp(std::bit_floor(register_budget / std::max(hot_bytes, 1U)), fewest_lanes, max_lanes);
+
+  const std::uint32_t unit = std::max<std::uint32_t>(chunk_lanes, keeps_waves_together_ ? wave_width_ : 1);
+  slice_size =
+      widest_slice_ <= lanes ? widest_slice_ : round_up(divide_up(group_size_, divide_up(group_size_, lanes)), unit);
+  slice_lanes = uses_waves_ ? round_up(slice_size, wave_width_) : slice_size;
+  slices = divide_up(group_size_, slice_size);
+
+  if (!shape_.has_one_group()) {
+    const std::uint64_t group_bytes =
+        footprint.local_memory + std::uint64_t{slice_lanes} * footprint.private_memory + 1;
+    const std::uint64_t shared_out =
+        std::max<std::uint64_t>(groups_ / fewest_batches, divide_up(large_group, slice_lanes));
+    const std::uint64_t most =
+        std::min({groups_, shared_out, memory_budget / group_bytes, std::uint64_t{lanes / slice_lanes}});
+    groups_per_batch = static_cast<std::uint32_t>(std::max<std::uint64_t>(most, 1));
+  }
+  chunks = divide_up(groups_per_batch * slice_lanes, chunk_lanes);
+}
+
+}  // namespace clmimic::sim

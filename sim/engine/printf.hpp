@@ -1,0 +1,29 @@
+// OpenCL C's printf, for one work-item.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace clmimic::sim {
+
+struct PrintfArgument {
+  enum class Kind : std::uint8_t { integer, floating, pointer };
+
+  Kind kind = Kind::integer;
+  std::uint8_t element_bytes = 0;
+  // The bits of each element, extended with zeros. A pointer's are its address.
+  std::span<const std::uint64_t> elements;
+};
+
+// The string at an address in the kernel's memory, if there is one.
+using StringFinder = std::function<std::optional<std::string_view>(std::uint64_t address)>;
+
+// Adds to `output`. False, with nothing added, if the format is invalid or the arguments do not fit it.
+bool format_printf(std::string_view format, std::span<const PrintfArgument> arguments, const StringFinder& find_string,
+                   std::string& output);
+
+}  // namespace clmimic::sim

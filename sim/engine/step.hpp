@@ -1,0 +1,80 @@
+// The register program: steps that each work on all the active lanes of a fragment.
+//
+// A fragment's frame has its uniform slots below its address, and its chunks above. A chunk has sixteen lanes of each
+// varying slot, then their private memory. A uniform slot holds its value sixteen times, so that a step reads both
+// kinds alike.
+#pragma once
+
+#include <optional>
+
+#include "sim/engine/lanes.hpp"
+#include "sim/program/kernel_code.hpp"
+
+namespace clmimic::sim {
+
+class Fragment;
+struct Step;
+
+// Returns the next step, or null when the fragment has stopped.
+using StepFunction = const Step* (*)(const Step* step, Fragment& fragment);
+
+struct Slot {
+  std::int32_t offset = 0;
+
+  [[nodiscard]] bool is_uniform() const { return offset < 0; }
+  bool operator==(const Slot&) const = default;
+};
+
+using StepId = std::uint32_t;
+
+struct Step {
+  StepFunction run = nullptr;
+  Slot result{};
+  std::array<Slot, max_operation_operands> operands{};
+  // Indexes the plan's accesses or services, or, where a block ends, says how many instructions it had.
+  std::uint32_t detail = 0;
+  std::array<StepId, 2> targets{};
+};
+
+struct Term {
+  enum class Kind : std::uint8_t { wide, signed_narrow, unsigned_narrow };
+
+  Kind kind = Kind::wide;
+  Slot slot{};
+  std::uint64_t scale = 0;
+};
+
+// An offset as a sum, which wraps at 64 bits.
+struct AddressMode {
+  static constexpr std::uint64_t max_index_scale = 1U << 24U;
+
+  std::uint64_t displacement = 0;
+  std::array<Term, 2> uniform{};
+  std::uint8_t uniform_count = 0;
+  // The one term that varies.
+  std::optional<Term> index{};
+};
+
+// A load, a store or an atomic.
+struct Access {
+  Slot allocation;
+  AddressMode offset;
+  // For an atomic: its result, its value and the value that it expects.
+  std::array<Slot, max_access_elements> elements{};
+  std::uint32_t bytes = 0;
+  bool writes = false;
+  AtomicOperation atomic_operation{};
+  std::uint32_t site = 0;
+};
+
+// Any instruction that is rare or slow enough to be read from its own description.
+struct Service {
+  Opcode opcode{};
+  std::uint8_t variant = 0;
+  std::uint32_t detail = 0;
+  std::uint32_t site = 0;
+  std::vector<Slot> operands{};
+  std::vector<Slot> results{};
+};
+
+}  // namespace clmimic::sim

@@ -1,0 +1,15 @@
+// The constants through which compiled code asks the engine about images.
+#pragma once
+
+#include <cstdint>
+
+namespace clmimic::sim {
+
+// Which of read_imagef, read_imagei and read_imageui, or of the writes. Halves go through `floating`.
+enum class TexelKind : std::uint8_t { floating, signed_integer, unsigned_integer };
+
+enum class CoordinateKind : std::uint8_t { integer, floating };
+
+enum class ImageQuery : std::uint8_t { width, height, depth, array_size, channel_data_type, channel_order };
+
+}  // namespace clmimic::sim
