@@ -45,6 +45,17 @@ struct Executable::State {
     return known->second;
   }
 
+  // A wave in lock-step hides a missing barrier between its own lanes, and single work-items are a hundred times
+  // slower. So where the device promises no lock-step, the first group that a kernel ever runs goes one work-item at a
+  // time.
+  std::vector<GroupBox> boxes_for(const Launch& launch) {
+    std::vector<GroupBox> boxes = boxes_of(launch.range);
+    if (traits.may_race_locally && !traits.uses_waves && !launch.has_lock_step_waves && !has_run.exchange(true)) {
+      single_out_first_group(boxes);
+    }
+    return boxes;
+  }
+
   // Time decides only how many threads take part, which no result depends on.
   void run(Job& job, Observations& observations) {
     if (job.batches == 1 || traits.depends_on_group_order) {
@@ -79,6 +90,7 @@ struct Executable::State {
   const ControlFlow flow;
   const KernelCode code;
   const KernelTraits traits;
+  std::atomic<bool> has_run = false;
   std::mutex plans_mutex;
   std::map<FragmentShape, Plan> plans;
   // As last measured. Until then, a kernel with loops may take any time.
@@ -99,7 +111,7 @@ LaunchResult Executable::run(const Launch& launch) const {
   const MemoryMap memory(state_->code, launch, looks_up_addresses());
   const LaunchContext context{state_->code, state_->traits, launch, memory};
   Observations observations(launch.printf_limit);
-  for (const GroupBox& box : boxes_of(launch.range)) {
+  for (const GroupBox& box : state_->boxes_for(launch)) {
     const Packing packing(box, state_->traits, state_->code.wave_width, launch.has_lock_step_waves);
     Job job(context, box, packing, state_->plan_for(packing.shape()));
     state_->run(job, observations);

@@ -41,6 +41,21 @@ std::vector<GroupBox> boxes_of(const Range& range) {
   return boxes;
 }
 
+void single_out_first_group(std::vector<GroupBox>& boxes) {
+  GroupBox first = boxes.front();
+  boxes.erase(boxes.begin());
+  for (std::size_t dimension = 3; dimension-- > 0;) {
+    GroupBox rest = first;
+    ++rest.first[dimension];
+    if (--rest.count[dimension] != 0) {
+      boxes.insert(boxes.begin(), rest);
+    }
+    first.count[dimension] = 1;
+  }
+  first.runs_singly = true;
+  boxes.insert(boxes.begin(), first);
+}
+
 Packing::Packing(const GroupBox& box, const KernelTraits& traits, std::uint32_t wave_width, bool has_lock_step_waves)
     : group_size_(box.group_size()),
       groups_(box.groups()),
@@ -49,7 +64,7 @@ Packing::Packing(const GroupBox& box, const KernelTraits& traits, std::uint32_t 
       keeps_waves_together_(traits.uses_waves || has_lock_step_waves),
       widest_slice_(group_size_) {
   const bool polls = !traits.polling_loops.empty();
-  if (traits.may_race_locally && !keeps_waves_together_ && group_size_ <= wave_width) {
+  if (box.runs_singly || (traits.may_race_locally && !keeps_waves_together_ && group_size_ <= wave_width)) {
     widest_slice_ = 1;
   } else if (traits.may_race_locally || traits.may_race_globally || (polls && keeps_waves_together_)) {
     widest_slice_ = std::min(group_size_, wave_width);

@@ -20,6 +20,8 @@ struct GroupBox {
   Size3 first{};
   Size3 count{};
   Size3 local_size{};
+  // Its work-items run one at a time, which hides no missing barrier.
+  bool runs_singly = false;
 
   [[nodiscard]] std::uint64_t groups() const { return count[0] * count[1] * count[2]; }
   [[nodiscard]] std::uint32_t group_size() const {
@@ -28,6 +30,9 @@ struct GroupBox {
 };
 
 std::vector<GroupBox> boxes_of(const Range& range);
+
+// Gives the first group a box of its own, whose work-items run one at a time.
+void single_out_first_group(std::vector<GroupBox>& boxes);
 
 // What a lane, and a group, cost in bytes.
 struct Footprint {
