@@ -44,23 +44,23 @@ struct Type {
   [[nodiscard]] Numbers random_values(std::size_t count, std::mt19937_64& random) const;
 };
 
-constexpr Type char_type{"char", 8, true};
-constexpr Type uchar_type{"uchar", 8, false};
-constexpr Type short_type{"short", 16, true};
-constexpr Type ushort_type{"ushort", 16, false};
-constexpr Type int_type{"int", 32, true};
-constexpr Type uint_type{"uint", 32, false};
-constexpr Type long_type{"long", 64, true};
-constexpr Type ulong_type{"ulong", 64, false};
-constexpr Type half_type{"half", 16, true, 11};
-constexpr Type float_type{"float", 32, true, 24};
-constexpr Type double_type{"double", 64, true, 53};
+inline constexpr Type char_type{"char", 8, true};
+inline constexpr Type uchar_type{"uchar", 8, false};
+inline constexpr Type short_type{"short", 16, true};
+inline constexpr Type ushort_type{"ushort", 16, false};
+inline constexpr Type int_type{"int", 32, true};
+inline constexpr Type uint_type{"uint", 32, false};
+inline constexpr Type long_type{"long", 64, true};
+inline constexpr Type ulong_type{"ulong", 64, false};
+inline constexpr Type half_type{"half", 16, true, 11};
+inline constexpr Type float_type{"float", 32, true, 24};
+inline constexpr Type double_type{"double", 64, true, 53};
 
-constexpr std::array integer_types = {char_type, uchar_type, short_type, ushort_type,
-                                      int_type,  uint_type,  long_type,  ulong_type};
-constexpr std::array floating_types = {half_type, float_type, double_type};
-constexpr std::array all_types = {char_type, uchar_type, short_type, ushort_type, int_type,   uint_type,
-                                  long_type, ulong_type, half_type,  float_type,  double_type};
+inline constexpr std::array integer_types = {char_type, uchar_type, short_type, ushort_type,
+                                             int_type,  uint_type,  long_type,  ulong_type};
+inline constexpr std::array floating_types = {half_type, float_type, double_type};
+inline constexpr std::array all_types = {char_type, uchar_type, short_type, ushort_type, int_type,   uint_type,
+                                         long_type, ulong_type, half_type,  float_type,  double_type};
 
 // For parameterised tests.
 inline std::string name_of_type(const testing::TestParamInfo<Type>& info) { return info.param.name; }
@@ -85,7 +85,7 @@ struct Expression {
   std::string text;
 };
 
-constexpr const char* enable_half = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";
+inline constexpr const char* enable_half = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";
 
 // One work-item for each row, which knows the columns as x, y and z, and the type of x as T, with T2 to T16.
 // `t` and `n` are spare variables of T and of int. The result has the values of each expression in turn.
