@@ -12,3 +12,11 @@ add_custom_command(
   VERBATIM)
 target_sources(builtins_test PRIVATE "${declarations}")
 target_compile_definitions(builtins_test PRIVATE "CLMIMIC_TEST_DECLARATIONS=\"${declarations}\"")
+
+# What depends on the widths of waves and of addresses runs again on other devices.
+foreach(profile narrow_waves wide_waves)
+  add_test(NAME builtins_test_${profile}
+           COMMAND builtins_test --gtest_brief=1 --gtest_filter=*Groups*:*Votes*:Memory*:VectorAccess*)
+  set_tests_properties(builtins_test_${profile} PROPERTIES LABELS sim
+                       ENVIRONMENT "CLMIMIC_AS=${CMAKE_CURRENT_SOURCE_DIR}/${profile}.toml")
+endforeach()
