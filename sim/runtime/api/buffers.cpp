@@ -65,7 +65,7 @@ Result<Answer> memory_info(Memory& memory, cl_mem_info query) {
     case CL_MEM_OFFSET:
       return Answer::of<std::size_t>(memory.offset_in_parent());
     case CL_MEM_USES_SVM_POINTER:
-      return Answer::of<cl_bool>(memory.type() == CL_MEM_OBJECT_BUFFER && memory.storage().is_svm());
+      return Answer::of<cl_bool>(memory.type() == CL_MEM_OBJECT_BUFFER && memory.storage().svm() != nullptr);
     case CL_MEM_PROPERTIES:
       return Answer::list<cl_mem_properties>(memory.properties());
     default:

@@ -139,7 +139,7 @@ void Context::free_addresses(std::uint64_t address) {
 
 Result<std::unique_ptr<Storage>> Storage::create(Context& context, std::uint64_t size, void* host_pointer) {
   std::unique_ptr<Storage> storage(new Storage(context, size, host_pointer));
-  storage->address_ = storage->is_svm() ? to_word(host_pointer) : TRY(context.claim_addresses(size));
+  storage->address_ = storage->svm_ ? to_word(host_pointer) : TRY(context.claim_addresses(size));
   return storage;
 }
 
@@ -151,13 +151,13 @@ Storage::Storage(Context& context, std::uint64_t size, void* host_pointer)
       size_(size) {}
 
 Storage::~Storage() {
-  if (address_ != 0 && !is_svm()) {
+  if (address_ != 0 && !svm_) {
     context_->free_addresses(address_);
   }
 }
 
 void Storage::make_reachable(const Memory& buffer) {
-  if (!is_svm()) {
+  if (!svm_) {
     const StateLock lock;
     context_->ranges_.at(address_).buffer = buffer;
   }

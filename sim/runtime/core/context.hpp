@@ -111,7 +111,8 @@ class Storage {
   [[nodiscard]] Allocation allocation(AddressSpace space = AddressSpace::global) const {
     return {data_, size_, address_, space};
   }
-  [[nodiscard]] bool is_svm() const { return svm_ != nullptr; }
+  // Null unless the bytes are part of an SVM allocation.
+  [[nodiscard]] const SvmAllocation* svm() const { return svm_.get(); }
 
   // Lets kernels find it by its address, for as long as `buffer` lives.
   void make_reachable(const Memory& buffer);

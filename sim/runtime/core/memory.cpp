@@ -95,6 +95,13 @@ Buffer::Buffer(Context& context, std::uint64_t size, MemoryOrigin origin)
   }
 }
 
+PointerArgument Buffer::as_argument(AddressSpace space) const {
+  if (const SvmAllocation* svm = storage().svm()) {
+    return {svm->allocation(space), svm->offset_of(data())};
+  }
+  return {{data(), size(), storage().allocation().address + offset_in_storage(), space}};
+}
+
 Image::Image(Context& context, const cl_image_format& format, const ImageLayout& layout, const Region& whole,
              MemoryOrigin origin)
     : Memory(context, layout.type, whole.slices * whole.slice_pitch, std::move(origin)),

@@ -67,10 +67,9 @@ class Buffer : public Memory {
 
   Buffer(Context& context, std::uint64_t size, MemoryOrigin origin);
 
-  // A sub-buffer's is its own part alone.
-  [[nodiscard]] Allocation allocation(AddressSpace space = AddressSpace::global) const {
-    return {data(), size(), storage().allocation().address + offset_in_storage(), space};
-  }
+  // A kernel may touch only a sub-buffer's own part. But a pointer into SVM is good for all of its allocation, however
+  // the kernel came by it.
+  [[nodiscard]] PointerArgument as_argument(AddressSpace space) const;
   // False for a sub-buffer that starts where this device can't have one start.
   [[nodiscard]] bool is_aligned_for(const Device& device) const {
     return offset_in_parent() == 0 || device.aligns(offset_in_parent());

@@ -73,7 +73,7 @@ class PendingLaunch {
   Status take(const WeakRef<Buffer>& given, AddressSpace space) {
     const Buffer& buffer = *TRY(hold(given));
     TRY(require(Rule::sub_buffer_aligned_for_queue, buffer.is_aligned_for(*device_)));
-    launch_.arguments.emplace_back(PointerArgument{buffer.allocation(space)});
+    launch_.arguments.emplace_back(buffer.as_argument(space));
     return {};
   }
 

@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "sandbox.hpp"
 
 namespace e2e {
@@ -58,10 +60,13 @@ inline testing::AssertionResult diverged(const Outcome& outcome, const Outcome& 
   return ended(outcome, status_diverged, phrases);
 }
 
-inline testing::AssertionResult needs_only_the_c_library(const Sandbox& sandbox, const char* file) {
+// And those of `others`, which are the beginnings of names.
+inline testing::AssertionResult needs_only_the_c_library(const Sandbox& sandbox, const char* file,
+                                                         Phrases others = {}) {
+  others.insert(others.end(), {"libc.so", "libm.so", "ld-linux"});
   const Outcome dynamic = sandbox.run({paths::readelf, "--dynamic", file});
   for (const std::string& line : lines_with(dynamic.out, "NEEDED")) {
-    if (!contains(line, "[libc.so") && !contains(line, "[libm.so") && !contains(line, "[ld-linux")) {
+    if (std::ranges::none_of(others, [&](const std::string& name) { return contains(line, "[" + name); })) {
       return testing::AssertionFailure() << file << line;
     }
   }

@@ -240,6 +240,16 @@ TEST_F(Svm, IsCopiedFilledAndMappedWithinItsAllocation) {
   EXPECT_EQ(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_READ, shared, 8, 0, nullptr, nullptr), CL_INVALID_VALUE);
 }
 
+TEST_F(Svm, AKernelReachesAllOfItThroughABufferOverPartOfIt) {
+  auto* shared = static_cast<cl_int*>(clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER, 12, 0));
+  const Mem middle = CREATE(clCreateBuffer, context, CL_MEM_USE_HOST_PTR, 4, shared + 1);
+  const Kernel around = kernel("kernel void k(global int* p) { p[-1] = 1; p[0] = 2; p[1] = 3; }", "k");
+  set_arguments(around, middle);
+  launch(around, {1});
+  EXPECT_EQ(std::vector(shared, shared + 3), (std::vector{1, 2, 3}));
+  clSVMFree(context, shared);
+}
+
 TEST_F(Svm, FreedUnderAWaitingCommandIsNotGivenOutAgain) {
   const Event gate = CREATE(clCreateUserEvent, context);
   const cl_int pattern = -1;

@@ -103,30 +103,27 @@ TEST_F(Run, RefusesABadProfileWithItsFileAndLine) {
   EXPECT_TRUE(ended(run_registered(scenario("every-device")), status_unable, {"bad.toml:1: "}));
 }
 
-TEST_F(Run, TheSimulatorNeedsOnlyTheCLibraryAndExportsOnlyItsEntryPoints) {
-  EXPECT_TRUE(needs_only_the_c_library(sandbox, CLMIMIC_TEST_SIMULATOR));
+TEST_F(Run, TheSimulatorNeedsOnlyCLibrariesAndExportsOnlyItsEntryPoints) {
+  EXPECT_TRUE(needs_only_the_c_library(sandbox, CLMIMIC_TEST_SIMULATOR, {"libsleef.so"}));
   EXPECT_TRUE(exports_only_entry_points(sandbox, CLMIMIC_TEST_SIMULATOR));
 }
 
-// Each scenario checks its own results, and prints their checksums.
-class ScenarioOnTheSimulator : public Run, public testing::WithParamInterface<std::string> {};
-
-std::vector<std::string> checksums_in(const Outcome& outcome) {
-  constexpr std::size_t digits = 16;
-  std::vector<std::string> lines = lines_of(outcome.out);
-  std::erase_if(lines, [](const std::string& line) {
-    return line.size() <= digits || line.find_last_not_of("0123456789abcdef") != line.size() - digits - 1;
-  });
-  return lines;
+// The other scenarios check their own results.
+TEST_F(Run, PrintsTheChecksumsThatPoclDoes) {
+  for (const char* name : {"host-pointer-filled-behind-a-gate", "double-buffering", "reading-a-write-only-buffer",
+                           "bytes-with-a-border", "junk-written-over-in-halves", "one-launch"}) {
+    const std::vector<std::string> expected = lines_with(sandbox.run(scenario(name)).out, "result:");
+    EXPECT_FALSE(expected.empty()) << name;
+    EXPECT_EQ(lines_with(simulate(scenario(name)).out, "result:"), expected) << name;
+  }
 }
 
-TEST_P(ScenarioOnTheSimulator, GetsPoclsResults) {
-  const Outcome simulated = simulate(scenario(GetParam()));
-  EXPECT_TRUE(replayed(simulated, simulated.out));
-  const Outcome real = sandbox.run(scenario(GetParam()));
-  if (!contains(real.out + simulated.out, "skipped:")) {
-    EXPECT_EQ(checksums_in(simulated), checksums_in(real));
-  }
+class ScenarioOnTheSimulator : public Run, public testing::WithParamInterface<std::string> {};
+
+TEST_P(ScenarioOnTheSimulator, SucceedsWithNoFinding) {
+  const Outcome outcome = simulate(scenario(GetParam()));
+  EXPECT_TRUE(succeeded(outcome));
+  EXPECT_EQ(outcome.err, "");
 }
 
 INSTANTIATE_TEST_SUITE_P(All, ScenarioOnTheSimulator, testing::ValuesIn(ordinary_scenarios()), identifier_name);
