@@ -78,7 +78,8 @@ Result<Answer> device_info(Device& device, cl_device_info query) {
 Result<Division> divide_equally(const Device& device, const cl_device_partition_property* properties) {
   const cl_device_partition_property units = properties[1];
   TRY(require(Rule::partition_supported, units > 0 && properties[2] == 0));
-  TRY(require(Rule::partition_possible, units <= device.compute_units() && most_sub_devices(device) != 0));
+  TRY(require(Rule::partition_counts_valid, units <= device.compute_units()));
+  TRY(require(Rule::partition_possible, units < device.compute_units() && most_sub_devices(device) != 0));
   const std::size_t count = std::min<std::size_t>(device.compute_units() / units, most_sub_devices(device));
   return Division{{properties, properties + 3}, std::vector<cl_uint>(count, units)};
 }

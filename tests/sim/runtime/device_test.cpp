@@ -84,6 +84,10 @@ TEST_F(Devices, ArePartitionedEquallyAndByCounts) {
   EXPECT_EQ(query<cl_uint>(clGetDeviceInfo, second, CL_DEVICE_MAX_COMPUTE_UNITS), 3U);
   EXPECT_EQ(query_list<cl_device_partition_property>(clGetDeviceInfo, first, CL_DEVICE_PARTITION_TYPE), equally);
 
+  const cl_device_partition_property too_many[] = {CL_DEVICE_PARTITION_EQUALLY, 4, 0};
+  EXPECT_EQ(clCreateSubDevices(first, equally.data(), 0, nullptr, &count), CL_DEVICE_PARTITION_FAILED);
+  EXPECT_EQ(clCreateSubDevices(first, too_many, 0, nullptr, &count), CL_INVALID_DEVICE_PARTITION_COUNT);
+
   cl_device_partition_property counts[] = {CL_DEVICE_PARTITION_BY_COUNTS, 2, 2, 0, 0};
   EXPECT_EQ(clCreateSubDevices(first, counts, 0, nullptr, &count), CL_INVALID_DEVICE_PARTITION_COUNT);
   counts[2] = 1;
