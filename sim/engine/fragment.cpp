@@ -75,7 +75,11 @@ void Fragment::start(std::uint32_t slice) {
       set_ids(placed);
     }
   }
-  activate(job_->lanes_in(slice, batch_->groups));
+  if (std::exchange(groups_, batch_->groups) != batch_->groups || is_new_slice) {
+    activate(job_->lanes_in(slice, groups_));
+    at_start_ = active_;
+  }
+  active_ = at_start_;
   if (const std::size_t bytes = job_->memory.private_bytes() * chunk_lanes; bytes != 0) {
     for (const ActiveChunk& chunk : active()) {
       std::memset(private_memory(chunk), junk_byte, bytes);
@@ -98,6 +102,7 @@ void Fragment::take_polling_lanes(Fragment& other) {
   const std::uint32_t below = job_->plan.uniform_bytes;
   std::memcpy(frame_ - below, other.frame_ - below, frame_size());
   slice_ = other.slice_;
+  groups_ = 0;
   activate(other.active_lanes());
   waiting_.clear();
   first_waiting_ = UINT32_MAX;
@@ -129,15 +134,15 @@ void Fragment::activate(const LaneSet& lanes) {
   const std::uint32_t chunk_bytes = job_->chunk_bytes;
   std::uint32_t count = 0;
   for (std::uint32_t index = 0; index < chunks; ++index) {
-    chunks_[count] = {index * chunk_bytes, lanes[index], static_cast<std::uint16_t>(index)};
+    active_.chunks[count] = {index * chunk_bytes, lanes[index], static_cast<std::uint16_t>(index)};
     count += lanes[index] != 0 ? 1 : 0;
   }
-  chunk_count_ = count;
+  active_.chunk_count = count;
   std::uint32_t lane_count = 0;
   for (const ChunkMask mask : lanes) {
     lane_count += lanes_in(mask);
   }
-  lane_count_ = lane_count;
+  active_.lane_count = lane_count;
 }
 
 LaneSet& Fragment::waiting_at(StepId step) {
@@ -174,20 +179,20 @@ const Step* Fragment::resume_waiting() {
 const Step* Fragment::diverge(const LaneSet& taken, StepId if_taken, StepId otherwise) {
   const unsigned flip = if_taken < otherwise ? 0 : all_lanes;
   LaneSet& later = waiting_at(std::max(if_taken, otherwise));
-  const std::uint32_t before = chunk_count_;
+  const std::uint32_t before = active_.chunk_count;
   std::uint32_t count = 0;
   std::uint32_t lane_count = 0;
   for (std::uint32_t index = 0; index < before; ++index) {
-    ActiveChunk chunk = chunks_[index];
+    ActiveChunk chunk = active_.chunks[index];
     const auto going_on = static_cast<ChunkMask>(chunk.mask & (taken[index] ^ flip));
     later[chunk.index] |= chunk.mask ^ going_on;
     chunk.mask = going_on;
-    chunks_[count] = chunk;
+    active_.chunks[count] = chunk;
     count += going_on != 0 ? 1 : 0;
     lane_count += lanes_in(going_on);
   }
-  chunk_count_ = count;
-  lane_count_ = lane_count;
+  active_.chunk_count = count;
+  active_.lane_count = lane_count;
   return go_to(std::min(if_taken, otherwise));
 }
 

@@ -92,7 +92,7 @@ class Fragment {
 
   [[nodiscard]] BatchState& batch() const { return *batch_; }
   [[nodiscard]] const Job& job() const { return *job_; }
-  [[nodiscard]] std::span<const ActiveChunk> active() const { return {chunks_.data(), chunk_count_}; }
+  [[nodiscard]] std::span<const ActiveChunk> active() const { return {active_.chunks.data(), active_.chunk_count}; }
   [[nodiscard]] Column column(Slot slot) const { return {frame_, slot}; }
   [[nodiscard]] char* frame() const { return frame_; }
   template <typename T>
@@ -107,7 +107,7 @@ class Fragment {
   [[nodiscard]] LaneSet active_lanes() const;
 
   // For the step that ends a block.
-  void count_work(const Step& step) { work_ += std::uint64_t{step.detail} * lane_count_; }
+  void count_work(const Step& step) { work_ += std::uint64_t{step.detail} * active_.lane_count; }
   const Step* go_to(StepId target) { return target < first_waiting_ ? steps_ + target : wait_at(target); }
   // `taken` has a mask for each active chunk, and names some lanes but not all.
   const Step* diverge(const LaneSet& taken, StepId if_taken, StepId otherwise);
@@ -116,6 +116,12 @@ class Fragment {
   const Step* resume_waiting();
 
  private:
+  struct ActiveLanes {
+    std::uint32_t chunk_count = 0;
+    std::uint32_t lane_count = 0;
+    std::array<ActiveChunk, max_chunks> chunks{};
+  };
+
   struct Waiting {
     StepId step;
     LaneSet lanes;
@@ -128,18 +134,19 @@ class Fragment {
   const Step* wait_at(StepId target);
 
   char* frame_ = nullptr;
-  std::uint32_t chunk_count_ = 0;
-  std::uint32_t lane_count_ = 0;
   StepId first_waiting_ = UINT32_MAX;
   const Step* steps_ = nullptr;
   std::uint64_t work_ = 0;
   const Job* job_ = nullptr;
   BatchState* batch_ = nullptr;
-  std::array<ActiveChunk, max_chunks> chunks_{};
+  ActiveLanes active_;
   // The earliest is last.
   std::vector<Waiting> waiting_;
   const Step* next_ = nullptr;
+  // As it last started.
   std::uint32_t slice_ = 0;
+  std::uint32_t groups_ = 0;
+  ActiveLanes at_start_;
   std::uint32_t polls_ = 0;
   AlignedBytes memory_;
 };

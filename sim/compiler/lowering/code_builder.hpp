@@ -80,6 +80,7 @@ class CodeBuilder {
 
   // In simplification.cpp. Each gives no_value if it has nothing better.
   ValueId simplify(const Expression& expression);
+  ValueId simplify_fused(ValueId a, ValueId b, ValueId c);
   ValueId simplify_with_constant(Operation operation, ValueId a, std::uint64_t b);
   ValueId simplify_division(Operation operation, ValueId a, std::uint64_t divisor);
   ValueId simplify_truncation(ValueId value, int depth);

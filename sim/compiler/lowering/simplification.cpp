@@ -89,6 +89,9 @@ ValueId CodeBuilder::simplify(const Expression& expression) {
     const std::optional<std::uint64_t> condition = constant_in(a);
     return b == c ? b : !condition ? no_value : *condition != 0 ? b : c;
   }
+  if (operation == fused_multiply_add) {
+    return simplify_fused(a, b, c);
+  }
   if (operation == truncate) {
     return simplify_truncation(a, 0);
   }
@@ -104,6 +107,21 @@ ValueId CodeBuilder::simplify(const Expression& expression) {
     }
   }
   return expression.width == Width::wide ? simplify_as_narrow(expression) : no_value;
+}
+
+// Clang contracts a difference by negating an operand.
+ValueId CodeBuilder::simplify_fused(ValueId a, ValueId b, ValueId c) {
+  const auto before_negation = [&](ValueId value) {
+    const Expression& definition = facts_[value].definition;
+    const bool flips_sign =
+        definition.is(bit_xor) && constant_in(definition.operands[1]) == all_ones(definition.width) / 2 + 1;
+    return flips_sign ? definition.operands[0] : no_value;
+  };
+  if (const ValueId subtracted = before_negation(c); subtracted != no_value) {
+    return apply(fused_multiply_subtract, a, b, subtracted);
+  }
+  const ValueId factor = before_negation(a);
+  return factor == no_value ? no_value : apply(fused_subtract_product, factor, b, c);
 }
 
 ValueId CodeBuilder::simplify_with_constant(Operation operation, ValueId a, std::uint64_t b) {

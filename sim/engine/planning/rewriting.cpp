@@ -163,6 +163,11 @@ constexpr std::array fusions{
     Fusion{Operation::shift_right, Operation::bit_xor, Operation::shift_right_xor},
     Fusion{Operation::shift_right, Operation::bit_and, Operation::shift_right_and},
     Fusion{Operation::multiply, Operation::subtract, Operation::multiply_subtract},
+    Fusion{Operation::float_add, Operation::float_add, Operation::float_add_three},
+    Fusion{Operation::float_multiply, Operation::float_multiply, Operation::float_multiply_three},
+    Fusion{Operation::float_add, Operation::float_multiply, Operation::float_add_multiply},
+    Fusion{Operation::float_subtract, Operation::float_multiply, Operation::float_subtract_multiply},
+    Fusion{Operation::float_multiply, Operation::float_add, Operation::float_multiply_add},
 };
 
 void fuse(Instruction& outer, std::size_t side, const Instruction& inner) {

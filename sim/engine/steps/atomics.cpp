@@ -53,8 +53,8 @@ T update_shared(T& memory, T value, T expected) {
 }
 
 template <AtomicOperation Which, typename T>
-T update_irregular(const Access& access, const Fragment& fragment, const ActiveChunk& chunk, unsigned lane, T value,
-                   T expected) {
+[[gnu::noinline]] T update_irregular(const Access& access, const Fragment& fragment, const ActiveChunk& chunk,
+                                     unsigned lane, T value, T expected) {
   T old = 0;
   if (transfer_lane(access, fragment, chunk, lane, reinterpret_cast<char*>(&old), false) && access.writes) {
     T changed = updated<Which>(old, value, expected);
@@ -64,41 +64,102 @@ T update_irregular(const Access& access, const Fragment& fragment, const ActiveC
 }
 
 template <AtomicOperation Which, typename T>
-const Step* atomic(const Step* step, Fragment& fragment) {
-  const Job& job = fragment.job();
-  const Access access = job.plan.accesses[step->detail];
-  const std::int64_t uniform_part = uniform_offset(access.offset, fragment);
-  bool has_changed = false;
-  for (const ActiveChunk chunk : fragment.active()) {
-    const std::uint32_t* allocations = fragment.column(access.allocation).in<std::uint32_t>(chunk);
-    T* results = fragment.column(access.elements[0]).in<T>(chunk);
-    const T* values = fragment.column(access.elements[1]).in<T>(chunk);
-    const T* expected = fragment.column(access.elements[2]).in<T>(chunk);
-    for_each_lane(chunk.mask, [&](unsigned lane) {
-      const MappedObject& object = job.memory[allocations[lane]];
-      const std::int64_t offset = lane_offset(access.offset, uniform_part, fragment, chunk, lane);
-      const bool is_plain =
-          object.space != AddressSpace::private_memory && object.allows(offset, sizeof(T), access.writes);
-      char* memory = is_plain ? origin_of(object, fragment, chunk.index * chunk_lanes + lane) + offset : nullptr;
-      T old = 0;
-      if (!is_plain || reinterpret_cast<std::uintptr_t>(memory) % sizeof(T) != 0) [[unlikely]] {
-        old = update_irregular<Which>(access, fragment, chunk, lane, values[lane], expected[lane]);
-      } else if (T& word = *reinterpret_cast<T*>(memory); object.space == AddressSpace::local) {
-        old = std::exchange(word, updated<Which>(word, values[lane], expected[lane]));
-      } else {
-        old = update_shared<Which>(word, values[lane], expected[lane]);
+class Updater {
+ public:
+  static const Step* run(const Step* step, Fragment& fragment) {
+    Updater updater(fragment.job().plan.accesses[step->detail], fragment);
+    updater.update_all();
+    fragment.batch().changes += updater.has_changed_ ? 1 : 0;
+    return step + 1;
+  }
+
+ private:
+  Updater(const Access& access, const Fragment& fragment) : access_(access), fragment_(fragment) {}
+
+  // Calls update(chunk, lane, value, expected), which returns what the memory held.
+  template <typename Update>
+  [[gnu::always_inline]] void for_each_update(Update update) {
+    bool has_changed = false;
+    for (const ActiveChunk chunk : fragment_.active()) {
+      T* results = fragment_.column(access_.elements[0]).template in<T>(chunk);
+      const T* values = fragment_.column(access_.elements[1]).template in<T>(chunk);
+      const T* expected = fragment_.column(access_.elements[2]).template in<T>(chunk);
+      for (unsigned rest = chunk.mask; rest != 0; rest &= rest - 1) {
+        const auto lane = static_cast<unsigned>(std::countr_zero(rest));
+        const T value = values[lane];
+        const T old = update(chunk, lane, value, expected[lane]);
+        has_changed |= updated<Which>(old, value, expected[lane]) != old;
+        results[lane] = old;
       }
-      has_changed |= updated<Which>(old, values[lane], expected[lane]) != old;
-      results[lane] = old;
+    }
+    has_changed_ = has_changed;
+  }
+
+  // Null unless the lane may use the word, and it is one that the CPU can update.
+  [[gnu::always_inline]] static T* word_at(const MappedObject& object, char* origin, std::int64_t offset) {
+    const bool is_plain = object.space != AddressSpace::private_memory &&
+                          object.allows(offset, sizeof(T), Which != AtomicOperation::load) &&
+                          (reinterpret_cast<std::uintptr_t>(origin) + offset) % sizeof(T) == 0;
+    return is_plain ? reinterpret_cast<T*>(origin + offset) : nullptr;
+  }
+
+  // The lanes of a counter take one turn at the shared word for all of them.
+  void update_together(T& word) {
+    const std::atomic_ref<T> shared(word);
+    T before = shared.load();
+    T now = before;
+    do {
+      now = before;
+      for_each_update([&](const ActiveChunk&, unsigned, T value, T expected) {
+        return std::exchange(now, updated<Which>(now, value, expected));
+      });
+    } while (now != before && !shared.compare_exchange_strong(before, now));
+  }
+
+  // No other thread sees local memory. The parameters are copies, which can stay in registers while it is written.
+  void update_local(const MappedObject object, const Term index, std::int64_t base) {
+    const Column indices = fragment_.column(index.slot);
+    char* const origin = origin_of(object, fragment_, 0);
+    const std::uint32_t* group_offsets = fragment_.job().local_offsets();
+    for_each_update([&](const ActiveChunk& chunk, unsigned lane, T value, T expected) {
+      const auto offset = static_cast<std::int64_t>(base + term_value(index, indices.in<char>(chunk), lane));
+      T* word = word_at(object, origin + group_offsets[chunk.index * chunk_lanes + lane], offset);
+      return word != nullptr ? std::exchange(*word, updated<Which>(*word, value, expected))
+                             : update_irregular<Which>(access_, fragment_, chunk, lane, value, expected);
     });
   }
-  fragment.batch().changes += has_changed ? 1 : 0;
-  return step + 1;
-}
+
+  void update_all() {
+    const MemoryMap& memory = fragment_.job().memory;
+    const std::int64_t base = uniform_offset(access_.offset, fragment_);
+    if (access_.allocation.is_uniform()) {
+      const MappedObject& object = memory[fragment_.uniform<std::uint32_t>(access_.allocation)];
+      const bool is_local = object.space == AddressSpace::local;
+      if (is_local && access_.offset.index) {
+        return update_local(object, *access_.offset.index, base);
+      }
+      T* word = word_at(object, origin_of(object, fragment_, 0), base);
+      if (word != nullptr && !access_.offset.index && (!is_local || fragment_.job().packing.groups_per_batch == 1)) {
+        return update_together(*word);
+      }
+    }
+    for_each_update([&](const ActiveChunk& chunk, unsigned lane, T value, T expected) {
+      const MappedObject& object = memory[fragment_.column(access_.allocation).template in<std::uint32_t>(chunk)[lane]];
+      T* word = word_at(object, origin_of(object, fragment_, chunk.index * chunk_lanes + lane),
+                        lane_offset(access_.offset, base, fragment_, chunk, lane));
+      return word != nullptr ? update_shared<Which>(*word, value, expected)
+                             : update_irregular<Which>(access_, fragment_, chunk, lane, value, expected);
+    });
+  }
+
+  const Access& access_;
+  const Fragment& fragment_;
+  bool has_changed_ = false;
+};
 
 template <typename T, std::size_t... Operations>
 constexpr std::array<StepFunction, sizeof...(Operations)> steps_for(std::index_sequence<Operations...> /*unused*/) {
-  return {atomic<static_cast<AtomicOperation>(Operations), T>...};
+  return {Updater<static_cast<AtomicOperation>(Operations), T>::run...};
 }
 
 }  // namespace

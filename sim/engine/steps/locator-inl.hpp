@@ -83,6 +83,16 @@ class Locator {
     return classify(narrow.data(), chunk.mask, offsets);
   }
 
+  // Neighbouring chunks tend to have the same pattern, and to confirm it is much quicker than to find it. Calls
+  // visit(chunk, offset) for as long as whole chunks do, and returns the first that does not.
+  template <Pattern Expected, typename Visitor>
+  HWY_INLINE const ActiveChunk* follow(const ActiveChunk* chunk, const ActiveChunk* end, Visitor visit) const {
+    if (form_ == Form::narrow) {
+      return follow<Expected, std::int32_t>(chunk, end, visit);
+    }
+    return form_ == Form::wide ? follow<Expected, std::int64_t>(chunk, end, visit) : chunk;
+  }
+
  private:
   enum class Form : std::uint8_t { irregular, uniform, narrow, wide };
 
@@ -94,6 +104,35 @@ class Locator {
       return value >> std::countr_zero(static_cast<std::uint64_t>(divisor));
     }
     return value / divisor - (value % divisor < 0 ? 1 : 0);
+  }
+
+  template <Pattern Expected, typename Index, typename Visitor>
+  HWY_INLINE const ActiveChunk* follow(const ActiveChunk* chunk, const ActiveChunk* end, Visitor visit) const {
+    const Part<Index> part;
+    const Index step = Expected == Pattern::consecutive ? static_cast<Index>(step_) : 0;
+    const std::uint64_t span = span_ - static_cast<std::uint64_t>(step) * (chunk_lanes - 1);
+    const auto lowest = static_cast<std::uint64_t>(static_cast<std::int32_t>(lowest_));
+    alignas(64) std::array<Index, chunk_lanes> rises;
+    for (std::size_t lane = 0; lane < chunk_lanes; ++lane) {
+      rises[lane] = static_cast<Index>(lane) * step;
+    }
+    for (; chunk != end && chunk->mask == all_lanes; ++chunk) {
+      const ActiveChunk own = *chunk;
+      const Index* indices = indices_.in<Index>(own);
+      const auto differs = [&](std::size_t first) HWY_ATTR {
+        return hn::Ne(hn::Load(part, indices + first), hn::Add(hn::Set(part, *indices), hn::Load(part, &rises[first])));
+      };
+      auto any_differs = differs(0);
+      for (std::size_t first = hn::Lanes(part); first < chunk_lanes; first += hn::Lanes(part)) {
+        any_differs = hn::Or(any_differs, differs(first));
+      }
+      const std::uint64_t from_lowest = static_cast<std::uint64_t>(*indices) - lowest;
+      if (from_lowest > span || !hn::AllFalse(part, any_differs)) {
+        break;
+      }
+      visit(own, start_ + static_cast<std::int64_t>(from_lowest * scale_));
+    }
+    return chunk;
   }
 
   HWY_INLINE Location classify(const std::uint32_t* indices, unsigned mask, LaneOffsets& offsets) const {

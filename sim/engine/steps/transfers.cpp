@@ -144,8 +144,7 @@ class Mover {
   template <bool Writes>
   HWY_INLINE void move_irregularly() const {
     for (const ActiveChunk& chunk : fragment_.active()) {
-      // A copy, so that this object can stay in the CPU's registers.
-      Mover(*this).template move_irregularly<Writes>(chunk);
+      move_irregularly<Writes>(chunk);
     }
   }
 
@@ -167,10 +166,33 @@ class Mover {
       broadcast(memory, chunk);
     } else if (pattern == Pattern::consecutive && chunk.mask == all_lanes) {
       pack(memory, chunk);
+    } else if (pattern == Pattern::consecutive && is_one_word && HWY_TARGET <= HWY_AVX2) {
+      // Elsewhere Highway would write the other lanes' bytes back, which may be another thread's.
+      const Part<Lane> part;
+      for (std::size_t first = 0; first < chunk_lanes; first += hn::Lanes(part)) {
+        hn::BlendedStore(hn::Load(part, lanes_of(0, chunk) + first), part_of_mask(part, chunk.mask, first), part,
+                         reinterpret_cast<Lane*>(memory) + first);
+      }
     } else {
       spell_out(pattern, offsets);
       move_scattered<Writes>(memory, offsets, chunk);
     }
+  }
+
+  // A function of its own, so that its loop has the CPU's registers to itself.
+  template <bool Writes, Pattern Expected>
+  HWY_NOINLINE const ActiveChunk* move_run(const Locator& shared, char* origin, const std::uint32_t* group_offsets,
+                                           const ActiveChunk* first, const ActiveChunk* end) const {
+    const Mover mover = *this;
+    const Locator locator = shared;
+    return locator.follow<Expected>(first, end, [&](const ActiveChunk& chunk, std::int64_t offset) HWY_ATTR {
+      char* memory = origin + offset + group_offsets[chunk.index * chunk_lanes];
+      if constexpr (Expected == Pattern::same) {
+        mover.broadcast(memory, chunk);
+      } else {
+        Writes ? mover.pack(memory, chunk) : mover.unpack(memory, chunk);
+      }
+    });
   }
 
   template <bool Writes>
@@ -180,30 +202,40 @@ class Mover {
     }
     const MappedObject& target = object();
     if (target.space == AddressSpace::private_memory) {
-      return Mover(*this).template move_private<Writes>(target);
+      return move_private<Writes>(target);
     }
-    const Locator locator(access_, fragment_, target);
+    static constexpr std::array<std::uint32_t, max_lanes> no_offsets{};
     const Job& job = fragment_.job();
-    const bool has_several_groups = target.space == AddressSpace::local && job.packing.groups_per_batch > 1;
-    const std::uint32_t* group_offsets = has_several_groups ? job.local_offsets() : nullptr;
-    const bool chunks_hold_one_group = job.chunks_hold_one_group;
+    const bool is_local = target.space == AddressSpace::local;
+    const std::uint32_t* group_offsets = is_local ? job.local_offsets() : no_offsets.data();
+    const bool mixes_groups = is_local && !job.chunks_hold_one_group;
     char* const origin = origin_of(target, fragment_, 0);
-    for (const ActiveChunk chunk : fragment_.active()) {
+    const Locator locator(access_, fragment_, target);
+    const ActiveChunk* const end = std::to_address(fragment_.active().end());
+    for (const ActiveChunk* next = fragment_.active().data(); next != end;) {
+      const ActiveChunk chunk = *next++;
+      const std::uint32_t* of_groups = group_offsets + chunk.index * chunk_lanes;
       alignas(64) LaneOffsets offsets;
-      auto [pattern, offset] = locator.locate(chunk, offsets);
+      const auto [pattern, offset] = locator.locate(chunk, offsets);
       if (pattern == Pattern::irregular) [[unlikely]] {
-        Mover(*this).template move_irregularly<Writes>(chunk);
+        move_irregularly<Writes>(chunk);
         continue;
       }
-      if (has_several_groups && chunks_hold_one_group) {
-        offset += group_offsets[chunk.index * chunk_lanes];
-      } else if (has_several_groups) {
-        spell_out(std::exchange(pattern, Pattern::scattered), offsets);
+      if (mixes_groups) {
+        spell_out(pattern, offsets);
         for (std::size_t lane = 0; lane < chunk_lanes; ++lane) {
-          offsets[lane] += group_offsets[chunk.index * chunk_lanes + lane];
+          offsets[lane] += of_groups[lane] - *of_groups;
         }
       }
-      move_located<Writes>(origin + offset, pattern, offsets, chunk);
+      move_located<Writes>(origin + offset + *of_groups, mixes_groups ? Pattern::scattered : pattern, offsets, chunk);
+      if (mixes_groups || next == end || next->mask != all_lanes) {
+        continue;
+      }
+      if (pattern == Pattern::consecutive) {
+        next = move_run<Writes, Pattern::consecutive>(locator, origin, group_offsets, next, end);
+      } else if (!Writes && pattern == Pattern::same) {
+        next = move_run<false, Pattern::same>(locator, origin, group_offsets, next, end);
+      }
     }
   }
 
