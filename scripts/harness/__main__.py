@@ -1,7 +1,7 @@
 """Records other projects' programs on a real driver, replays them with none, and compares status and output.
 
 With --simulate or --peer, runs them on those drivers instead, and judges them by their own verdicts. The status is then
-1 if a case fails on the first of the drivers for no known cause.
+1 if a case fails on the first of the drivers, or has a finding, for no known cause.
 """
 
 import argparse
@@ -94,10 +94,10 @@ def replay_case(suite: Suite, case: Case, tools: Tools, options: argparse.Namesp
 
 
 def judge_case(suite: Suite, case: Case, peer: Driver | None, tools: Tools, parent: Path) -> Judgement:
-    """Every cache starts empty, so that the drivers' times compare. Only a failure's directory is left."""
+    """Every cache starts empty, so that the drivers' times compare. The directory stays if anything was wrong."""
     directory = new_directory(parent, suite.name, case.name, peer.name if peer else "clmimic")
     judgement = judge(suite, Workspace(tools, case, directory), peer)
-    if not judgement.has_failed:
+    if not judgement.explanation:
         shutil.rmtree(directory)
     return judgement
 

@@ -1,7 +1,7 @@
 """Runs one case on the simulator or on a peer, and judges it by what the program itself says."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from harness.case import Case, Suite, Tests
 from harness.driver import Driver
@@ -19,6 +19,9 @@ class Judgement:
     tests: Tests
     seconds: float
     launches: int
+    # The simulator reported a mistake, whatever the tests say.
+    has_finding: bool
+    # Empty if all is well.
     explanation: str
 
     @property
@@ -28,7 +31,8 @@ class Judgement:
     @property
     def headline(self) -> str:
         verdict = "FAILED" if self.has_failed else "passed" if "pass" in self.tests.values() else "skipped"
-        return f"{verdict} {self.suite}/{self.case} on {self.driver}, {self.seconds:.1f} s"
+        finding = ", with a finding" if self.has_finding else ""
+        return f"{verdict} {self.suite}/{self.case} on {self.driver}, {self.seconds:.1f} s{finding}"
 
 
 def judge(suite: Suite, workspace: Workspace, peer: Driver | None) -> Judgement:
@@ -38,18 +42,23 @@ def judge(suite: Suite, workspace: Workspace, peer: Driver | None) -> Judgement:
     result = workspace.bare(peer) if peer else workspace.simulate()
     counts = workspace.counts()
     tests: Tests = suite.tests(result.stdout) if suite.tests else {"": "pass"}
-    fault = _fault(case, result, counts, tests)
+    has_finding = peer is None and result.status == _FINDING
+    # A finding hides the program's own status, so its output must then show that the answer is right.
+    is_status_hidden = has_finding and bool(suite.tests or case.expected_output)
+    fault = _fault(case, replace(result, status=0) if is_status_hidden else result, counts, tests)
     if fault and "fail" not in tests.values():
         tests[""] = "fail"
-    explanation = "\n".join(filter(None, [fault, result.describe()])) if "fail" in tests.values() else ""
+    if "fail" in tests.values():
+        explanation = f"{fault or 'a test failed'}\n{result.describe()}"
+    else:
+        explanation = f"it has a finding\n{result.describe()}" if has_finding else ""
     driver = peer.name if peer else "clmimic"
-    return Judgement(suite.name, case.name, driver, tests, result.seconds, counts.launches, explanation)
+    return Judgement(suite.name, case.name, driver, tests, result.seconds, counts.launches, has_finding, explanation)
 
 
 def _fault(case: Case, result: Result, counts: Counts, tests: Tests) -> str:
     """What is wrong with the run as a whole, whatever its tests say."""
-    has_crashed = result.status >= 128 or result.status in (_FINDING, _LAUNCHER_FAILED)
-    if result.timed_out or has_crashed or (result.status != 0 and not case.may_fail):
+    if result.timed_out or result.status >= _LAUNCHER_FAILED or (result.status != 0 and not case.may_fail):
         return "it ended badly"
     if not tests:
         return "it gave no verdict"

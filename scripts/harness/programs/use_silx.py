@@ -38,7 +38,9 @@ def codec() -> None:
     counts = np.random.default_rng(seed=7).poisson(200, IMAGE.size).astype(np.int32)
     counts[::97] = 100_000
     packed = compByteOffset(counts)
-    check("decoded", ByteOffset(len(packed), counts.size)(packed).get(), counts)
+    # It releases the result's buffer when it goes.
+    decoder = ByteOffset(len(packed), counts.size)
+    check("decoded", decoder(packed).get(), counts)
 
 
 def tomography() -> None:
@@ -52,3 +54,4 @@ def tomography() -> None:
 
 if __name__ == "__main__":
     chosen(median, statistics, convolution, codec, tomography)()
+    print("right")

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from harness.case import Case, Suite
+from harness.case import Case, KnownCause, Suite
 
 # "_opencl" is left out to name the same filters on the CPU.
 _FILTERS = {
@@ -19,6 +19,14 @@ _FILTERS = {
 
 # For YUV, pad_opencl sets two of its colour's four floats, and passes whatever was on the stack in the others.
 _EXEMPTIONS = {"pad": ("--ignore-bytes", "pad:color:8:8")}
+
+_DEFECTS = [
+    KnownCause(
+        "pad",
+        r"out-of-bounds write in kernel 'pad'.*\n.*write_imagef.*\n.*$",
+        "It rounds its range up to 16 pixels, and writes past the edge of a plane, which GPUs ignore.",
+    )
+]
 
 # The two differ in rounding, at the edges, and in the colour of padding.
 _UNDER_30_DECIBELS = r"psnr_avg:[0-2]?\d\."
@@ -49,4 +57,4 @@ def _checked_case(name: str) -> Case:
     return replace(_case(name, graph, "320x240", 10), expected_output="psnr_avg", wrong_output=_UNDER_30_DECIBELS)
 
 
-SUITE = Suite("ffmpeg", lambda: [_checked_case(name) for name in _FILTERS])
+SUITE = Suite("ffmpeg", lambda: [_checked_case(name) for name in _FILTERS], defects=_DEFECTS)

@@ -27,6 +27,52 @@ _KNOWN_CAUSES = [
     ),
 ]
 
+_OVERRUN = r"^it has a finding\nstatus 86\nclmimic: out-of-bounds "
+
+_DEFECTS = [
+    KnownCause(
+        "api@clcreateprogramwithbinary",
+        "CL_INVALID_PROGRAM_EXECUTABLE",
+        "It makes a kernel from a program that it has not built.",
+    ),
+    KnownCause(
+        "api@clgetcommandqueueinfo",
+        "Get size of CL_QUEUE_SIZE",
+        "It asks a host queue for CL_QUEUE_SIZE, which is an error.",
+    ),
+    KnownCause("api@clgetdeviceinfo", "status 1$", "It wants the device's version to be OpenCL 1.1."),
+    KnownCause(
+        "api@clgetextensionfunctionaddressforplatform",
+        "return NULL if platform is not a valid platform",
+        "The loader puts the default platform in place of the null one.",
+    ),
+    KnownCause(
+        "program@execute@amdgcn-f32-inline-immediates",
+        "status 1$",
+        "It needs -cl-denorms-are-zero to flush denormals, which the option only permits.",
+    ),
+    KnownCause(
+        "program@execute@vload@*",
+        _OVERRUN + r"read in kernel 'vload(_half)?3_(local|private)_offset'.*\n.*\n.*$",
+        "It copies eight elements out of a buffer of seven.",
+    ),
+    KnownCause("program@execute@bswap", _OVERRUN, "One kernel has more work-items than its buffers have elements."),
+    KnownCause(
+        "program@execute@clz-optimizations",
+        _OVERRUN,
+        "Two kernels have more work-items than their buffers have elements.",
+    ),
+    KnownCause("program@execute@pyrit-wpa-psk", _OVERRUN, "Its output buffer is smaller than the structure in it."),
+    KnownCause(
+        "program@execute@constant-load", "wrote 8 bytes, with only 4", "It stores an int2 in a buffer of one int."
+    ),
+    KnownCause(
+        "program@execute@atomic_int64_cmpxchg-local",
+        r"past the end of 'mem' \(8 bytes\)",
+        "It keeps two longs in 8 bytes of local memory.",
+    ),
+]
+
 
 def _case(test: ElementTree.Element) -> Case:
     name = test.attrib["name"]
@@ -56,4 +102,4 @@ def _tests(output: str) -> Tests:
     return {"": "pass" if results[-1] == "pass" else "skip" if results[-1] == "skip" else "fail"}
 
 
-SUITE = Suite("piglit", _cases, _KNOWN_CAUSES, tests=_tests)
+SUITE = Suite("piglit", _cases, _KNOWN_CAUSES, _DEFECTS, tests=_tests)
