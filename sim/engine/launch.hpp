@@ -63,6 +63,7 @@ struct Launch {
   std::vector<Allocation> reachable;
   // Whether the device promises that a wave runs in lock-step even where no sub-group function asks for that.
   bool has_lock_step_waves = false;
+  bool flushes_denormals = false;
   // What would be printed beyond this is dropped.
   std::uint64_t printf_limit = 1U << 20U;
 };

@@ -1,5 +1,9 @@
 #include "sim/engine/worker.hpp"
 
+#ifdef __x86_64__
+#include <pmmintrin.h>
+#endif
+
 #include <algorithm>
 #include <cfenv>
 #include <deque>
@@ -17,15 +21,21 @@ constexpr std::size_t kept_budget = 4U << 20U;
 constexpr std::uint32_t idle_turns_to_part_a_wave = 64;
 
 // The program may have chosen another rounding mode, flushed denormals or unmasked traps.
-class DefaultArithmetic {
+class DeviceArithmetic {
  public:
-  DefaultArithmetic() {
+  explicit DeviceArithmetic([[maybe_unused]] bool flushes_denormals) {
     std::fegetenv(&saved_);
     std::fesetenv(FE_DFL_ENV);
+#ifdef __x86_64__
+    if (flushes_denormals) {
+      _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
+      _MM_SET_DENORMALS_ZERO_MODE(_MM_DENORMALS_ZERO_ON);
+    }
+#endif
   }
-  DefaultArithmetic(const DefaultArithmetic&) = delete;
-  DefaultArithmetic& operator=(const DefaultArithmetic&) = delete;
-  ~DefaultArithmetic() { std::fesetenv(&saved_); }
+  DeviceArithmetic(const DeviceArithmetic&) = delete;
+  DeviceArithmetic& operator=(const DeviceArithmetic&) = delete;
+  ~DeviceArithmetic() { std::fesetenv(&saved_); }
 
  private:
   std::fenv_t saved_{};
@@ -246,7 +256,7 @@ class SpareBatches {
 }  // namespace
 
 void work_on(Job& job, Observations& observations, const std::function<void()>& after_each) {
-  const DefaultArithmetic arithmetic;
+  const DeviceArithmetic arithmetic(job.launch.flushes_denormals);
   std::unique_ptr<Batch> batch = SpareBatches::take();
   Worker(job, observations).run(*batch, after_each);
   SpareBatches::keep(std::move(batch));

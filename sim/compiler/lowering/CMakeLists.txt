@@ -1,4 +1,5 @@
 add_library(clmimic_lowering STATIC
+  block_operations.cpp
   block_order.cpp
   calls.cpp
   code_builder.cpp

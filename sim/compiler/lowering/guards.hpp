@@ -14,6 +14,9 @@ namespace clmimic::sim {
 // For a function's own instructions, before any pass but the promotion of its scalar variables.
 void guard_function(llvm::Function& function, const LoweringOptions& options);
 
+// For a load or a store that is added later.
+void guard_access(llvm::Instruction& access);
+
 // True if it released anything.
 bool release_harmless(llvm::Function& function);
 
@@ -25,11 +28,8 @@ void replace_undefined_values(llvm::Function& function);
 
 // The value that a guard stands for, or null if it is no guard.
 llvm::Value* guarded_value(const llvm::Value& value);
+llvm::Value& unguarded(llvm::Value& value);
 
 bool is_volatile_in_source(const llvm::Instruction& access);
-
-// Turns copies and fills into loads and stores: only those that can do without a loop, or all.
-enum class Expansion : std::uint8_t { short_only, all };
-bool expand_block_operations(llvm::Function& function, Expansion which);
 
 }  // namespace clmimic::sim

@@ -22,6 +22,7 @@
 #include <llvm/Transforms/Utils/Mem2Reg.h>
 
 #include "sim/compiler/builtins/builtins.hpp"
+#include "sim/compiler/lowering/block_operations.hpp"
 #include "sim/compiler/lowering/guards.hpp"
 #include "sim/compiler/lowering/translator.hpp"
 #include "sim/compiler/lowering/unrolling.hpp"

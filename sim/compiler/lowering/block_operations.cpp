@@ -1,0 +1,128 @@
+#include "sim/compiler/lowering/block_operations.hpp"
+
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/LowerMemIntrinsics.h>
+
+#include "sim/compiler/lowering/guards.hpp"
+#include "sim/program/kernel_code.hpp"
+
+namespace clmimic::sim {
+namespace {
+
+// One of constant length. Its elements are moved singly on the side that is a private variable, so that it can be
+// split.
+class BlockOperation {
+ public:
+  explicit BlockOperation(llvm::MemIntrinsic& operation)
+      : operation_(operation), copy_(llvm::dyn_cast<llvm::MemTransferInst>(&operation)) {
+    llvm::Align alignment = operation.getDestAlign().valueOrOne();
+    if (copy_ != nullptr) {
+      alignment = std::min(alignment, copy_->getSourceAlign().valueOrOne());
+    }
+    size_ = llvm::cast<llvm::ConstantInt>(operation.getLength())->getZExtValue();
+    unit_ = std::min(llvm::commonAlignment(alignment, size_).value(), std::uint64_t{sizeof(std::uint32_t)});
+  }
+
+  [[nodiscard]] bool is_short() const { return size_ <= 64 * unit_; }
+
+  void expand() {
+    const std::uint64_t stride = max_access_elements * unit_;
+    const std::uint64_t looped = is_short() ? 0 : size_ / stride;
+    if (looped != 0) {
+      const auto [body, counter] =
+          llvm::SplitBlockAndInsertSimpleForLoop(llvm::IRBuilder<>(&operation_).getInt32(looped), &operation_);
+      llvm::IRBuilder<> builder(body);
+      move(builder, builder.CreateMul(counter, builder.getInt32(stride)), max_access_elements);
+    }
+    llvm::IRBuilder<> builder(&operation_);
+    for (std::uint64_t offset = looped * stride; offset < size_; offset += stride) {
+      move(builder, builder.getInt32(offset), std::min(stride, size_ - offset) / unit_);
+    }
+    operation_.eraseFromParent();
+  }
+
+ private:
+  void move(llvm::IRBuilder<>& builder, llvm::Value* offset, unsigned count) {
+    builder.SetCurrentDebugLocation(operation_.getDebugLoc());
+    llvm::Type* element = builder.getIntNTy(8 * unit_);
+    llvm::Type* vector = llvm::FixedVectorType::get(element, count);
+    const auto pointer = [&](llvm::Value* base, unsigned index) {
+      return builder.CreatePtrAdd(&unguarded(*base), builder.CreateAdd(offset, builder.getInt32(index * unit_)));
+    };
+    const auto is_variable = [](llvm::Value* base) {
+      return llvm::isa<llvm::AllocaInst>(unguarded(*base).stripInBoundsOffsets());
+    };
+    const llvm::Align alignment(unit_);
+
+    llvm::Value* value = llvm::Constant::getNullValue(vector);
+    if (copy_ == nullptr) {
+      llvm::Value* byte = llvm::cast<llvm::MemSetInst>(operation_).getValue();
+      value = builder.CreateBitCast(builder.CreateVectorSplat(count * unit_, byte), vector);
+    } else if (is_variable(copy_->getRawSource())) {
+      for (unsigned index = 0; index < count; ++index) {
+        llvm::LoadInst* load = builder.CreateAlignedLoad(element, pointer(copy_->getRawSource(), index), alignment);
+        guard_access(*load);
+        value = builder.CreateInsertElement(value, load, index);
+      }
+    } else {
+      value = builder.CreateAlignedLoad(vector, pointer(copy_->getRawSource(), 0), alignment);
+      guard_access(*llvm::cast<llvm::Instruction>(value));
+    }
+
+    if (!is_variable(operation_.getRawDest())) {
+      guard_access(*builder.CreateAlignedStore(value, pointer(operation_.getRawDest(), 0), alignment));
+      return;
+    }
+    for (unsigned index = 0; index < count; ++index) {
+      llvm::Value* part = builder.CreateExtractElement(value, index);
+      guard_access(*builder.CreateAlignedStore(part, pointer(operation_.getRawDest(), index), alignment));
+    }
+  }
+
+  llvm::MemIntrinsic& operation_;
+  llvm::MemTransferInst* copy_;
+  std::uint64_t size_;
+  std::uint64_t unit_;
+};
+
+void expand_bytewise(llvm::MemIntrinsic& operation) {
+  const llvm::TargetTransformInfo target(operation.getDataLayout());
+  if (auto* fill = llvm::dyn_cast<llvm::MemSetInst>(&operation)) {
+    llvm::expandMemSetAsLoop(fill);
+  } else if (auto* copy = llvm::dyn_cast<llvm::MemCpyInst>(&operation)) {
+    llvm::expandMemCpyAsLoop(copy, target);
+  } else if (!llvm::expandMemMoveAsLoop(llvm::cast<llvm::MemMoveInst>(&operation), target)) {
+    return;
+  }
+  operation.eraseFromParent();
+}
+
+}  // namespace
+
+bool expand_block_operations(llvm::Function& function, Expansion which) {
+  std::vector<llvm::MemIntrinsic*> operations;
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    if (auto* operation = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction)) {
+      operations.push_back(operation);
+    }
+  }
+  bool has_expanded = false;
+  for (llvm::MemIntrinsic* operation : operations) {
+    if (llvm::isa<llvm::MemMoveInst>(operation) || !llvm::isa<llvm::ConstantInt>(operation->getLength())) {
+      if (which == Expansion::all) {
+        expand_bytewise(*operation);
+      }
+    } else if (BlockOperation block(*operation);
+               which == Expansion::all || (block.is_short() && operation->isVolatile())) {
+      block.expand();
+      has_expanded = true;
+    }
+  }
+  return has_expanded;
+}
+
+}  // namespace clmimic::sim
