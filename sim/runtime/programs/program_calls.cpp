@@ -183,7 +183,10 @@ std::size_t global_variables_size(const Build& build) {
 Result<Answer> get_build_info(Program& program, Device& device, cl_program_build_info query) {
   const std::optional<std::size_t> place = program.place_of(device);
   TRY(require(Rule::device_in_program, place.has_value()));
-  const std::shared_ptr<const Build> build = program.build(*place);
+  std::shared_ptr<const Build> build = program.build(*place);
+  for (const Device* whole = device.parent(); whole && build->status == CL_BUILD_NONE; whole = whole->parent()) {
+    build = program.build(program.place_of(*whole).value_or(*place));
+  }
   switch (query) {
     case CL_PROGRAM_BUILD_STATUS:
       return Answer::of<cl_build_status>(build->status);

@@ -101,6 +101,22 @@ TEST_F(Devices, ArePartitionedEquallyAndByCounts) {
   EXPECT_EQ(error_of(clCreateCommandQueue, own, small, 0), CL_INVALID_DEVICE);
 }
 
+TEST_F(Devices, ASubDeviceHasWhatWasBuiltForItsParent) {
+  const cl_device_partition_property one_unit[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1, 0, 0};
+  Device part;
+  CALL(clCreateSubDevices, device, one_unit, 1, part.receive(), nullptr);
+  const cl_device_id both[] = {part, device};
+  context = CREATE(clCreateContext, nullptr, 2, both, nullptr, nullptr);
+  queue = CREATE(clCreateCommandQueue, context, part, 0);
+  const Program program = build("kernel void k(global int* out) { *out = 7; }");
+  EXPECT_EQ(query<cl_build_status>(clGetProgramBuildInfo, program, part, CL_PROGRAM_BUILD_STATUS), CL_BUILD_SUCCESS);
+  const Kernel store = CREATE(clCreateKernel, program, "k");
+  const Mem out = empty_buffer(4);
+  set_arguments(store, out);
+  launch(store, {1});
+  EXPECT_EQ(read<cl_int>(out), Ints{7});
+}
+
 TEST_F(Devices, ContextsAndQueuesCheckTheirProperties) {
   const auto platform = reinterpret_cast<cl_context_properties>(the_platform());
   const auto context_error = [&](std::vector<cl_context_properties> properties) {
