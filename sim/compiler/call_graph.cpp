@@ -33,6 +33,10 @@ std::string why_undefined(const llvm::Function& function) {
 
 }  // namespace
 
+llvm::Function* callee_of(const llvm::CallBase& call) {
+  return llvm::dyn_cast<llvm::Function>(call.getCalledOperand()->stripPointerCastsAndAliases());
+}
+
 CallGraph::CallGraph(llvm::Module& module, std::string& log) : layout_(module.getDataLayout()), log_(log) {
   for (const llvm::GlobalVariable& variable : module.globals()) {
     if (is_local(variable) || variable.isDeclaration()) {
@@ -103,7 +107,7 @@ void CallGraph::visit_call(llvm::CallBase& call, Node& caller) {
     refuse(call, "inline assembly is not supported");
     return;
   }
-  auto* callee = llvm::dyn_cast<llvm::Function>(call.getCalledOperand()->stripPointerCastsAndAliases());
+  llvm::Function* callee = callee_of(call);
   if (callee == nullptr) {
     refuse(call, "calls through pointers are not supported");
     return;
@@ -112,9 +116,8 @@ void CallGraph::visit_call(llvm::CallBase& call, Node& caller) {
     refuse(call, fmt::format("'{}' is declared with one type and defined with another", name_of(*callee)));
     return;
   }
-  // The call may be through an alias, or from an object that did not know the function to be a kernel. LLVM takes a
-  // call with the wrong convention to be unreachable.
-  call.setCalledOperand(callee);
+  // The caller's object may not have known the function to be a kernel, and LLVM takes a call with the wrong
+  // convention to be unreachable.
   call.setCallingConv(callee->getCallingConv());
 
   if (callee->isDeclaration()) {

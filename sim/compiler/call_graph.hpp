@@ -10,6 +10,9 @@
 
 namespace clmimic::sim {
 
+// Null for inline assembly and for a call through a pointer. The types of the call and the function may differ.
+llvm::Function* callee_of(const llvm::CallBase& call);
+
 class CallGraph {
  public:
   // Errors are added to `log`, each once.

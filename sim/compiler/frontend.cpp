@@ -74,6 +74,32 @@ class DeviceExtensionPragmas : public clang::PPCallbacks {
   clang::DiagnosticsEngine& diagnostics_;
 };
 
+// A generated source can draw a warning for each of its statements, and nobody reads them all.
+class LogPrinter : public clang::TextDiagnosticPrinter {
+ public:
+  LogPrinter(llvm::raw_ostream& log, clang::DiagnosticOptions* options)
+      : TextDiagnosticPrinter(log, options), log_(log) {}
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
+    if (level != clang::DiagnosticsEngine::Note) {
+      is_skipping_ = level == clang::DiagnosticsEngine::Warning && ++warnings_ > most_warnings;
+      if (is_skipping_ && warnings_ == most_warnings + 1) {
+        log_ << "note: further warnings are left out\n";
+      }
+    }
+    if (!is_skipping_) {
+      TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
+    }
+  }
+
+ private:
+  static constexpr unsigned most_warnings = 200;
+
+  llvm::raw_ostream& log_;
+  unsigned warnings_ = 0;
+  bool is_skipping_ = false;
+};
+
 // Most programs are built with the same arguments as the one before.
 clang::CompilerInvocation& invocation_for(const std::vector<std::string>& arguments) {
   static std::vector<std::string> last_arguments;
@@ -151,7 +177,7 @@ std::unique_ptr<llvm::Module> compile_source(const CompileRequest& request, cons
   clang::LangOptions& language = invocation.getLangOpts();
 
   llvm::raw_string_ostream log(outcome.log);
-  clang::TextDiagnosticPrinter printer(log, &invocation.getDiagnosticOpts());
+  LogPrinter printer(log, &invocation.getDiagnosticOpts());
   clang::DiagnosticsEngine diagnostics(new clang::DiagnosticIDs, &invocation.getDiagnosticOpts(), &printer, false);
   clang::ProcessWarningOptions(diagnostics, invocation.getDiagnosticOpts());
 
@@ -162,7 +188,9 @@ std::unique_ptr<llvm::Module> compile_source(const CompileRequest& request, cons
 
   clang::FileManager files({}, make_source_files(request.headers, find));
   clang::SourceManager sources(diagnostics, files);
-  sources.setMainFileID(sources.createFileID(llvm::MemoryBufferRef(request.source, main_source_name)));
+  // On a last line with no end, Clang finds each column by counting from the start, and many sources are one line.
+  const std::string text = request.source.ends_with('\n') ? request.source : request.source + '\n';
+  sources.setMainFileID(sources.createFileID(llvm::MemoryBufferRef(text, main_source_name)));
 
   const auto search = search_options(invocation, request.options);
   clang::HeaderSearch headers(search, sources, diagnostics, language, target.get());

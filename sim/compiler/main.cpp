@@ -17,19 +17,18 @@ namespace {
 // Clang recurses once for each term of an expression, and generated sources have sums of many thousands.
 constexpr unsigned stack_size = 512U << 20U;
 
+// Nothing comes once the program has gone.
 template <typename Message>
-Message receive() {
-  const std::optional<std::string> bytes = receive_message(compiler_socket);
-  std::optional<Message> message = bytes ? decode<Message>(*bytes) : std::nullopt;
+Message or_exit(std::optional<Message> message) {
   if (!message) {
     _exit(0);
   }
   return std::move(*message);
 }
 
-FileAnswer find_file(const std::string& path) {
-  send_message(compiler_socket, encode<Reply>(FileQuery{path}));
-  return receive<FileAnswer>();
+std::string ask(const Reply& query) {
+  send_message(compiler_socket, encode(query));
+  return or_exit(receive_message(compiler_socket));
 }
 
 void serve() {
@@ -37,9 +36,11 @@ void serve() {
   llvm::setBugReportMsg("");
   llvm::EnablePrettyStackTrace();
 
-  Service service(find_file);
+  Service service([](const std::string& path) { return or_exit(decode<FileAnswer>(ask(FileQuery{path}))); },
+                  [] { return ask(BitcodeQuery{}); });
   while (true) {
-    send_message(compiler_socket, encode<Reply>(service.answer(receive<Request>())));
+    const Request request = or_exit(decode<Request>(or_exit(receive_message(compiler_socket))));
+    send_message(compiler_socket, encode<Reply>(service.answer(request)));
     service.tidy_up();
   }
 }

@@ -5,6 +5,7 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Linker/Linker.h>
 
 #include "icd/report.hpp"
@@ -24,10 +25,14 @@ bool is_kernel(const llvm::Function& function) {
          !function.isDeclaration();
 }
 
-std::unique_ptr<llvm::Module> readable(llvm::Expected<std::unique_ptr<llvm::Module>> module) {
-  if (!module) {
-    throw Failure("the program's binary can't be read: " + llvm::toString(module.takeError()));
+void check_read(llvm::Error error) {
+  if (error) {
+    throw Failure("the program's binary can't be read: " + llvm::toString(std::move(error)));
   }
+}
+
+std::unique_ptr<llvm::Module> readable(llvm::Expected<std::unique_ptr<llvm::Module>> module) {
+  check_read(module.takeError());
   return std::move(*module);
 }
 
@@ -64,10 +69,12 @@ void adopt_sources(const ProgramInfo& input, llvm::Module& module, std::vector<S
   }
 }
 
-// Nothing more will be linked in, so no definition can be replaced, and LLVM's lists of symbols have no use.
+// Nothing more will be linked in, so no definition can be replaced, and nothing will come to use an idle constant.
 void seal(llvm::Module& module) {
   for (llvm::GlobalVariable& variable : llvm::make_early_inc_range(module.globals())) {
-    if (variable.getName().starts_with("llvm.")) {
+    variable.removeDeadConstantUsers();
+    const bool is_constant = variable.getAddressSpace() == static_cast<unsigned>(AddressSpace::constant);
+    if (variable.use_empty() && (is_constant || variable.getName().starts_with("llvm."))) {
       variable.eraseFromParent();
     }
   }
@@ -78,7 +85,42 @@ void seal(llvm::Module& module) {
   }
 }
 
+// Some programs include far more than their kernels call. From an object, the rest is then never even read.
+void drop_uncalled_functions(llvm::Module& module) {
+  llvm::SetVector<llvm::Function*> called;
+  for (llvm::Function& function : module) {
+    if (function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL) {
+      called.insert(&function);
+    }
+  }
+  for (std::size_t next = 0; next < called.size(); ++next) {
+    check_read(called[next]->materialize());
+    for (llvm::Instruction& instruction : llvm::instructions(*called[next])) {
+      auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+      if (llvm::Function* callee = call == nullptr ? nullptr : callee_of(*call)) {
+        called.insert(callee);
+      }
+    }
+  }
+  for (llvm::GlobalAlias& alias : llvm::make_early_inc_range(module.aliases())) {
+    alias.replaceAllUsesWith(alias.getAliasee());
+    alias.eraseFromParent();
+  }
+  for (llvm::Function& function : module) {
+    if (!called.contains(&function)) {
+      function.deleteBody();
+    }
+  }
+  check_read(module.materializeAll());
+  for (llvm::Function& function : llvm::make_early_inc_range(module)) {
+    if (function.isDeclaration() && function.use_empty()) {
+      function.eraseFromParent();
+    }
+  }
+}
+
 bool describe_executable(llvm::Module& module, Outcome& outcome) {
+  drop_uncalled_functions(module);
   seal(module);
   CallGraph calls(module, outcome.log);
   for (llvm::Function& function : module) {
@@ -108,7 +150,14 @@ struct Service::Workspace {
     return lowering->lower(*kernel);
   }
 
-  // The module's, while more of its kernels may be asked for. A module that is loaded lazily reads from it.
+  // Functions are read only as they are needed.
+  void load(std::string bytes) {
+    bitcode = std::move(bytes);
+    module = readable(llvm::getLazyBitcodeModule({bitcode, "binary"}, context));
+  }
+
+  // Set while more of the module's kernels may be asked for.
+  std::optional<Digest> kept_as;
   std::string bitcode;
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> module;
@@ -116,7 +165,8 @@ struct Service::Workspace {
   std::optional<Lowering> lowering;
 };
 
-Service::Service(FileFinder find) : find_(std::move(find)) {}
+Service::Service(FileFinder find, std::function<std::string()> fetch_bitcode)
+    : find_(std::move(find)), fetch_bitcode_(std::move(fetch_bitcode)) {}
 Service::~Service() = default;
 
 Outcome Service::answer(const Request& request) {
@@ -135,7 +185,7 @@ Outcome Service::answer(const Request& request) {
 }
 
 void Service::tidy_up() {
-  if (workspace_ && workspace_->bitcode.empty()) {
+  if (workspace_ && !workspace_->kept_as) {
     workspace_.reset();
   }
 }
@@ -161,28 +211,38 @@ void Service::serve(const CompileRequest& request, Outcome& outcome) {
 
 void Service::serve(const LinkRequest& request, Outcome& outcome) {
   workspace_ = std::make_unique<Workspace>();
-  llvm::LLVMContext& context = workspace_->context;
-  context.setDiagnosticHandlerCallBack(add_to_log, &outcome.log);
-  workspace_->module = std::make_unique<llvm::Module>("linked", context);
-
-  llvm::Linker linker(*workspace_->module);
-  for (const ProgramInfo& input : request.inputs) {
-    std::unique_ptr<llvm::Module> module = readable(llvm::parseBitcodeFile({input.bitcode, "object"}, context));
-    adopt_sources(input, *module, outcome.program.sources);
-    if (linker.linkInModule(std::move(module))) {
-      return;
-    }
+  if (request.inputs.size() == 1) {
+    workspace_->load(request.inputs.front().bitcode);
+    outcome.program.sources = request.inputs.front().sources;
+  } else if (!link(request.inputs, outcome)) {
+    return;
   }
   outcome.program.type = request.type;
   outcome.program.needs_uniform_groups = std::ranges::any_of(request.inputs, &ProgramInfo::needs_uniform_groups);
   finish(request.lowering, outcome);
 }
 
+bool Service::link(const std::vector<ProgramInfo>& inputs, Outcome& outcome) {
+  llvm::LLVMContext& context = workspace_->context;
+  context.setDiagnosticHandlerCallBack(add_to_log, &outcome.log);
+  workspace_->module = std::make_unique<llvm::Module>("linked", context);
+
+  llvm::Linker linker(*workspace_->module);
+  for (const ProgramInfo& input : inputs) {
+    std::unique_ptr<llvm::Module> module = readable(llvm::parseBitcodeFile({input.bitcode, "object"}, context));
+    adopt_sources(input, *module, outcome.program.sources);
+    if (linker.linkInModule(std::move(module))) {
+      return false;
+    }
+  }
+  return true;
+}
+
 void Service::serve(const LowerRequest& request, Outcome& outcome) {
-  if (!workspace_ || workspace_->options != request.lowering || workspace_->bitcode != request.bitcode) {
+  if (!workspace_ || workspace_->options != request.lowering || workspace_->kept_as != request.bitcode) {
     workspace_ = std::make_unique<Workspace>();
-    workspace_->bitcode = request.bitcode;
-    workspace_->module = readable(llvm::getLazyBitcodeModule({workspace_->bitcode, "executable"}, workspace_->context));
+    workspace_->load(fetch_bitcode_());
+    workspace_->kept_as = request.bitcode;
   }
   outcome.code = workspace_->lower(request.kernel, request.lowering);
   outcome.has_succeeded = true;
@@ -194,6 +254,7 @@ void Service::finish(const LoweringOptions& options, Outcome& outcome) {
   if (program.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE && !describe_executable(module, outcome)) {
     return;
   }
+  check_read(module.materializeAll());
   llvm::raw_string_ostream stream(program.bitcode);
   llvm::WriteBitcodeToFile(module, stream);
   outcome.has_succeeded = true;

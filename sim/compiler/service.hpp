@@ -10,7 +10,7 @@ namespace clmimic::sim {
 
 class Service {
  public:
-  explicit Service(FileFinder find);
+  Service(FileFinder find, std::function<std::string()> fetch_bitcode);
   ~Service();
 
   Outcome answer(const Request& request);
@@ -23,9 +23,11 @@ class Service {
   void serve(const CompileRequest& request, Outcome& outcome);
   void serve(const LinkRequest& request, Outcome& outcome);
   void serve(const LowerRequest& request, Outcome& outcome);
+  bool link(const std::vector<ProgramInfo>& inputs, Outcome& outcome);
   void finish(const LoweringOptions& options, Outcome& outcome);
 
   FileFinder find_;
+  std::function<std::string()> fetch_bitcode_;
   std::unique_ptr<Workspace> workspace_;
 };
 

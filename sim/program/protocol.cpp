@@ -15,8 +15,6 @@
 #include "icd/bytes.hpp"
 #include "sim/program/kernel_code.hpp"
 
-namespace clmimic::sim {
-
 // A structured binding names every member, so one that is added to a message can't be forgotten here.
 #define MEMBERS(Message, ...)                          \
   template <typename Archive>                          \
@@ -25,7 +23,12 @@ namespace clmimic::sim {
     archive(__VA_ARGS__);                              \
   }
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
+namespace clmimic {
+MEMBERS(Digest, low, high)
+}  // namespace clmimic
+
+namespace clmimic::sim {
+
 MEMBERS(ArgumentInfo, kind, size, image_type, is_depth_image, name, type_name, space, access, qualifiers)
 MEMBERS(KernelInfo, name, arguments, offers_argument_info, attributes, group_size, local_size, private_size, code)
 MEMBERS(Relocation, offset, size, target, addend)
@@ -41,6 +44,7 @@ MEMBERS(LowerRequest, lowering, bitcode, kernel)
 MEMBERS(Outcome, has_succeeded, is_repeatable, log, program, code)
 MEMBERS(FileQuery, path)
 MEMBERS(FileAnswer, kind, text, device, inode)
+MEMBERS(Dependency, path, state)
 MEMBERS(Compilation, dependencies, outcome)
 MEMBERS(Instruction, opcode, variant, width, element_bytes, space, is_volatile, detail, site, targets, operands,
         results)
@@ -50,12 +54,9 @@ MEMBERS(MemoryObject, kind, space, index, size, alignment, name)
 MEMBERS(Site, file, line, column)
 MEMBERS(PrintfField, kind, element_bytes, elements)
 MEMBERS(KernelCode, wave_width, widths, inputs, blocks, objects, argument_names, files, sites, printf_layouts)
-// NOLINTEND(bugprone-macro-parentheses)
 
 template <typename Archive>
-void serialize(Archive& archive, Dependency& dependency) {
-  archive(dependency.path, dependency.state.low, dependency.state.high);
-}
+void serialize(Archive& /*archive*/, BitcodeQuery& /*query*/) {}
 
 namespace {
 

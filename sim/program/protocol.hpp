@@ -1,8 +1,8 @@
 // What the ICD and the compiler's process say to each other.
 //
-// The ICD sends a Request and gets an Outcome. In between, the compiler may send any number of FileQuery messages, and
-// gets a FileAnswer to each. It never touches the disk itself. So paths mean what they mean to the program, and an
-// Outcome depends on nothing but the request, the answers and the compiler, which is what lets the ICD cache it.
+// The ICD sends a Request and gets an Outcome. In between, the compiler may send queries, and gets an answer to each.
+// It never touches the disk itself. So paths mean what they mean to the program, and an Outcome depends on nothing but
+// the request, the answers and the compiler, which is what lets the ICD cache it.
 #pragma once
 
 #include <optional>
@@ -59,9 +59,10 @@ struct LinkRequest {
   cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
 };
 
+// The kernels of a large program are asked for one by one, so its bitcode is only named. See BitcodeQuery.
 struct LowerRequest {
   LoweringOptions lowering;
-  std::string bitcode;
+  Digest bitcode;
   std::string kernel;
 };
 
@@ -92,7 +93,10 @@ struct FileAnswer {
   std::uint64_t inode = 0;
 };
 
-using Reply = std::variant<FileQuery, Outcome>;
+// For the bitcode that a LowerRequest names, unless the compiler still has it. The answer is the bare bytes.
+struct BitcodeQuery {};
+
+using Reply = std::variant<FileQuery, BitcodeQuery, Outcome>;
 
 // A FileQuery, and a digest of what it found.
 struct Dependency {

@@ -58,7 +58,12 @@ LaunchLimits::LaunchLimits(const DeviceProfile& device)
 }
 
 Binary::Binary(Context& context, const DeviceProfile& device, ProgramInfo info)
-    : context_(context), device_(device), limits_(device), info_(std::move(info)), executables_(info_.kernels.size()) {}
+    : context_(context),
+      device_(device),
+      limits_(device),
+      info_(std::move(info)),
+      bitcode_digest_(digest_of(info_.bitcode)),
+      executables_(info_.kernels.size()) {}
 
 std::shared_ptr<const Binary> Binary::load(Context& context, const DeviceProfile& device, std::string_view bytes) {
   const std::optional<std::string_view> contents = unseal(stamp_of(device), bytes);
@@ -87,7 +92,7 @@ const Executable& Binary::executable(const KernelInfo& kernel, bool has_wide_ids
   }
   LoweringOptions options = lowering_options_of(device_);
   options.has_wide_ids = has_wide_ids;
-  const Outcome outcome = run_compiler(LowerRequest{options, info_.bitcode, kernel.name});
+  const Outcome outcome = run_compiler(LowerRequest{options, bitcode_digest_, kernel.name}, info_.bitcode);
   if (!outcome.has_succeeded) {
     const std::string_view reason(outcome.log.data(), outcome.log.find_last_not_of('\n') + 1);
     throw Failure(fmt::format("cannot run kernel '{}': {}", kernel.name, reason));

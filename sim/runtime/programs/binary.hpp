@@ -4,6 +4,7 @@
 #include <atomic>
 #include <memory>
 
+#include "icd/digest.hpp"
 #include "sim/program/program_info.hpp"
 #include "sim/runtime/core/context.hpp"
 
@@ -72,6 +73,7 @@ class Binary {
   const DeviceProfile& device_;
   LaunchLimits limits_;
   ProgramInfo info_;
+  Digest bitcode_digest_;
   Lazy<std::string> bytes_;
   // For each kernel, with narrow and with wide ids.
   std::vector<std::array<Lazy<Executable>, 2>> executables_;

@@ -91,15 +91,18 @@ Status from_source(const Program& program, const SourceStage& stage, const std::
 
 Status from_binary(const Program& program, const Device& device, Build& build) {
   TRY(require(Rule::built_binary_loaded, build.binary != nullptr));
-  TRY(read_compile_options(build.options, device.profile(), building.options, build.log).status());
+  const CompileOptions options =
+      TRY(read_compile_options(build.options, device.profile(), building.options, build.log));
+  ProgramInfo info = build.binary->info();
+  info.needs_uniform_groups = info.needs_uniform_groups || options.needs_uniform_groups;
   if (build.type() == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
     // A new one, so that the program's variables start afresh.
-    build.binary = std::make_shared<Binary>(program.context(), device.profile(), build.binary->info());
+    build.binary = std::make_shared<Binary>(program.context(), device.profile(), std::move(info));
     return {};
   }
   TRY(refuse(Rule::built_binary_executable));
-  return make_binary(LinkRequest{lowering_options_of(device.profile()), {build.binary->info()}}, program.context(),
-                     device, building.success, build);
+  return make_binary(LinkRequest{lowering_options_of(device.profile()), {std::move(info)}}, program.context(), device,
+                     building.success, build);
 }
 
 Status build_program(Program& program, cl_uint count, const cl_device_id* handles, const char* options,

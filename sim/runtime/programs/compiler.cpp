@@ -44,7 +44,7 @@ Digest stamp_for(std::string_view encoded) {
   return digest_of(bytes_of(std::array{compiler_identity(), digest_of(encoded)}));
 }
 
-Outcome run_compiler(const Request& request) {
+Outcome run_compiler(const Request& request, std::string_view bitcode) {
   const std::string encoded = encode(request);
   const Digest key = stamp_for(encoded);
   const DiskCache cache;
@@ -56,11 +56,12 @@ Outcome run_compiler(const Request& request) {
   }
 
   Compilation compilation;
-  compilation.outcome = ask_compiler(encoded, [&](const std::string& path) {
+  const auto find_and_note = [&](const std::string& path) {
     FileAnswer file = find_file(path);
     compilation.dependencies.push_back({path, state_of(file)});
     return file;
-  });
+  };
+  compilation.outcome = ask_compiler({encoded, find_and_note, bitcode});
   if (compilation.outcome.is_repeatable) {
     cache.store(key, encode(compilation));
   }

@@ -5,8 +5,8 @@
 
 namespace clmimic::sim {
 
-// Throws a Failure only if there is no compiler to run.
-Outcome run_compiler(const Request& request);
+// `bitcode` is that which a LowerRequest names. Throws a Failure only if there is no compiler to run.
+Outcome run_compiler(const Request& request, std::string_view bitcode = {});
 
 // What the compiler is told of a path. Devices and pipes count as missing, since reading one might never end.
 FileAnswer find_file(const std::string& path);

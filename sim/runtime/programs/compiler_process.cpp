@@ -72,7 +72,7 @@ class Descriptor {
   std::pair<dev_t, ino_t> identity_;
 };
 
-// Starts the compiler with none of the program's descriptors, signal settings, environment or terminal.
+// Starts the compiler with none of the program's descriptors, signal mask or environment, and out of reach of Ctrl-C.
 class Spawner {
  public:
   Spawner(int socket, int output) {
@@ -85,7 +85,7 @@ class Spawner {
     posix_spawn_file_actions_addchdir_np(&actions_, "/");
 
     posix_spawnattr_init(&attributes_);
-    posix_spawnattr_setflags(&attributes_, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
+    posix_spawnattr_setflags(&attributes_, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
     // __TIME__ is local.
     if (const char* zone = std::getenv("TZ")) {
       time_zone_ = fmt::format("TZ={}", zone);
@@ -152,9 +152,9 @@ class CompilerProcess {
   }
 
   // Nothing if the process has gone.
-  std::optional<Outcome> ask(std::string_view request, const std::function<FileAnswer(const std::string&)>& find_file) {
+  std::optional<Outcome> ask(const Question& question) {
     const int socket = socket_->number();
-    bool is_listening = socket_->is_intact() && send_message(socket, request);
+    bool is_listening = socket_->is_intact() && send_message(socket, question.request);
     while (is_listening) {
       std::optional<Reply> reply = decode<Reply>(receive_message(socket).value_or(""));
       if (!reply) {
@@ -164,7 +164,9 @@ class CompilerProcess {
         has_answered = true;
         return std::move(*outcome);
       }
-      is_listening = send_message(socket, encode(find_file(std::get<FileQuery>(*reply).path)));
+      const auto* file = std::get_if<FileQuery>(&*reply);
+      is_listening = file != nullptr ? send_message(socket, encode(question.find_file(file->path)))
+                                     : send_message(socket, question.bitcode);
     }
     return std::nullopt;
   }
@@ -262,10 +264,10 @@ Digest compiler_identity() {
   return identity;
 }
 
-Outcome ask_compiler(std::string_view request, const std::function<FileAnswer(const std::string&)>& find_file) {
+Outcome ask_compiler(const Question& question) {
   while (true) {
     Lease lease;
-    if (std::optional<Outcome> outcome = lease.process->ask(request, find_file)) {
+    if (std::optional<Outcome> outcome = lease.process->ask(question)) {
       lease.is_sound = true;
       return std::move(*outcome);
     }

@@ -13,7 +13,15 @@ namespace clmimic::sim {
 // Differs between any two builds of the compiler. Throws a Failure if there is no compiler.
 Digest compiler_identity();
 
-// `request` is an encoded Request. A crash is an outcome that has failed and is not repeatable.
-Outcome ask_compiler(std::string_view request, const std::function<FileAnswer(const std::string& path)>& find_file);
+struct Question {
+  // An encoded Request.
+  std::string_view request;
+  // What the compiler's queries are answered from.
+  std::function<FileAnswer(const std::string& path)> find_file;
+  std::string_view bitcode;
+};
+
+// A crash is an outcome that has failed and is not repeatable.
+Outcome ask_compiler(const Question& question);
 
 }  // namespace clmimic::sim

@@ -92,6 +92,7 @@ Result<std::optional<Range>> read_range(const GivenRange& given, const KernelOnD
   if (given.local_size != nullptr) {
     std::copy_n(given.local_size, given.dimensions, range.local_size.begin());
   } else {
+    TRY(require(Rule::required_group_size_given, limits.version >= 300));
     std::copy_n(kernel.info->required_group_size.begin(), given.dimensions, range.local_size.begin());
   }
   TRY(check_local_size(range, kernel));

@@ -149,6 +149,35 @@ TEST_F(Compiler, CopesWithAProgramThatReusesEveryDescriptor) {
   EXPECT_EQ(wait_for(child), 0);
 }
 
+// Builds with the driver at that path, which `place` puts there.
+void build_with_driver(const std::function<void(const fs::path&)>& place) {
+  {
+    const Scratch scratch;
+    const fs::path driver = scratch.path / "driver.so";
+    place(driver);
+    const Variable vendors("OCL_ICD_VENDORS", driver);
+    const Variable filenames("OCL_ICD_FILENAMES", driver);
+    const Variable no_cache("CLMIMIC_CACHE_SIZE", "0");
+    std::cerr << "status " << clBuildProgram(Rig().unbuilt(""), 0, nullptr, nullptr, nullptr, nullptr);
+  }
+  std::exit(0);
+}
+
+TEST(CompilersFile, IsFoundBesideTheDriversRealFile) {
+  EXPECT_EXIT(build_with_driver([](const fs::path& link) { fs::create_symlink(CLMIMIC_TEST_SIMULATOR, link); }),
+              testing::ExitedWithCode(0), "status 0");
+  EXPECT_EXIT(build_with_driver([](const fs::path& copy) { fs::copy_file(CLMIMIC_TEST_SIMULATOR, copy); }),
+              testing::ExitedWithCode(125), "cannot open '.*/clmimic-compiler': No such file");
+}
+
+// The driver tells one compiler from another by this page alone.
+TEST(CompilersFile, HasItsBuildIdInTheFirstPage) {
+  std::string page(4096, '\0');
+  std::ifstream(fs::path(CLMIMIC_TEST_SIMULATOR).replace_filename("clmimic-compiler")).read(page.data(), 4096);
+  using namespace std::string_view_literals;
+  EXPECT_TRUE(e2e::contains(page, "\3\0\0\0GNU\0"sv));
+}
+
 TEST_F(Cache, AHitNeedsNoCompiler) {
   const std::string warning = "#warning kept\n";
   EXPECT_EQ(evaluate("1", "", warning), 1);

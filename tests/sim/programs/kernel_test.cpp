@@ -221,6 +221,9 @@ TEST_F(Launches, MayBeUnevenOnlyFromOpenClC2) {
   EXPECT_EQ(launch_status(kernel(source, "k", "-cl-std=CL3.0"), {10}, {4}), CL_SUCCESS);
   EXPECT_EQ(launch_status(kernel(source, "k", "-cl-std=CL3.0 -cl-uniform-work-group-size"), {10}, {4}),
             CL_INVALID_WORK_GROUP_SIZE);
+  const Program reloaded = loaded(binary_of(build(source, "-cl-std=CL3.0")));
+  CALL(clBuildProgram, reloaded, 0, nullptr, "-cl-uniform-work-group-size", nullptr, nullptr);
+  EXPECT_EQ(launch_status(Kernel(CREATE(clCreateKernel, reloaded, "k")), {10}, {4}), CL_INVALID_WORK_GROUP_SIZE);
   const Kernel mixed = CREATE(clCreateKernel, linked({compiled(source, "-cl-std=CL3.0"), compiled("")}), "k");
   EXPECT_EQ(launch_status(mixed, {10}, {4}), CL_INVALID_WORK_GROUP_SIZE);
 }
@@ -244,6 +247,21 @@ TEST_F(Launches, ChooseALocalSizeThatDividesTheRange) {
   EXPECT_EQ(chosen(bound, {8, 8}), 4'002);
   EXPECT_EQ(launch_status(bound, {8, 8}, {2, 4}), CL_INVALID_WORK_GROUP_SIZE);
   EXPECT_EQ(launch_status(bound, {8}), CL_INVALID_WORK_GROUP_SIZE);
+}
+
+TEST(Profiles, AnOldDeviceHasStricterRanges) {
+  expect_under_profile("[[devices]]\nCL_DEVICE_VERSION = \"OpenCL 1.0 old\"\n", [](const ProgramRig& rig) {
+    const Kernel k = rig.kernel("__attribute__((reqd_work_group_size(1, 1, 1))) kernel void k() {}", "k");
+    const auto status = [&](const std::size_t* offset, const std::size_t* global, const std::size_t* local) {
+      return clEnqueueNDRangeKernel(rig.queue, k, 1, offset, global, local, 0, nullptr, nullptr);
+    };
+    const std::size_t zero = 0;
+    const std::size_t one = 1;
+    EXPECT_EQ(status(nullptr, &one, &one), CL_SUCCESS);
+    EXPECT_EQ(status(&zero, &one, &one), CL_INVALID_GLOBAL_OFFSET);
+    EXPECT_EQ(status(nullptr, &zero, &one), CL_INVALID_GLOBAL_WORK_SIZE);
+    EXPECT_EQ(status(nullptr, &one, nullptr), CL_INVALID_WORK_GROUP_SIZE);
+  });
 }
 
 TEST_F(Launches, HaveIdsBeyond32Bits) {

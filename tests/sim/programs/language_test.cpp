@@ -95,6 +95,16 @@ TEST_F(Language, InlineFunctionsKeepTheirBodies) {
   EXPECT_EQ(result_of(build("inline" + storing("5"))), 5);
 }
 
+TEST_F(Language, FunctionsMayBeAliasesOrBlocks) {
+  const std::string aliases =
+      "int f(void) { return 4; } int g(void) __attribute__((alias(\"f\")));"
+      "int h(void) { return 0; } int unused(void) __attribute__((alias(\"h\")));";
+  EXPECT_EQ(result_of(linked({compiled(aliases + storing("g()"))})), 4);
+  EXPECT_EQ(evaluate("^(int x) { return x + *out; }(2) + twice(3)", "-cl-std=CL2.0",
+                     "int (^const twice)(int) = ^(int x) { return 2 * x; };"),
+            8);
+}
+
 TEST_F(Language, LongLongHas64Bits) {
   EXPECT_EQ(evaluate("sizeof(long long) + sizeof(1ULL)"), 16);
   EXPECT_EQ(evaluate("(get_global_size(0) * ~0ULL) >> 60"), 15);
@@ -156,11 +166,22 @@ TEST_F(Logs, WarningsCanBeHiddenOrMadeErrors) {
   EXPECT_THAT(log_of_failure(source, "-Werror"), HasSubstr("error: beware"));
 }
 
+TEST_F(Logs, LeaveOutEndlessWarningsButNoError) {
+  std::string source;
+  for (int line = 0; line < 1000; ++line) {
+    source += "#warning again\n";
+  }
+  const std::string log = log_of_failure(source + "#error last\n");
+  EXPECT_LT(std::ranges::count(log, '\n'), 1000);
+  EXPECT_THAT(log, HasSubstr("further warnings are left out\n<source>:1001:2: error: last"));
+}
+
 TEST_F(Logs, NameWhatAKernelCannotDo) {
   const auto log = [&](const std::string& source) { return log_of_failure(source, "-cl-std=CL2.0"); };
   EXPECT_EQ(log("int f(void);" + storing("f()")), "<source>:2:42: error: undefined function 'f'\n");
   EXPECT_THAT(log("extern constant int c;" + storing("c")), HasSubstr("undefined variable 'c'"));
-  EXPECT_THAT(log("extern constant int c; constant int* constant p = &c;"), HasSubstr("undefined variable 'c'"));
+  EXPECT_THAT(log("extern constant int c; constant int* constant p = &c;" + storing("(&p)[*out][0]")),
+              HasSubstr("undefined variable 'c'"));
   EXPECT_THAT(log("int g(); int f() { return g(); } int g() { return f(); }" + storing("f()")), HasSubstr("recursi"));
   EXPECT_THAT(log("kernel void k() { __asm__(\"nop\"); }"), HasSubstr("inline assembly"));
   EXPECT_THAT(log("kernel void k(read_only pipe int p) {}"), HasSubstr("pipe"));

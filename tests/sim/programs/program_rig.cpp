@@ -104,7 +104,7 @@ int wait_for(pid_t child) {
 
 cl_long ProgramRig::result_of(cl_program program) const {
   const Kernel k = CREATE(clCreateKernel, program, "k");
-  const Mem out = empty_buffer(sizeof(cl_long));
+  const Mem out = buffer_of(std::vector<cl_long>{0});
   set_arguments(k, out);
   launch(k, {1});
   return read<cl_long>(out)[0];

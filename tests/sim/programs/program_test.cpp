@@ -172,6 +172,19 @@ TEST_F(Binaries, OfEveryTypeLoadAgain) {
   EXPECT_EQ(binary_of(executable), binary);
 }
 
+TEST_F(Binaries, OfExecutablesLeaveOutFunctionsThatNoKernelCalls) {
+  const Scratch scratch;
+  scratch.write("f.h", "int function_that_nobody_calls(void) { return 1; }");
+  const std::string source = "#include <f.h>" + storing("1");
+  const std::string options = "-I" + scratch.path.string();
+  const auto has_function = [](const Program& program) {
+    return e2e::contains(binary_of(program), "that_nobody_calls");
+  };
+  EXPECT_TRUE(has_function(linked({compiled(source, options)}, "-create-library")));
+  EXPECT_FALSE(has_function(linked({compiled(source, options)})));
+  EXPECT_FALSE(has_function(build(source, options)));
+}
+
 TEST_F(Binaries, DamagedOrForeignOnesAreRefused) {
   const std::string binary = binary_of(build(storing("1")));
   for (std::size_t place = 0; place < binary.size(); place += place < 64 ? 1 : 97) {
