@@ -204,6 +204,7 @@ void Service::serve(const CompileRequest& request, Outcome& outcome) {
   ProgramInfo& program = outcome.program;
   program.type = request.type;
   program.needs_uniform_groups = request.options.needs_uniform_groups || request.options.language_version < 200;
+  program.flushes_denormals = request.options.flushes_denormals;
   program.sources = request.headers;
   program.sources.push_back({std::string(main_source_name), request.source});
   finish(request.target.lowering, outcome);
@@ -217,7 +218,9 @@ void Service::serve(const LinkRequest& request, Outcome& outcome) {
   } else if (!link(request.inputs, outcome)) {
     return;
   }
-  outcome.program.type = request.type;
+  outcome.program.type = request.options.type;
+  outcome.program.flushes_denormals =
+      request.options.flushes_denormals || std::ranges::all_of(request.inputs, &ProgramInfo::flushes_denormals);
   outcome.program.needs_uniform_groups = std::ranges::any_of(request.inputs, &ProgramInfo::needs_uniform_groups);
   finish(request.lowering, outcome);
 }

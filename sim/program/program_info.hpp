@@ -78,6 +78,7 @@ struct ProgramInfo {
   // Those that are not on disk, for findings to quote.
   std::vector<SourceFile> sources;
   bool needs_uniform_groups = true;
+  bool flushes_denormals = false;
 
   // Only an executable has these.
   std::vector<KernelInfo> kernels;

@@ -34,12 +34,13 @@ MEMBERS(KernelInfo, name, arguments, offers_argument_info, attributes, group_siz
 MEMBERS(Relocation, offset, size, target, addend)
 MEMBERS(VariableInfo, space, size, alignment, initial_bytes, relocations)
 MEMBERS(SourceFile, name, text)
-MEMBERS(ProgramInfo, type, bitcode, sources, needs_uniform_groups, kernels, variables)
+MEMBERS(ProgramInfo, type, bitcode, sources, needs_uniform_groups, flushes_denormals, kernels, variables)
 MEMBERS(CompilerTarget, address_bits, extensions, features, macros, lowering)
-MEMBERS(CompileOptions, version, macros, directories, single_precision, relaxed, finite, uniform, argument_info, hides,
-        fails)
+MEMBERS(CompileOptions, version, macros, directories, single_precision, relaxed, finite, uniform, flushes,
+        argument_info, hides, fails)
 MEMBERS(CompileRequest, target, options, source, headers, type)
-MEMBERS(LinkRequest, lowering, inputs, type)
+MEMBERS(LinkOptions, type, flushes_denormals)
+MEMBERS(LinkRequest, lowering, options, inputs)
 MEMBERS(LowerRequest, lowering, bitcode, kernel)
 MEMBERS(Outcome, has_succeeded, is_repeatable, log, program, code)
 MEMBERS(FileQuery, path)

@@ -38,6 +38,7 @@ struct CompileOptions {
   bool has_relaxed_math = false;
   bool has_finite_math = false;
   bool needs_uniform_groups = false;
+  bool flushes_denormals = false;
   bool offers_argument_info = false;
   bool hides_warnings = false;
   bool fails_on_warnings = false;
@@ -52,11 +53,16 @@ struct CompileRequest {
   cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
 };
 
-struct LinkRequest {
-  LoweringOptions lowering;
-  std::vector<ProgramInfo> inputs;
+struct LinkOptions {
   // A library or an executable.
   cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
+  bool flushes_denormals = false;
+};
+
+struct LinkRequest {
+  LoweringOptions lowering;
+  LinkOptions options;
+  std::vector<ProgramInfo> inputs;
 };
 
 // The kernels of a large program are asked for one by one, so its bitcode is only named. See BitcodeQuery.

@@ -101,8 +101,8 @@ Status from_binary(const Program& program, const Device& device, Build& build) {
     return {};
   }
   TRY(refuse(Rule::built_binary_executable));
-  return make_binary(LinkRequest{lowering_options_of(device.profile()), {std::move(info)}}, program.context(), device,
-                     building.success, build);
+  return make_binary(LinkRequest{lowering_options_of(device.profile()), {}, {std::move(info)}}, program.context(),
+                     device, building.success, build);
 }
 
 Status build_program(Program& program, cl_uint count, const cl_device_id* handles, const char* options,
@@ -180,14 +180,14 @@ Result<ObjectAndStatus<Program>> link_program(Context& context, cl_uint count, c
   const std::vector programs = TRY(listed_programs(context, {input_handles, input_count}));
   TRY(require_callback(callback, user_data));
   TRY(require_tool(devices, CL_DEVICE_LINKER_AVAILABLE, Rule::linker_available));
-  const cl_program_binary_type type = TRY(read_link_options(text_of(options)));
+  const LinkOptions link_options = TRY(read_link_options(text_of(options)));
 
   std::vector<Ref<Device>> linked_devices;
   std::map<const Device*, Request> requests;
   for (const Ref<Device>& device : devices) {
     if (std::vector inputs = TRY(link_inputs(programs, *device)); !inputs.empty()) {
       linked_devices.push_back(device);
-      requests[device.get()] = LinkRequest{lowering_options_of(device->profile()), std::move(inputs), type};
+      requests[device.get()] = LinkRequest{lowering_options_of(device->profile()), link_options, std::move(inputs)};
     }
   }
   TRY(require(Rule::link_inputs_compiled, !linked_devices.empty()));

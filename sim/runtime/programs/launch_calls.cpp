@@ -17,6 +17,7 @@ class PendingLaunch {
   PendingLaunch(const KernelOnDevice& kernel, Queue& queue)
       : binary_(kernel.binary), kernel_(kernel.info), context_(&queue.context()), device_(queue.device()) {
     launch_.has_lock_step_waves = binary_->device().has_lock_step_waves;
+    launch_.flushes_denormals = binary_->info().flushes_denormals;
     launch_.printf_limit = binary_->limits().printf_bytes;
   }
 

@@ -28,7 +28,7 @@ constexpr auto switches = std::to_array<Switch>({
     {"-cl-opt-disable"},
     {"-cl-strict-aliasing"},
     {"-cl-mad-enable"},
-    {"-cl-denorms-are-zero", true},
+    {"-cl-denorms-are-zero", true, &CompileOptions::flushes_denormals},
     {"-cl-no-signed-zeros", true},
     // As OpenCL 1.2 spells it for the linker.
     {"-cl-no-signed-zeroes", true},
@@ -151,7 +151,8 @@ Result<CompileOptions> read_compile_options(std::string_view text, const DeviceP
   return options;
 }
 
-Result<cl_program_binary_type> read_link_options(std::string_view text) {
+Result<LinkOptions> read_link_options(std::string_view text) {
+  LinkOptions options;
   bool creates_library = false;
   bool enables_link_options = false;
   for (const BuildOption& option : split_build_options(text)) {
@@ -162,10 +163,12 @@ Result<cl_program_binary_type> read_link_options(std::string_view text) {
     } else {
       const Switch* known = find_switch(option.flag);
       TRY(require(Rule::link_options_known, known != nullptr && known->is_for_linker_too));
+      options.flushes_denormals = options.flushes_denormals || option.flag == "-cl-denorms-are-zero";
     }
   }
   TRY(require(Rule::link_options_enabled_for_library, creates_library || !enables_link_options));
-  return creates_library ? CL_PROGRAM_BINARY_TYPE_LIBRARY : CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
+  options.type = creates_library ? CL_PROGRAM_BINARY_TYPE_LIBRARY : CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
+  return options;
 }
 
 }  // namespace clmimic::sim

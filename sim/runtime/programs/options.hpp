@@ -24,7 +24,6 @@ struct OptionRules {
 Result<CompileOptions> read_compile_options(std::string_view text, const DeviceProfile& device, OptionRules rules,
                                             std::string& log);
 
-// The type of binary that the options ask for.
-Result<cl_program_binary_type> read_link_options(std::string_view text);
+Result<LinkOptions> read_link_options(std::string_view text);
 
 }  // namespace clmimic::sim

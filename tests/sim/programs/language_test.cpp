@@ -62,6 +62,16 @@ TEST_F(Options, RelaxedMathDefinesItsMacrosAndChangesNoResult) {
             3);
 }
 
+TEST_F(Options, DenormalsAreZeroOnlyOnRequest) {
+  const std::string source = storing("as_int(as_float(*(global int*)out + 6) * 0.5f)");
+  const char* option = "-cl-denorms-are-zero";
+  EXPECT_EQ(result_of(build(source)), 3);
+  EXPECT_EQ(result_of(build(source, option)), 0);
+  EXPECT_EQ(result_of(linked({compiled(source, option)})), 0);
+  EXPECT_EQ(result_of(linked({compiled(source)}, option)), 0);
+  EXPECT_EQ(result_of(linked({compiled(source), compiled("", option)})), 3);
+}
+
 TEST_F(Language, MacrosAreThoseOfTheDevice) {
   for (const char* name : {"cl_khr_fp64", "cl_khr_subgroups", "cl_khr_subgroup_ballot", "cl_khr_image2d_from_buffer",
                            "__IMAGE_SUPPORT__", "__ENDIAN_LITTLE__", "CL_VERSION_3_0"}) {
