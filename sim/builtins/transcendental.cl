@@ -61,7 +61,7 @@ T pow(T x, T y) {
   const T power = sleef_pow(x, y);
   if (RARELY(isinf(power) && is_finite_nonzero(x))) {
     const T root = sleef_pow(fabs(x), y / 2);
-    return copysign(root * root, power);
+    return y == 1 ? x : copysign(root * root, power);
   }
   return power;
 #endif

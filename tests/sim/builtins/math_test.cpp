@@ -197,6 +197,10 @@ TEST_P(Math, FunctionsOfTwoAreWithinTheirBounds) {
         sample_columns({GetParam(), int_type}, random_rows));
 }
 
+TEST_P(Math, TheFirstPowerOfTheLargestValueIsFinite) {
+  check({{"pow(x, y)", OF(x)}}, {{GetParam(), {GetParam().lowest(), GetParam().highest()}}, {GetParam(), {1, 1}}});
+}
+
 TEST_P(Math, PrescribedValuesAreExact) {
   const Number infinity = INFINITY;
   check({{"atan2pi(x, y)", OF(std::atan2(x, y) / pi)},
