@@ -45,6 +45,10 @@ target_link_libraries(clmimic-compiler PRIVATE clmimic_lowering clmimic_builtins
                       clmimic_llvm)
 # With nothing to load or relocate it starts at once. The build id is how the ICD tells one compiler from another.
 target_link_options(clmimic-compiler PRIVATE -static LINKER:--gc-sections LINKER:--build-id)
+# LLVM names these for plug-ins and home directories. The compiler needs neither, and a static glibc lacks them.
+foreach(function dlopen getpwnam_r getpwuid_r)
+  target_link_options(clmimic-compiler PRIVATE LINKER:--wrap=${function} LINKER:--defsym=__wrap_${function}=abort)
+endforeach()
 
 string(REGEX MATCH "^[0-9]+" llvm_major "${CLMIMIC_LLVM_VERSION}")
 set(base_header "${CLMIMIC_LLVM_LIBRARY_DIR}/clang/${llvm_major}/include/opencl-c-base.h")
