@@ -129,8 +129,10 @@ TEST_F(Overloads, ADeclarationWithOtherParametersIsNoBuiltIn) {
   for (const std::string declaration :
        {"sin(long x)", "vload4(long x)", "atomic_inc(long x)", "convert_int2(long x)"}) {
     const std::string name = declaration.substr(0, declaration.find('('));
-    const Program program = unbuilt("__attribute__((overloadable)) long " + declaration +
-                                    "; kernel void own(global long* x) { *x = " + name + "(*x); }");
+    std::ostringstream source;
+    source << "__attribute__((overloadable)) long " << declaration << ";"
+           << "kernel void own(global long* x) { *x = " << name << "(*x); }";
+    const Program program = unbuilt(source.str());
     EXPECT_EQ(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr), CL_BUILD_PROGRAM_FAILURE) << name;
     EXPECT_NE(build_log(program).find(name), std::string::npos);
   }
