@@ -38,16 +38,16 @@ def _row(what: str, megabytes: float, detail: str) -> Row:
     return Row(f"Memory: {what}", "under 256 MB added", f"{megabytes:.0f} MB", megabytes < 256, detail)
 
 
-def peak_megabytes(workspace: Workspace, run: Callable[[], Result], interval: float = _SAMPLE_SECONDS) -> float:
+def peak_megabytes(workspace: Workspace, run: Callable[[], Result]) -> float:
     """The sum of each process's peak. getrusage would give only the largest of them."""
     peaks: dict[int, int] = {}
     finished = threading.Event()
 
-    def watch(group: int) -> None:
-        while not finished.wait(interval):
-            peaks.update(_peak_bytes(group))
+    def watch(session: int) -> None:
+        while not finished.wait(_SAMPLE_SECONDS):
+            peaks.update(_peak_bytes(session))
 
-    workspace.on_start = lambda group: threading.Thread(target=watch, args=[group]).start()
+    workspace.on_start = lambda session: threading.Thread(target=watch, args=[session]).start()
     try:
         succeeded(run())
     finally:
@@ -55,11 +55,11 @@ def peak_megabytes(workspace: Workspace, run: Callable[[], Result], interval: fl
     return sum(peaks.copy().values()) / 1e6
 
 
-def _peak_bytes(group: int) -> Iterator[tuple[int, int]]:
-    """The high-water mark of each process in the group, by its id."""
+def _peak_bytes(session: int) -> Iterator[tuple[int, int]]:
+    """The high-water mark of each process in the session, by its id."""
     for directory in Path("/proc").glob("[0-9]*"):
         pid = int(directory.name)
         # A process may end at any point.
         with contextlib.suppress(OSError):
-            if os.getpgid(pid) == group and (peak := re.search(r"VmHWM:\s*(\d+)", (directory / "status").read_text())):
+            if os.getsid(pid) == session and (peak := re.search(r"VmHWM:\s*(\d+)", (directory / "status").read_text())):
                 yield pid, int(peak[1]) * 1024

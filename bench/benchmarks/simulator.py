@@ -119,10 +119,8 @@ def _kernel_rows(bench: Bench, drivers: _Drivers, *, with_oclgrind: bool) -> Ite
 def _memory_row(bench: Bench, drivers: _Drivers) -> Row:
     peaks: dict[str, float] = {}
     for driver in drivers:
-        with bench.workspace(bench.workload(*_HELLO)) as workspace:
-            run = partial(_run, workspace, driver)
-            # Sampling can only miss a peak.
-            peaks[_name(driver)] = max(peak_megabytes(workspace, run, interval=0) for _ in range(bench.repeats))
+        with bench.workspace(bench.workload("hello-and-wait")) as workspace:
+            peaks[_name(driver)] = peak_megabytes(workspace, partial(_run, workspace, driver))
     detail = "every process's peak, summed: " + ", ".join(f"{name} {peak:.0f} MB" for name, peak in peaks.items())
     return Row("Memory: hello, cold", "under 100 MB", f"{peaks[_SIMULATOR]:.0f} MB", peaks[_SIMULATOR] < 100, detail)
 

@@ -5,6 +5,7 @@
 #include <iostream>
 #include <stdexcept>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "bench/workload/call_mixes.hpp"
@@ -18,7 +19,7 @@ namespace {
 
 constexpr const char* usage =
     "usage: bench-workload start-up | calls MIX COUNT | repeated random|floats BYTES | new random|floats BYTES\n"
-    "                      | kernels | kernel NAME PERCENT LAUNCHES | programs COUNT STATEMENTS";
+    "                      | hello-and-wait | kernels | kernel NAME PERCENT LAUNCHES | programs COUNT STATEMENTS";
 
 // Succeeds with no driver too: that run is what a replay's start-up is compared with.
 void start_up() {
@@ -62,6 +63,10 @@ void run(const std::vector<std::string>& arguments) {
     const auto transfer = arguments[0] == "new" ? transfer_new_data : transfer_repeated_data;
     Fixture fixture;
     transfer(fixture, parse_content(arguments[1]), std::stoull(arguments[2]));
+  } else if (arguments.size() == 1 && arguments[0] == "hello-and-wait") {
+    time_programs(1, 1);
+    // So that the peak memory of every process can still be read.
+    std::this_thread::sleep_for(std::chrono::milliseconds(300));
   } else if (arguments.size() == 1 && arguments[0] == "kernels") {
     for (const KernelCase& known : kernel_cases()) {
       std::cout << known.name << '\n';

@@ -48,7 +48,7 @@ def run(
 ) -> Result:
     """Runs in `log`'s directory, and leaves LOG.out, LOG.err and LOG.sh, which runs the command again.
 
-    `on_start` gets the id of the process group that holds the command and its children.
+    `on_start` gets the id of the session that holds the command and its children.
     """
     # The limit is on data, not address space, since drivers and mapped traces reserve far more than they use.
     command = ["prlimit", f"--data={limits.memory_gib << 30}", "--core=0", *command]
@@ -66,7 +66,7 @@ def run(
             stdin=subprocess.DEVNULL,
             stdout=out,
             stderr=err,
-            process_group=0,
+            start_new_session=True,
         )
     _running.add(child.pid)
     # A wait with a timeout polls, which would blur the timing of short runs.

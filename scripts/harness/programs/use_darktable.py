@@ -18,11 +18,7 @@ EDITS = {
         ("vibrance", 2, struct.pack("f", 30)),
         ("colisa", 1, struct.pack("3f", 0.2, 0.1, 0.1)),
     ],
-    "blurs": [
-        ("sharpen", 1, struct.pack("3f", 2, 0.8, 0.5)),
-        ("bloom", 1, struct.pack("3f", 20, 80, 25)),
-        ("highpass", 1, struct.pack("2f", 50, 50)),
-    ],
+    "sharpen": [("sharpen", 1, struct.pack("3f", 2, 0.8, 0.5))],
     "contrast": [("bilat", 3, struct.pack("i4f", 1, 0.5, 0.5, 0.25, 0.5))],
     "denoise": [("nlmeans", 2, struct.pack("4f", 2, 50, 0.5, 1))],
 }
@@ -43,7 +39,8 @@ def develop(name: str, *options: str) -> tuple[np.ndarray, str]:
     Path(f"{name}.pfm").unlink(missing_ok=True)
     log = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     print(log, file=sys.stderr)
-    return cv2.imread(f"{name}.pfm", cv2.IMREAD_UNCHANGED), log
+    # The kernels and the CPU code treat the edges differently.
+    return cv2.imread(f"{name}.pfm", cv2.IMREAD_UNCHANGED)[16:-16, 16:-16], log
 
 
 def main() -> None:

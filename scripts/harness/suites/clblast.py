@@ -3,10 +3,20 @@
 import re
 from pathlib import Path
 
-from harness.case import Case, Suite, Tests, Verdict
+from harness.case import Case, KnownCause, Suite, Tests, Verdict
 
 _PREFIX = "clblast_test_"
 _QUICK = {"xaxpy", "xdot", "xgemv", "xger", "xomatcopy"}
+
+# PoCL has no half precision, and Intel's CPU runtime fails iHAMAX and HAXPYBATCHED too.
+_DEFECTS = [
+    KnownCause("xamax", r"^failed: iHAMAX\na test failed", "In half precision it disagrees with its reference."),
+    KnownCause(
+        "x*batched",
+        r"^failed: H\w+\na test failed(.|\n)*only 2 bytes left in 'arg_alphas'",
+        "In half precision it uploads its factors as halves, and the kernel reads floats.",
+    ),
+]
 
 
 def _cases() -> list[Case]:
@@ -30,4 +40,4 @@ def _verdict(passed: int, failed: int) -> Verdict:
     return "pass" if passed > 0 else "skip"
 
 
-SUITE = Suite("clblast", _cases, tests=_tests)
+SUITE = Suite("clblast", _cases, defects=_DEFECTS, tests=_tests)

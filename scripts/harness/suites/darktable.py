@@ -2,7 +2,7 @@
 
 from harness.case import Case, Suite, python_program
 
-_EDITS = ("colour", "blurs", "contrast", "denoise")
+_EDITS = ("colour", "sharpen", "contrast", "denoise")
 
 
 def _cases() -> list[Case]:

@@ -1,4 +1,4 @@
-"""Every test in piglit's `cl` profile: the API's error cases, the compiler and the built-in functions."""
+"""Every OpenCL test in piglit: the API's error cases, the compiler and the built-in functions."""
 
 import ast
 import gzip
@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 from harness.case import Case, KnownCause, Suite, Tests
 
 _ROOT = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH") / "piglit"
+_TESTER = "cl-program-tester"
 
 # Debian's package lacks the header that this test includes.
 _FILES = {"program@build@include-directories": {"include_test.h": "#define BUILD_OPT 1\n"}}
@@ -47,9 +48,9 @@ _DEFECTS = [
         "The loader puts the default platform in place of the null one.",
     ),
     KnownCause(
-        "program@execute@amdgcn-f32-inline-immediates",
-        "status 1$",
-        "It needs -cl-denorms-are-zero to flush denormals, which the option only permits.",
+        "unlisted@cl-custom-use-sub-buffer-in-kernel",
+        r"clCreateSubBuffer\(\) failed",
+        "Its sub-buffer's origin is not aligned.",
     ),
     KnownCause(
         "program@execute@vload@*",
@@ -74,10 +75,13 @@ _DEFECTS = [
 ]
 
 
-def _case(test: ElementTree.Element) -> Case:
-    name = test.attrib["name"]
+def _command(test: ElementTree.Element) -> list[str]:
     options = {option.attrib["name"]: ast.literal_eval(option.attrib["value"]) for option in test}
-    program, *arguments = options.get("command") or ["cl-program-tester", str(_ROOT / options["filename"])]
+    return options.get("command") or [_TESTER, str(_ROOT / options["filename"])]
+
+
+def _case(name: str, command: list[str]) -> Case:
+    program, *arguments = command
     return Case(
         name,
         [str(_ROOT / "bin" / program), *arguments],
@@ -91,7 +95,14 @@ def _case(test: ElementTree.Element) -> Case:
 
 def _cases() -> list[Case]:
     with gzip.open(_ROOT / "tests" / "cl.xml.gz") as profile:
-        return [_case(test) for test in ElementTree.parse(profile).getroot()]
+        commands = {test.attrib["name"]: _command(test) for test in ElementTree.parse(profile).getroot()}
+    # The package has a few that the `cl` profile leaves out.
+    listed = {word for command in commands.values() for word in command}
+    files = (_ROOT / "tests" / "cl" / "program").rglob("*.cl")
+    commands |= {f"unlisted@{path.name}": [_TESTER, str(path)] for path in sorted(files) if str(path) not in listed}
+    programs = sorted({path.name for path in (_ROOT / "bin").glob("cl-*")} - listed)
+    commands |= {f"unlisted@{program}": [program] for program in programs}
+    return [_case(name, command) for name, command in commands.items()]
 
 
 def _tests(output: str) -> Tests:

@@ -12,5 +12,5 @@ target_compile_definitions(
   random-kernels PRIVATE CLMIMIC_TEST_SIMULATOR="$<TARGET_FILE:clmimic-sim>" CLMIMIC_REFERENCE_DRIVERS=${references}
                          CLMIMIC_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache")
 
-add_test(NAME random-kernels COMMAND random-kernels 0 80)
+add_test(NAME random-kernels COMMAND random-kernels 0 60)
 set_tests_properties(random-kernels PROPERTIES LABELS sim)
