@@ -11,6 +11,7 @@ include(math.cmake)
 include(printf.cmake)
 
 add_library(clmimic_engine STATIC
+  batch.cpp
   executable.cpp
   fragment.cpp
   helper_threads.cpp

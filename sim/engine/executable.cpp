@@ -48,9 +48,13 @@ struct Executable::State {
   // A wave in lock-step hides a missing barrier between its own lanes, and single work-items are a hundred times
   // slower. So where the device promises no lock-step, the first group that a kernel ever runs goes one work-item at a
   // time.
-  std::vector<GroupBox> boxes_for(const Launch& launch) {
+  std::vector<GroupBox> boxes_for(const Launch& launch, const MemoryMap& memory) {
+    // Each of those work-items takes the memory of a whole chunk.
+    constexpr std::uint64_t most_private_bytes = 1U << 20U;
     std::vector<GroupBox> boxes = boxes_of(launch.range);
-    if (traits.may_race_locally && !traits.uses_waves && !launch.has_lock_step_waves && !has_run.exchange(true)) {
+    const bool is_affordable = std::uint64_t{memory.private_bytes()} * boxes.front().group_size() <= most_private_bytes;
+    if (traits.may_race_locally && !traits.uses_waves && !launch.has_lock_step_waves && is_affordable &&
+        !has_run.exchange(true)) {
       single_out_first_group(boxes);
     }
     return boxes;
@@ -101,17 +105,15 @@ Executable::Executable(std::string_view code) : state_(std::make_unique<State>(d
 
 Executable::~Executable() = default;
 
-bool Executable::looks_up_addresses() const { return state_->traits.looks_up_addresses; }
-
 LaunchResult Executable::run(const Launch& launch) const {
   const Size3& local_size = launch.range.local_size;
   if (std::ranges::max(local_size) > max_group_size || local_size[0] * local_size[1] * local_size[2] > max_group_size) {
     throw Failure(fmt::format("the simulator's groups have at most {}", counted(max_group_size, "work-item")));
   }
-  const MemoryMap memory(state_->code, launch, looks_up_addresses());
+  const MemoryMap memory(state_->code, launch, state_->traits.looks_up_addresses);
   const LaunchContext context{state_->code, state_->traits, launch, memory};
   Observations observations(launch.printf_limit);
-  for (const GroupBox& box : state_->boxes_for(launch)) {
+  for (const GroupBox& box : state_->boxes_for(launch, memory)) {
     const Packing packing(box, state_->traits, state_->code.wave_width, launch.has_lock_step_waves);
     Job job(context, box, packing, state_->plan_for(packing.shape()));
     state_->run(job, observations);

@@ -87,7 +87,7 @@ void Fragment::start(std::uint32_t slice) {
   }
   waiting_.clear();
   first_waiting_ = UINT32_MAX;
-  polls_ = idle_turns = 0;
+  polls_ = 0;
   stop(State::ready, steps_);
 }
 
@@ -98,7 +98,7 @@ void Fragment::run() {
   batch_->observations->work += std::exchange(work_, 0);
 }
 
-void Fragment::take_polling_lanes(Fragment& other) {
+void Fragment::take_active_lanes(Fragment& other) {
   const std::uint32_t below = job_->plan.uniform_bytes;
   std::memcpy(frame_ - below, other.frame_ - below, frame_size());
   slice_ = other.slice_;
@@ -106,8 +106,8 @@ void Fragment::take_polling_lanes(Fragment& other) {
   activate(other.active_lanes());
   waiting_.clear();
   first_waiting_ = UINT32_MAX;
-  polls_ = idle_turns = other.idle_turns = 0;
-  stop(State::polling, other.next_);
+  polls_ = 0;
+  stop(other.state, other.next_);
   other.stop(State::ready, other.resume_waiting());
 }
 
@@ -125,6 +125,14 @@ LaneSet Fragment::active_lanes() const {
   LaneSet lanes{};
   for (const ActiveChunk& chunk : active()) {
     lanes[chunk.index] = chunk.mask;
+  }
+  return lanes;
+}
+
+LaneSet Fragment::waiting_lanes() const {
+  LaneSet lanes{};
+  for (const Waiting& each : waiting_) {
+    std::ranges::transform(lanes, each.lanes, lanes.begin(), std::bit_or<ChunkMask>());
   }
   return lanes;
 }

@@ -37,6 +37,8 @@ struct BatchState {
   bool takes_turns = false;
   // Counts the changes that atomics make, which is what a polling loop may be waiting for.
   std::uint64_t changes = 0;
+  // For each slice, how many fragments have some of its lanes and have not finished.
+  std::vector<std::uint32_t> parts;
 };
 
 struct ActiveChunk {
@@ -78,15 +80,15 @@ class Fragment {
   void prepare(BatchState& batch);
   void start(std::uint32_t slice);
   void run();
-  // Takes over the lanes of `other` that are polling, so that those which wait for them can go on.
-  void take_polling_lanes(Fragment& other);
+  // Takes over the lanes of `other` that have stopped, so that those which wait for them can go on.
+  void take_active_lanes(Fragment& other);
 
   [[nodiscard]] bool has_waiting_lanes() const { return !waiting_.empty(); }
+  [[nodiscard]] LaneSet waiting_lanes() const;
+  [[nodiscard]] std::uint32_t slice() const { return slice_; }
   [[nodiscard]] std::size_t memory_held() const { return memory_.capacity(); }
 
   State state = State::finished;
-  // How many turns in a row it has polled while nothing changed.
-  std::uint32_t idle_turns = 0;
 
   // For steps:
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <string>
 #include <variant>
@@ -59,8 +60,8 @@ struct Launch {
   std::vector<Argument> arguments;
   // The program's variables, by index.
   std::vector<Allocation> variables;
-  // Whatever else an address may lead to, for a kernel that looks up addresses.
-  std::vector<Allocation> reachable;
+  // Whatever else an address may lead to. Any thread may call it, once, if the kernel finds a pointer to elsewhere.
+  std::function<std::vector<Allocation>()> list_reachable;
   // Whether the device promises that a wave runs in lock-step even where no sub-group function asks for that.
   bool has_lock_step_waves = false;
   bool flushes_denormals = false;
@@ -93,9 +94,6 @@ class Executable {
   // `code` is from Lowering::lower. Throws a Failure if it is not well formed.
   explicit Executable(std::string_view code);
   ~Executable();
-
-  // Whether it makes pointers from integers or loads them from memory, and so needs Launch::reachable.
-  [[nodiscard]] bool looks_up_addresses() const;
 
   // Uses the calling thread, and the other cores if the launch is long enough. Throws a Failure if the arguments are
   // not of the kernel's kinds, and std::bad_alloc.

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "icd/report.hpp"
+#include "sim/engine/rounding.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -13,8 +14,8 @@ constexpr std::uint64_t max_local_bytes = 32U << 20U;
 // Enough for any type.
 constexpr std::uint64_t argument_alignment = 128;
 constexpr std::uint64_t address_gap = 4096;
-
-std::uint64_t round_up(std::uint64_t value, std::uint64_t unit) { return (value + unit - 1) / unit * unit; }
+// Half of the least that the runtime leaves between buffers.
+constexpr std::uint64_t furthest_stray = 512U << 10U;
 
 MappedObject map_allocation(const Allocation& allocation, std::uint64_t offset) {
   const auto origin = static_cast<std::int64_t>(std::min(offset, allocation.size));
@@ -27,20 +28,13 @@ MappedObject map_allocation(const Allocation& allocation, std::uint64_t offset) 
 
 }  // namespace
 
-MemoryMap::MemoryMap(const KernelCode& code, const Launch& launch, bool looks_up_addresses) {
+MemoryMap::MemoryMap(const KernelCode& code, const Launch& launch, bool looks_up_addresses) : launch_(launch) {
   objects_.reserve(code.objects.size());
   for (const MemoryObject& object : code.objects) {
     objects_.push_back(map(object, launch));
   }
-  if (looks_up_addresses) {
-    for (const std::vector<Allocation>* others : {&launch.variables, &launch.reachable}) {
-      for (const Allocation& allocation : *others) {
-        objects_.push_back(map_allocation(allocation, 0));
-      }
-    }
-  }
   if (looks_up_addresses || !code.printf_layouts.empty()) {
-    index_addresses();
+    own_extents_ = index_addresses(objects_.size());
   }
 }
 
@@ -91,49 +85,65 @@ MappedObject MemoryMap::carve(Window& window, AddressSpace space, std::uint64_t 
                             .end = static_cast<std::int64_t>(size),
                             .space = space};
   // Private memory is interleaved by words, and local memory is moved by cache lines.
-  window.bytes = round_up(window.bytes + size, is_local ? 64 : sizeof(std::uint32_t));
+  window.bytes = round_up<std::uint64_t>(window.bytes + size, is_local ? 64 : sizeof(std::uint32_t));
   window.next_address = object.address + 2 * size + address_gap;
   return object;
 }
 
-// A pointer into a sub-buffer may have come from its parent, so the larger is taken.
-void MemoryMap::index_addresses() {
-  std::vector<std::uint32_t> all;
-  for (std::uint32_t allocation = 0; allocation < objects_.size(); ++allocation) {
-    if (objects_[allocation].size() != 0) {
-      all.push_back(allocation);
-    }
+// In order of address. Where one lies within another, a pointer may have come from either, so the larger is taken.
+std::vector<MemoryMap::Extent> MemoryMap::index_addresses(std::size_t count) const {
+  std::vector<Extent> extents;
+  for (std::uint32_t allocation = 0; allocation < count; ++allocation) {
+    const MappedObject& object = (*this)[allocation];
+    extents.push_back({object.address + object.first, object.address + object.end, allocation});
   }
-  std::ranges::sort(all, {}, [&](std::uint32_t allocation) {
-    return std::tuple(start_of(allocation), ~objects_[allocation].size(), objects_[allocation].space, allocation);
+  std::ranges::sort(extents, {}, [&](const Extent& extent) {
+    return std::tuple(extent.start, ~extent.end, (*this)[extent.allocation].space, extent.allocation);
   });
-  std::uint64_t covered_to = 0;
-  for (const std::uint32_t allocation : all) {
-    if (const std::uint64_t end = start_of(allocation) + objects_[allocation].size(); end > covered_to) {
-      by_address_.push_back(allocation);
-      covered_to = end;
+  std::vector<Extent> outermost;
+  for (const Extent& extent : extents) {
+    if (extent.start != extent.end && (outermost.empty() || extent.end > outermost.back().end)) {
+      outermost.push_back(extent);
     }
   }
+  return outermost;
+}
+
+const MappedObject& MemoryMap::other_object(std::uint32_t allocation) const {
+  const std::size_t index = allocation - objects_.size();
+  return has_others_ && index < others_.size() ? others_[index] : objects_[null_allocation];
+}
+
+void MemoryMap::add_other_objects() const {
+  for (const std::vector<Allocation>& allocations : {launch_.variables, launch_.list_reachable()}) {
+    for (const Allocation& allocation : allocations) {
+      others_.push_back(map_allocation(allocation, 0));
+    }
+  }
+  has_others_ = true;
+  all_extents_ = index_addresses(objects_.size() + others_.size());
 }
 
 std::uint32_t MemoryMap::find(std::uint64_t address) const {
-  constexpr std::uint64_t furthest_stray = first_global_address / 512;
-  const auto above =
-      std::ranges::upper_bound(by_address_, address, {}, [&](std::uint32_t each) { return start_of(each); });
-  std::uint32_t nearest = null_allocation;
-  std::uint64_t distance = furthest_stray;
-  if (above != by_address_.end() && start_of(*above) - address < distance) {
-    nearest = *above;
-    distance = start_of(*above) - address;
+  const auto nearest_in = [address](const std::vector<Extent>& extents, std::uint64_t furthest) {
+    const auto above = std::ranges::upper_bound(extents, address, {}, &Extent::start);
+    std::uint32_t nearest = null_allocation;
+    if (above != extents.end() && above->start - address < furthest) {
+      nearest = above->allocation;
+      furthest = above->start - address;
+    }
+    return above != extents.begin() && address - std::min(address, above[-1].end - 1) <= furthest ? above[-1].allocation
+                                                                                                  : nearest;
+  };
+  if (const std::uint32_t own = nearest_in(own_extents_, 0); own != null_allocation || address == 0) {
+    return own;
   }
-  if (above != by_address_.begin() && address - start_of(above[-1]) <= objects_[above[-1]].size() + distance) {
-    nearest = above[-1];
-  }
-  return nearest;
+  std::call_once(listing_, [this] { add_other_objects(); });
+  return nearest_in(all_extents_, furthest_stray);
 }
 
 std::optional<std::string_view> MemoryMap::text_at(std::uint64_t address) const {
-  const MappedObject& object = objects_[find(address)];
+  const MappedObject& object = (*this)[find(address)];
   const auto offset = static_cast<std::int64_t>(address - object.address);
   if (object.data == nullptr || !object.allows(offset, 1, false)) {
     return std::nullopt;

@@ -1,6 +1,9 @@
 // The memory that one launch may touch, by allocation.
 #pragma once
 
+#include <atomic>
+#include <mutex>
+
 #include "sim/engine/launch.hpp"
 #include "sim/program/kernel_code.hpp"
 
@@ -14,11 +17,12 @@ struct MappedObject {
   // The offsets that it holds. An SVM argument may point into the middle of its allocation.
   std::int64_t first = 0;
   std::int64_t end = 0;
+  // Null is the only pointer that stays generic.
   AddressSpace space = AddressSpace::generic;
 
   [[nodiscard]] std::uint64_t size() const { return static_cast<std::uint64_t>(end - first); }
   [[nodiscard]] bool allows(std::int64_t offset, std::uint32_t bytes, bool writes) const {
-    return offset >= first && offset <= end - bytes && !(writes && space == AddressSpace::constant);
+    return offset >= first && offset <= end - bytes && (!writes || space != AddressSpace::constant);
   }
 };
 
@@ -28,7 +32,7 @@ class MemoryMap {
 
   // A lane that is not active may hold any number, and gets the null allocation.
   [[nodiscard]] const MappedObject& operator[](std::uint32_t allocation) const {
-    return objects_[allocation < objects_.size() ? allocation : null_allocation];
+    return allocation < objects_.size() ? objects_[allocation] : other_object(allocation);
   }
 
   // The allocation that holds an address, or else one that is close by, since pointers may stray and come back.
@@ -47,18 +51,28 @@ class MemoryMap {
     std::uint64_t bytes = 0;
   };
 
+  struct Extent {
+    std::uint64_t start;
+    std::uint64_t end;
+    std::uint32_t allocation;
+  };
+
   MappedObject map(const MemoryObject& object, const Launch& launch);
   MappedObject map_argument(const MemoryObject& object, const Argument& argument);
   static MappedObject carve(Window& window, AddressSpace space, std::uint64_t size, std::uint64_t alignment);
-  void index_addresses();
+  [[nodiscard]] std::vector<Extent> index_addresses(std::size_t count) const;
+  [[nodiscard]] const MappedObject& other_object(std::uint32_t allocation) const;
+  void add_other_objects() const;
 
-  [[nodiscard]] std::uint64_t start_of(std::uint32_t allocation) const {
-    return objects_[allocation].address + static_cast<std::uint64_t>(objects_[allocation].first);
-  }
-
+  const Launch& launch_;
+  // The kernel's own.
   std::vector<MappedObject> objects_;
-  // In order of address, without those that lie within another.
-  std::vector<std::uint32_t> by_address_;
+  std::vector<Extent> own_extents_;
+  // A context may have very many buffers, so they are listed only when an address leads away from the kernel's own.
+  mutable std::once_flag listing_;
+  mutable std::atomic<bool> has_others_ = false;
+  mutable std::vector<MappedObject> others_;
+  mutable std::vector<Extent> all_extents_;
   Window private_{first_global_address / 256};
   Window values_{first_global_address / 4};
   Window local_{first_global_address / 2};

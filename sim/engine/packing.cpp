@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "sim/engine/rounding.hpp"
+
 namespace clmimic::sim {
 namespace {
 
@@ -15,9 +17,6 @@ constexpr std::uint32_t memory_budget = 512U << 10U;
 constexpr std::uint32_t large_group = 128;
 // So that a small range still has work for several cores.
 constexpr std::uint64_t fewest_batches = 4;
-
-std::uint32_t divide_up(std::uint32_t value, std::uint32_t unit) { return (value + unit - 1) / unit; }
-std::uint32_t round_up(std::uint32_t value, std::uint32_t unit) { return divide_up(value, unit) * unit; }
 
 }  // namespace
 
@@ -69,12 +68,21 @@ Packing::Packing(const GroupBox& box, const KernelTraits& traits, std::uint32_t 
   } else if (traits.may_race_locally || traits.may_race_globally || (polls && keeps_waves_together_)) {
     widest_slice_ = std::min(group_size_, wave_width);
   }
+  shuffles_slices_ = (traits.may_race_locally || traits.may_race_globally) && !has_lock_step_waves;
   // A group that waits for another must be able to let it run, and barriers are counted by the batch.
   const bool is_alone = widest_slice_ >= large_group || (polls && (traits.has_barriers || keeps_waves_together_));
   for (std::size_t dimension = 0; dimension < 3; ++dimension) {
     shape_.has_one_group_id[dimension] = is_alone || box.count[dimension] == 1;
     shape_.has_one_local_id[dimension] = widest_slice_ == 1 || box.local_size[dimension] == 1;
   }
+}
+
+// In either plain order, work-items would always find what their neighbours on one side have written.
+std::uint32_t Packing::slice_in_turn(std::uint32_t turn) const {
+  if (!shuffles_slices_) {
+    return turn;
+  }
+  return turn < slices / 2 ? 2 * turn + 1 : 2 * (turn - slices / 2);
 }
 
 void Packing::fit(const Footprint& footprint) {
@@ -99,7 +107,7 @@ void Packing::fit(const Footprint& footprint) {
         std::min({groups_, shared_out, memory_budget / group_bytes, std::uint64_t{lanes / slice_lanes}});
     groups_per_batch = static_cast<std::uint32_t>(std::max<std::uint64_t>(most, 1));
   }
-  chunks = divide_up(groups_per_batch * slice_lanes, chunk_lanes);
+  chunks = divide_up<std::uint32_t>(groups_per_batch * slice_lanes, chunk_lanes);
 }
 
 }  // namespace clmimic::sim

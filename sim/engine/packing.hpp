@@ -51,6 +51,8 @@ class Packing {
   // Sets the numbers below. The footprint is that of the plan for shape().
   void fit(const Footprint& footprint);
 
+  [[nodiscard]] std::uint32_t slice_in_turn(std::uint32_t turn) const;
+
   // In work-items. The last slice of a group may have fewer.
   std::uint32_t slice_size = 0;
   // The same, with any padding.
@@ -67,6 +69,7 @@ class Packing {
   bool keeps_waves_together_;
   // How many of a group's work-items may run in lock-step.
   std::uint32_t widest_slice_;
+  bool shuffles_slices_ = false;
   FragmentShape shape_;
 };
 

@@ -8,10 +8,12 @@
 #include <string>
 #include <string_view>
 
+#include "sim/program/printf_kind.hpp"
+
 namespace clmimic::sim {
 
 struct PrintfArgument {
-  enum class Kind : std::uint8_t { integer, floating, pointer };
+  using Kind = PrintfKind;
 
   Kind kind = Kind::integer;
   std::uint8_t element_bytes = 0;

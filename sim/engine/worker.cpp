@@ -8,7 +8,7 @@
 #include <cfenv>
 #include <deque>
 
-#include "sim/engine/fragment.hpp"
+#include "sim/engine/batch.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -17,150 +17,34 @@ namespace {
 constexpr std::size_t resident_budget = 256U << 20U;
 // What a thread keeps from one launch to the next.
 constexpr std::size_t kept_budget = 4U << 20U;
-// The lanes of a wave are parted only when it is plain that nothing else can end their wait.
-constexpr std::uint32_t idle_turns_to_part_a_wave = 64;
+// A loop that counts its own attempts never looks idle.
+constexpr std::uint64_t rounds_to_start_a_batch = 32;
 
 // The program may have chosen another rounding mode, flushed denormals or unmasked traps.
 class DeviceArithmetic {
  public:
-  explicit DeviceArithmetic([[maybe_unused]] bool flushes_denormals) {
-    std::fegetenv(&saved_);
-    std::fesetenv(FE_DFL_ENV);
-#ifdef __x86_64__
-    if (flushes_denormals) {
-      _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
-      _MM_SET_DENORMALS_ZERO_MODE(_MM_DENORMALS_ZERO_ON);
-    }
-#endif
-  }
   DeviceArithmetic(const DeviceArithmetic&) = delete;
   DeviceArithmetic& operator=(const DeviceArithmetic&) = delete;
+
+#ifdef __x86_64__
+  // The x87 unit is not used, and saving its state would be a quarter of a small launch.
+  explicit DeviceArithmetic(bool flushes_denormals) {
+    _mm_setcsr(_MM_MASK_MASK | (flushes_denormals ? _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON : 0));
+  }
+  ~DeviceArithmetic() { _mm_setcsr(saved_); }
+
+ private:
+  unsigned saved_ = _mm_getcsr();
+#else
+  explicit DeviceArithmetic(bool /*flushes_denormals*/) {
+    std::fegetenv(&saved_);
+    std::fesetenv(FE_DFL_ENV);
+  }
   ~DeviceArithmetic() { std::fesetenv(&saved_); }
 
  private:
   std::fenv_t saved_{};
-};
-
-class Batch {
- public:
-  void prepare(const Job& job, Observations& observations) {
-    state_.job = &job;
-    state_.observations = &observations;
-    state_.local_memory = local_memory_.resize(local_size());
-    prepared_ = 0;
-  }
-
-  void start(std::uint64_t index) {
-    const Job& job = *state_.job;
-    const std::uint64_t first = index * job.packing.groups_per_batch;
-    state_.groups =
-        static_cast<std::uint32_t>(std::min<std::uint64_t>(job.packing.groups_per_batch, job.box.groups() - first));
-    number_groups(first);
-    std::fill_n(state_.local_memory, local_size(), junk_byte);
-    used_ = 0;
-    state_.takes_turns = job.packing.slices > 1 && (job.traits.has_barriers || !job.traits.polling_loops.empty());
-    next_slice_ = state_.takes_turns ? job.packing.slices : 1;
-    for (std::uint32_t slice = 0; slice < next_slice_; ++slice) {
-      add_fragment().start(slice);
-    }
-  }
-
-  // Runs until it has finished, or until some lanes are polling and all the others have had their turn.
-  [[nodiscard]] bool run(bool has_idled) {
-    using State = Fragment::State;
-    while (true) {
-      for (std::size_t index = 0; index < used_; ++index) {
-        take_turn(fragments_[index], has_idled);
-      }
-      if (has_any(State::polling)) {
-        return false;
-      }
-      if (has_any(State::at_barrier)) {
-        for (std::size_t index = 0; index < used_; ++index) {
-          State& state = fragments_[index].state;
-          state = state == State::at_barrier ? State::ready : state;
-        }
-      } else if (next_slice_ < state_.job->packing.slices) {
-        fragments_.front().start(next_slice_++);
-      } else {
-        return true;
-      }
-    }
-  }
-
-  [[nodiscard]] std::uint64_t take_changes() { return std::exchange(state_.changes, 0); }
-
-  [[nodiscard]] std::size_t memory_held() const {
-    std::size_t bytes = sizeof(Batch) + local_memory_.capacity();
-    for (const Fragment& fragment : fragments_) {
-      bytes += fragment.memory_held();
-    }
-    return bytes;
-  }
-
- private:
-  [[nodiscard]] std::size_t local_size() const {
-    return std::size_t{state_.job->local_stride} * state_.job->packing.groups_per_batch;
-  }
-
-  void number_groups(std::uint64_t first) {
-    const GroupBox& box = state_.job->box;
-    Size3 id{first, 0, 0};
-    if (first >= box.count[0]) {
-      id = {first % box.count[0], first / box.count[0] % box.count[1], first / box.count[0] / box.count[1]};
-    }
-    for (std::uint32_t group = 0; group < state_.groups; ++group) {
-      for (std::size_t dimension = 0; dimension < 3; ++dimension) {
-        state_.group_ids[dimension][group] = box.first[dimension] + id[dimension];
-      }
-      for (std::size_t dimension = 0; dimension < 3 && ++id[dimension] == box.count[dimension]; ++dimension) {
-        id[dimension] = 0;
-      }
-    }
-  }
-
-  Fragment& add_fragment() {
-    if (used_ == fragments_.size()) {
-      fragments_.emplace_back();
-    }
-    if (used_ == prepared_) {
-      fragments_[prepared_++].prepare(state_);
-    }
-    return fragments_[used_++];
-  }
-
-  [[nodiscard]] bool has_any(Fragment::State state) const {
-    return std::any_of(fragments_.begin(), fragments_.begin() + static_cast<std::ptrdiff_t>(used_),
-                       [state](const Fragment& fragment) { return fragment.state == state; });
-  }
-
-  void take_turn(Fragment& fragment, bool has_idled) {
-    if (fragment.state == Fragment::State::polling) {
-      fragment.state = Fragment::State::ready;
-      fragment.idle_turns = has_idled ? fragment.idle_turns + 1 : 0;
-    }
-    while (fragment.state == Fragment::State::ready) {
-      fragment.run();
-      if (fragment.state != Fragment::State::polling) {
-        ++state_.changes;
-      } else if (fragment.has_waiting_lanes() && may_part(fragment)) {
-        state_.takes_turns = true;
-        add_fragment().take_polling_lanes(fragment);
-      }
-    }
-  }
-
-  [[nodiscard]] bool may_part(const Fragment& fragment) const {
-    return !state_.job->packing.keeps_waves_together() || fragment.idle_turns >= idle_turns_to_part_a_wave;
-  }
-
-  BatchState state_;
-  AlignedBytes local_memory_;
-  std::deque<Fragment> fragments_;
-  std::size_t used_ = 0;
-  std::size_t prepared_ = 0;
-  // Where slices never wait for each other, one fragment runs them all.
-  std::uint32_t next_slice_ = 0;
+#endif
 };
 
 class Worker {
@@ -170,7 +54,7 @@ class Worker {
   void run(Batch& first, const std::function<void()>& after_each) {
     first.prepare(job_, observations_);
     while (start_next(first)) {
-      if (!first.run(false)) {
+      if (!first.run(patience_)) {
         run_in_turns(first);
       }
       after_each();
@@ -196,29 +80,35 @@ class Worker {
 
   // Whenever a whole round changes nothing, the groups may be waiting for one that has not begun.
   void run_in_turns(Batch& first) {
-    std::vector<std::unique_ptr<Batch>> others;
+    std::deque<Batch> others;
     std::vector<Batch*> resident{&first};
-    bool has_idled = false;
-    while (!resident.empty()) {
+    std::vector<Batch*> finished;
+    for (std::uint64_t round = 1; !resident.empty(); ++round) {
       std::uint64_t changes = 0;
-      std::erase_if(resident, [&](Batch* batch) {
-        const bool has_finished = batch->run(has_idled);
+      for (Batch*& batch : resident) {
+        const bool has_finished = batch->run(patience_);
         changes += batch->take_changes();
-        return has_finished;
-      });
-      has_idled = changes == 0;
-      if (has_idled && !resident.empty() && others.size() * first.memory_held() < resident_budget &&
-          (next_ != end_ || job_.batches_taken < job_.batches)) {
-        Batch& added = *others.emplace_back(std::make_unique<Batch>());
-        added.prepare(job_, observations_);
-        if (start_next(added)) {
-          resident.push_back(&added);
-          has_idled = false;
+        if (has_finished) {
+          finished.push_back(std::exchange(batch, nullptr));
         }
+      }
+      std::erase(resident, nullptr);
+      patience_.idle_rounds = changes == 0 ? patience_.idle_rounds + 1 : 0;
+      if (resident.empty() || (changes != 0 && round % rounds_to_start_a_batch != 0)) {
+        continue;
+      }
+      if (finished.empty() && others.size() * first.memory_held() < resident_budget) {
+        finished.push_back(&others.emplace_back());
+        others.back().prepare(job_, observations_);
+      }
+      if (!finished.empty() && start_next(*finished.back())) {
+        resident.push_back(finished.back());
+        finished.pop_back();
       }
     }
   }
 
+  Patience patience_;
   Job& job_;
   Observations& observations_;
   std::uint64_t next_ = 0;

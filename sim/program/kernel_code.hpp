@@ -17,6 +17,7 @@
 
 #include "sim/program/address_space.hpp"
 #include "sim/program/operations.hpp"
+#include "sim/program/printf_kind.hpp"
 
 namespace clmimic::sim {
 
@@ -163,8 +164,7 @@ struct Site {
 };
 
 struct PrintfField {
-  // A PrintfArgument::Kind.
-  std::uint8_t kind = 0;
+  PrintfKind kind{};
   std::uint8_t element_bytes = 0;
   std::uint8_t elements = 0;
 };

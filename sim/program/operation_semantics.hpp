@@ -41,7 +41,7 @@ template <typename T>
 template <typename T>
 [[gnu::always_inline]] inline T quotient(T a, T b) {
   const bool overflows = std::is_signed_v<T> & (a == std::numeric_limits<T>::min()) & (b == static_cast<T>(-1));
-  const T divisor = (b == 0) | overflows ? 1 : b;
+  const T divisor = ((b == 0) | overflows) ? 1 : b;
   if constexpr (sizeof(T) == sizeof(std::uint32_t)) {
     // Exact, because a double has more than 32 bits to spare.
     const auto result = static_cast<T>(static_cast<double>(a) / static_cast<double>(divisor));

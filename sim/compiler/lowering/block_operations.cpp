@@ -101,7 +101,65 @@ void expand_bytewise(llvm::MemIntrinsic& operation) {
   operation.eraseFromParent();
 }
 
+// The load of the vector that a store puts back changed, if nothing can have written to it between them.
+llvm::LoadInst* original_of(llvm::StoreInst& store) {
+  constexpr int furthest = 4;
+  auto* change = llvm::dyn_cast<llvm::Instruction>(store.getValueOperand());
+  if (!llvm::isa_and_nonnull<llvm::InsertElementInst, llvm::ShuffleVectorInst>(change) || !change->hasOneUse() ||
+      store.getPointerAddressSpace() == static_cast<unsigned>(AddressSpace::private_memory)) {
+    return nullptr;
+  }
+  if (const auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(change)) {
+    for (const auto [index, source] : llvm::enumerate(shuffle->getShuffleMask())) {
+      if (source >= 0 && source != static_cast<int>(index) &&
+          source < static_cast<int>(shuffle->getShuffleMask().size())) {
+        return nullptr;
+      }
+    }
+  }
+  auto* load = llvm::dyn_cast<llvm::LoadInst>(change->getOperand(0));
+  const llvm::Instruction* before = store.getPrevNode();
+  for (int distance = 0; distance < furthest && before != nullptr && before != load && !before->mayWriteToMemory();
+       ++distance) {
+    before = before->getPrevNode();
+  }
+  const bool is_same = load != nullptr && before == load && load->hasOneUse() && load->getType() == change->getType() &&
+                       load->getPointerOperand() == store.getPointerOperand();
+  return is_same ? load : nullptr;
+}
+
+void narrow(llvm::StoreInst& store, llvm::LoadInst& load) {
+  llvm::IRBuilder<> builder(&store);
+  const auto store_element = [&](llvm::Value* index, llvm::Value* value) {
+    llvm::Value* pointer = builder.CreateGEP(value->getType(), store.getPointerOperand(), index);
+    builder.CreateAlignedStore(value, pointer, llvm::Align(1), store.isVolatile());
+  };
+  auto& change = llvm::cast<llvm::Instruction>(*store.getValueOperand());
+  if (const auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(&change)) {
+    const auto count = static_cast<int>(shuffle->getShuffleMask().size());
+    for (int index = 0; index < count; ++index) {
+      if (const int source = shuffle->getMaskValue(index); source >= count) {
+        store_element(builder.getInt32(index), builder.CreateExtractElement(change.getOperand(1), source - count));
+      }
+    }
+  } else {
+    store_element(change.getOperand(2), change.getOperand(1));
+  }
+  store.eraseFromParent();
+  change.eraseFromParent();
+  load.eraseFromParent();
+}
+
 }  // namespace
+
+void narrow_vector_stores(llvm::Function& function) {
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+    auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
+    if (llvm::LoadInst* load = store != nullptr ? original_of(*store) : nullptr) {
+      narrow(*store, *load);
+    }
+  }
+}
 
 bool expand_block_operations(llvm::Function& function, Expansion which) {
   std::vector<llvm::MemIntrinsic*> operations;

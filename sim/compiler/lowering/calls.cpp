@@ -5,7 +5,6 @@
 
 #include "sim/compiler/lowering/translator.hpp"
 #include "sim/compiler/primitives.hpp"
-#include "sim/engine/printf.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -15,7 +14,8 @@ constexpr std::string_view printf_name = "printf";
 
 struct RangeFunction {
   std::string_view name;
-  Input::Kind input;
+  // None if it is computed from the others.
+  std::optional<Input::Kind> input;
   // The answer for a dimension that the range does not have.
   std::uint64_t beyond;
 };
@@ -28,7 +28,7 @@ constexpr std::array range_functions{
     RangeFunction{"get_num_groups", Input::Kind::group_count, 1},
     RangeFunction{"get_group_id", Input::Kind::group_id, 0},
     RangeFunction{"get_local_id", Input::Kind::local_id, 0},
-    RangeFunction{"get_global_id", Input::Kind::constant, 0},
+    RangeFunction{"get_global_id", std::nullopt, 0},
 };
 
 const RangeFunction* find_range_function(std::string_view name) {
@@ -181,7 +181,7 @@ Translator::Parts Translator::image_primitive(const llvm::CallInst& call, std::s
 }
 
 Translator::Parts Translator::printf(const llvm::CallInst& call) {
-  using Kind = PrintfArgument::Kind;
+  using Kind = PrintfKind;
   if (call.arg_empty() || !call.getArgOperand(0)->getType()->isPointerTy()) {
     refuse("a printf with no format");
   }
@@ -196,8 +196,8 @@ Translator::Parts Translator::printf(const llvm::CallInst& call) {
                       : element->isFloatingPointTy() ? Kind::floating
                                                      : Kind::integer;
     const Parts parts = kind == Kind::pointer ? Parts{address_of(pointer_of(argument))} : parts_of(argument);
-    fields.push_back({static_cast<std::uint8_t>(kind), static_cast<std::uint8_t>(layout_.getTypeStoreSize(element)),
-                      static_cast<std::uint8_t>(parts.size())});
+    fields.push_back(
+        {kind, static_cast<std::uint8_t>(layout_.getTypeStoreSize(element)), static_cast<std::uint8_t>(parts.size())});
     for (const ValueId part : parts) {
       instruction.operands.push_back(builder_.resize(part, Width::wide));
     }
@@ -219,8 +219,8 @@ ValueId Translator::range_input(Input::Kind kind, std::uint32_t dimension) {
 }
 
 ValueId Translator::in_dimension(std::string_view name, std::uint32_t dimension) {
-  if (const Input::Kind kind = find_range_function(name)->input; kind != Input::Kind::constant) {
-    return range_input(kind, dimension);
+  if (const std::optional<Input::Kind> kind = find_range_function(name)->input) {
+    return range_input(*kind, dimension);
   }
   const ValueId before = builder_.apply(Operation::multiply, range_input(Input::Kind::group_id, dimension),
                                         range_input(Input::Kind::enqueued_local_size, dimension));

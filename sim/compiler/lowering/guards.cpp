@@ -106,6 +106,22 @@ bool release_access(llvm::Instruction& access) {
   return has_released || !access.isVolatile();
 }
 
+// Inlining would make the copy, with nothing to guard it.
+void copy_structure_arguments(llvm::CallInst& call) {
+  for (llvm::Use& argument : call.args()) {
+    llvm::Type* type = call.getParamByValType(argument.getOperandNo());
+    const std::uint64_t size = type != nullptr ? call.getDataLayout().getTypeAllocSize(type).getFixedValue() : 0;
+    if (type == nullptr || is_harmless({&argument, size, false}, call.getDataLayout())) {
+      continue;
+    }
+    llvm::BasicBlock& entry = call.getFunction()->getEntryBlock();
+    llvm::AllocaInst* copy = llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(type);
+    const llvm::MaybeAlign alignment = call.getParamAlign(argument.getOperandNo());
+    guard_access(*llvm::IRBuilder<>(&call).CreateMemCpy(copy, copy->getAlign(), argument, alignment, size));
+    argument.set(copy);
+  }
+}
+
 bool is_harmless_divisor(const llvm::Value& divisor) {
   const auto* constant = llvm::dyn_cast<llvm::Constant>(&divisor);
   if (constant != nullptr && constant->getType()->isVectorTy()) {
@@ -192,6 +208,8 @@ void guard_function(llvm::Function& function, const LoweringOptions& options) {
       instruction.eraseFromParent();
     } else if (instruction.isIntDivRem() && !is_harmless_divisor(*instruction.getOperand(1))) {
       guard(instruction.getOperandUse(1));
+    } else if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction); call != nullptr && call->hasByValArgument()) {
+      copy_structure_arguments(*call);
     } else {
       if (instruction.isVolatile()) {
         instruction.setMetadata(volatile_metadata, llvm::MDNode::get(function.getContext(), {}));

@@ -3,7 +3,6 @@
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/LazyValueInfo.h>
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/Dominators.h>
@@ -16,8 +15,6 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/FixIrreducible.h>
-#include <llvm/Transforms/Utils/LCSSA.h>
-#include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/LowerSwitch.h>
 #include <llvm/Transforms/Utils/Mem2Reg.h>
 
@@ -38,6 +35,23 @@ constexpr int max_rounds = 16;
 
 bool has_variables(const llvm::Function& function) {
   return llvm::any_of(function.getEntryBlock(), llvm::IsaPred<llvm::AllocaInst>);
+}
+
+bool needs_inlining(const llvm::Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+  return callee != nullptr && guarded_value(*call) == nullptr &&
+         (!callee->isDeclaration() || !is_translatable_call(*callee));
+}
+
+std::vector<llvm::CallInst*> calls_to_inline(llvm::Function& function) {
+  std::vector<llvm::CallInst*> calls;
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    if (needs_inlining(instruction)) {
+      calls.push_back(llvm::cast<llvm::CallInst>(&instruction));
+    }
+  }
+  return calls;
 }
 
 // The bytes of a structure that is passed by value are shared by all work-items, and each may change its own.
@@ -61,8 +75,7 @@ void copy_structure_arguments(llvm::Function& kernel) {
 struct Lowering::State {
   explicit State(const LoweringOptions& chosen) : options(chosen) {
     register_analyses<llvm::PassInstrumentationAnalysis, llvm::AssumptionAnalysis, llvm::DominatorTreeAnalysis,
-                      llvm::LoopAnalysis, llvm::LazyValueAnalysis, llvm::ScalarEvolutionAnalysis,
-                      llvm::TargetIRAnalysis>();
+                      llvm::LoopAnalysis, llvm::LazyValueAnalysis, llvm::TargetIRAnalysis>();
     // A kernel's `sqrt` or `printf` is not the C library's.
     llvm::TargetLibraryInfoImpl no_library;
     no_library.disableAllFunctions();
@@ -81,11 +94,11 @@ struct Lowering::State {
 
   void forget_analyses(llvm::Function& function) { analyses.clear(function, ""); }
 
-  // Gives a function its body, with all that it calls inlined and simplified first.
-  void prepare(llvm::Function& function) {
-    const auto [progress, is_new] = is_prepared.try_emplace(&function, false);
+  // Gives a body to a function and to all that it can reach, and counts their calls.
+  void load(llvm::Function& function) {
+    const auto [known, is_new] = progress.try_emplace(&function);
     if (!is_new) {
-      if (!progress->second) {
+      if (!known->second.is_loaded) {
         refuse("recursion, as in '" + function.getName() + "'");
       }
       return;
@@ -94,12 +107,15 @@ struct Lowering::State {
     function.addFnAttr(llvm::Attribute::NullPointerIsValid);
     if (has_variables(function)) {
       run(llvm::PromotePass(), function);
+      forget_analyses(function);
     }
+    narrow_vector_stores(function);
     guard_function(function, options);
-    inline_calls(function);
-    simplify(function);
-    forget_analyses(function);
-    is_prepared[&function] = true;
+    for (llvm::CallInst* call : calls_to_inline(function)) {
+      load(*call->getCalledFunction());
+      ++progress[call->getCalledFunction()].calls;
+    }
+    progress[&function].is_loaded = true;
   }
 
   static void load_body(llvm::Function& function) {
@@ -114,38 +130,49 @@ struct Lowering::State {
     }
   }
 
-  void inline_calls(llvm::Function& function) {
-    std::vector<llvm::CallInst*> calls;
-    for (llvm::Instruction& instruction : llvm::instructions(function)) {
-      auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-      const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
-      if (callee != nullptr && guarded_value(*call) == nullptr &&
-          !(callee->isDeclaration() && is_translatable_call(*callee))) {
-        calls.push_back(call);
-      }
+  // Inlines every call, and simplifies. A callee with several calls gets that first, once. One with a single call is
+  // taken as it is, since doing so at each level of a deep chain would be quadratic.
+  void flatten(llvm::Function& function) {
+    if (std::exchange(progress[&function].is_flat, true)) {
+      return;
     }
     std::uint64_t size = 0;
-    for (llvm::CallInst* call : calls) {
-      llvm::Function& callee = *call->getCalledFunction();
-      prepare(callee);
+    // Inlining splits the caller's block and moves its tail, so the last call goes first.
+    for (std::vector<llvm::CallInst*> calls = calls_to_inline(function); !calls.empty();) {
+      llvm::CallInst& call = *calls.back();
+      calls.pop_back();
+      llvm::Function& callee = *call.getCalledFunction();
+      if (progress[&callee].calls > 1) {
+        flatten(callee);
+      }
       size += callee.getInstructionCount();
       if (size > max_inlined_instructions) {
         refuse("more than " + llvm::Twine(max_inlined_instructions) + " instructions in '" + function.getName() +
                "', once its calls are inlined");
       }
+      llvm::InlineFunctionInfo inlined;
+      if (const llvm::InlineResult result = llvm::InlineFunction(call, inlined, false, nullptr, false);
+          !result.isSuccess()) {
+        refuse("a call to '" + callee.getName() + "': " + result.getFailureReason());
+      }
+      for (llvm::CallBase* inner : inlined.InlinedCallSites) {
+        if (needs_inlining(*inner)) {
+          calls.push_back(llvm::cast<llvm::CallInst>(inner));
+        }
+      }
     }
-    // Inlining splits the caller's block and moves its tail, which is quadratic unless the last call goes first.
-    for (llvm::CallInst* call : llvm::reverse(calls)) {
-      inline_call(*call);
-    }
-    forget_analyses(function);
+    simplify(function);
+    number_variables(function);
   }
 
-  static void inline_call(llvm::CallInst& call) {
-    llvm::InlineFunctionInfo unused;
-    const llvm::InlineResult result = llvm::InlineFunction(call, unused, false, nullptr, false);
-    if (!result.isSuccess()) {
-      refuse("a call to '" + call.getCalledFunction()->getName() + "': " + result.getFailureReason());
+  // With no recursion, the copies that inlining makes of one variable are never alive together, and can share memory.
+  void number_variables(llvm::Function& function) {
+    llvm::IRBuilder<> builder(function.getContext());
+    for (llvm::Instruction& variable : function.getEntryBlock()) {
+      if (llvm::isa<llvm::AllocaInst>(variable) && !variable.hasMetadata(original_variable_metadata)) {
+        llvm::Metadata* number = llvm::ConstantAsMetadata::get(builder.getInt64(variables++));
+        variable.setMetadata(original_variable_metadata, llvm::MDNode::get(function.getContext(), number));
+      }
     }
   }
 
@@ -161,9 +188,10 @@ struct Lowering::State {
         run(llvm::SimplifyCFGPass(), function);
       }
       if (!release_harmless(function)) {
-        return;
+        break;
       }
     }
+    forget_analyses(function);
   }
 
   void finish(llvm::Function& kernel) {
@@ -172,36 +200,33 @@ struct Lowering::State {
       simplify(kernel);
     }
     for (int round = 0; round < max_rounds; ++round) {
-      if (!unroll_loops(kernel, analyses) && !expand_block_operations(kernel, Expansion::short_only)) {
+      if (!unroll_loops(kernel) && !expand_block_operations(kernel, Expansion::short_only)) {
         break;
       }
       simplify(kernel);
     }
     expand_block_operations(kernel, Expansion::all);
-    forget_analyses(kernel);
     run(llvm::LowerSwitchPass(), kernel);
     llvm::EliminateUnreachableBlocks(kernel);
     forget_analyses(kernel);
     run(llvm::FixIrreduciblePass(), kernel);
     forget_analyses(kernel);
-    close_loops(kernel);
+    llvm::DominatorTree dominators(kernel);
+    llvm::LoopInfo loops(dominators);
+    close_loops(dominators, loops);
     remove_guards(kernel);
   }
 
-  void close_loops(llvm::Function& kernel) {
-    llvm::DominatorTree dominators(kernel);
-    llvm::LoopInfo loops(dominators);
-    for (llvm::Loop* loop : llvm::SmallVector<llvm::Loop*>(loops.begin(), loops.end())) {
-      llvm::simplifyLoop(loop, &dominators, &loops, nullptr, nullptr, nullptr, false);
-    }
-    run(llvm::LCSSAPass(), kernel);
-    forget_analyses(kernel);
-  }
+  struct Progress {
+    bool is_loaded = false;
+    bool is_flat = false;
+    unsigned calls = 0;
+  };
 
   LoweringOptions options;
   llvm::FunctionAnalysisManager analyses;
-  // False while its calls are being prepared.
-  llvm::DenseMap<const llvm::Function*, bool> is_prepared;
+  llvm::DenseMap<const llvm::Function*, Progress> progress;
+  std::uint64_t variables = 0;
 };
 
 bool is_known_to_lowering(const llvm::Function& declaration) { return is_translatable_call(declaration); }
@@ -214,7 +239,8 @@ Lowering::Lowering(llvm::Module& module, const LoweringOptions& options) : state
 Lowering::~Lowering() = default;
 
 std::string Lowering::lower(llvm::Function& kernel) {
-  state_->prepare(kernel);
+  state_->load(kernel);
+  state_->flatten(kernel);
   // The original stays as it is, for other kernels that call it.
   llvm::ValueToValueMapTy unused;
   llvm::Function& copy = *llvm::CloneFunction(&kernel, unused);

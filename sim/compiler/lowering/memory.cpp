@@ -1,5 +1,6 @@
 // The translator's pointers and accesses.
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/Module.h>
 
@@ -85,6 +86,40 @@ std::string source_name(const llvm::Value& variable) {
 
 }  // namespace
 
+const llvm::Value* Translator::only_object_of(const llvm::Value& pointer) const {
+  if (!pointer.getType()->isPointerTy()) {
+    return nullptr;
+  }
+  const llvm::Value* base = llvm::isa<llvm::Constant>(pointer) ? llvm::getUnderlyingObject(&pointer) : &pointer;
+  return llvm::isa<llvm::Argument, llvm::AllocaInst, llvm::GlobalVariable>(base) ? base : origins_.lookup(base);
+}
+
+// A pointer that is undefined, or comes round a loop and has not been traced yet, agrees with any other.
+void Translator::trace_pointers() {
+  const auto trace = [&](const llvm::Instruction& pointer) {
+    if (!llvm::isa<llvm::PHINode, llvm::SelectInst, llvm::GetElementPtrInst, llvm::AddrSpaceCastInst>(pointer)) {
+      return origins_.try_emplace(&pointer, nullptr).second;
+    }
+    bool has_changed = false;
+    for (const llvm::Value* source : pointer.operand_values()) {
+      if (source->getType()->isPointerTy() && !llvm::isa<llvm::UndefValue>(source) &&
+          (!llvm::isa<llvm::Instruction>(source) || origins_.contains(source))) {
+        const llvm::Value* object = only_object_of(*source);
+        const auto [known, is_new] = origins_.try_emplace(&pointer, object);
+        has_changed |= is_new || (known->second != object && std::exchange(known->second, nullptr) != nullptr);
+      }
+    }
+    return has_changed;
+  };
+  for (bool has_changed = true; std::exchange(has_changed, false);) {
+    for (const BlockOrder::Entry& entry : order_.entries) {
+      for (const llvm::Instruction& instruction : *entry.block) {
+        has_changed |= instruction.getType()->isPointerTy() && trace(instruction);
+      }
+    }
+  }
+}
+
 Translator::Pointer Translator::pointer_of(const llvm::Value* value) {
   const Parts parts = parts_of(value);
   return {parts[0], parts[1]};
@@ -113,7 +148,8 @@ ValueId Translator::allocation_of(const llvm::Value& object) {
     if (!size) {
       refuse("private memory whose size is not a constant");
     }
-    return add_object(&object,
+    const void* original = variable->getMetadata(original_variable_metadata);
+    return add_object(original != nullptr ? original : &object,
                       {Kind::private_variable, space, 0, *size, variable->getAlign().value(), source_name(object)});
   }
   const auto& variable = llvm::cast<llvm::GlobalVariable>(object);

@@ -1,6 +1,5 @@
 #include "sim/compiler/lowering/translator.hpp"
 
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
 
@@ -13,16 +12,6 @@ std::string name_of_argument(const llvm::Argument& argument) {
     return llvm::cast<llvm::MDString>(names->getOperand(argument.getArgNo()))->getString().str();
   }
   return argument.getName().str();
-}
-
-// The one variable or argument that a pointer can point into, whichever way the kernel goes, or null.
-const llvm::Value* only_object_of(const llvm::Value& pointer) {
-  llvm::SmallVector<const llvm::Value*, 4> objects;
-  llvm::getUnderlyingObjects(&pointer, objects, nullptr, 0);
-  llvm::erase_if(objects, [](const llvm::Value* object) { return llvm::isa<llvm::UndefValue>(object); });
-  const bool is_known =
-      objects.size() == 1 && llvm::isa<llvm::Argument, llvm::AllocaInst, llvm::GlobalVariable>(objects.front());
-  return is_known ? objects.front() : nullptr;
 }
 
 llvm::Type* member_type(llvm::Type& aggregate, unsigned index) {
@@ -55,6 +44,7 @@ KernelCode Translator::translate() {
     code_.argument_names.push_back(name_of_argument(each));
     parts_[&each] = argument(each);
   }
+  trace_pointers();
   for (BlockId id = 0; id < order_.entries.size(); ++id) {
     const auto [block, edge_to] = order_.entries[id];
     builder_.enter(id);
@@ -84,7 +74,7 @@ void Translator::translate_block(llvm::BasicBlock& block) {
 // A pointer that stays within one object passes only its offset, so that its accesses know their allocation.
 void Translator::add_parameters(const llvm::PHINode& phi, BlockId block) {
   Parts parts;
-  const llvm::Value* object = phi.getType()->isPointerTy() ? only_object_of(phi) : nullptr;
+  const llvm::Value* object = only_object_of(phi);
   for (const Width width : widths_of(*phi.getType())) {
     parts.push_back(object != nullptr && parts.empty() ? allocation_of(*object) : builder_.add_parameter(block, width));
   }
@@ -95,7 +85,7 @@ void Translator::jump(const llvm::BasicBlock& from, const llvm::BasicBlock& to) 
   Instruction jump{.opcode = Opcode::jump, .targets = {order_.ids.at(&to)}};
   for (const llvm::PHINode& phi : to.phis()) {
     const Parts parts = parts_of(phi.getIncomingValueForBlock(&from));
-    const bool keeps_allocation = phi.getType()->isPointerTy() && only_object_of(phi) != nullptr;
+    const bool keeps_allocation = only_object_of(phi) != nullptr;
     jump.operands.insert(jump.operands.end(), parts.begin() + (keeps_allocation ? 1 : 0), parts.end());
   }
   builder_.emit(std::move(jump));
@@ -273,7 +263,7 @@ Translator::Parts Translator::compare(const llvm::CmpInst& comparison) {
 Translator::Parts Translator::cast(const llvm::Operator& user) {
   llvm::Type& from = *user.getOperand(0)->getType()->getScalarType();
   llvm::Type& to = *user.getType()->getScalarType();
-  const Parts operand = parts_of(user.getOperand(0));
+  Parts operand = parts_of(user.getOperand(0));
   Parts parts;
   switch (user.getOpcode()) {
     case llvm::Instruction::AddrSpaceCast:

@@ -12,6 +12,9 @@
 
 namespace clmimic::sim {
 
+// Private variables that carry the same node under this name share their memory.
+constexpr llvm::StringRef original_variable_metadata = "clmimic.original";
+
 class Translator {
  public:
   // See BlockOrder for the shape that the kernel must have. It calls only what the lowering knows.
@@ -46,6 +49,9 @@ class Translator {
   static llvm::SmallVector<Width, 4> widths_of(llvm::Type& type);
   std::uint32_t site_of(const llvm::Instruction& instruction);
 
+  void trace_pointers();
+  // The one variable or argument that a pointer can point into, whichever way the kernel goes, or null.
+  [[nodiscard]] const llvm::Value* only_object_of(const llvm::Value& pointer) const;
   Pointer pointer_of(const llvm::Value* value);
   ValueId allocation_of(const llvm::Value& object);
   ValueId add_object(const void* key, MemoryObject object);
@@ -78,6 +84,8 @@ class Translator {
   CodeBuilder builder_;
   Scalars scalars_;
   llvm::DenseMap<const llvm::Value*, Parts> parts_;
+  // For each pointer that has been traced: its only object, or null if it has several or an unknown one.
+  llvm::DenseMap<const llvm::Value*, const llvm::Value*> origins_;
   llvm::DenseMap<const void*, std::uint32_t> objects_;
   llvm::StringMap<std::uint32_t> files_;
   std::map<Site, std::uint32_t> sites_;

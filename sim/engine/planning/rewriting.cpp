@@ -180,6 +180,8 @@ void fuse(Instruction& outer, std::size_t side, const Instruction& inner) {
   outer.operands = {inner.operands[0], inner.operands[1], outer.operands[1 - side]};
 }
 
+}  // namespace
+
 std::vector<std::uint32_t> count_uses(const KernelCode& code) {
   std::vector<std::uint32_t> uses(code.value_widths.size());
   for (const Block& block : code.blocks) {
@@ -191,8 +193,6 @@ std::vector<std::uint32_t> count_uses(const KernelCode& code) {
   }
   return uses;
 }
-
-}  // namespace
 
 std::vector<const Instruction*> find_definitions(const KernelCode& code) {
   std::vector<const Instruction*> definitions(code.value_widths.size());

@@ -9,6 +9,9 @@ namespace clmimic::sim {
 // Null for inputs and parameters. Valid until an instruction is added or removed.
 std::vector<const Instruction*> find_definitions(const KernelCode& code);
 
+// By value.
+std::vector<std::uint32_t> count_uses(const KernelCode& code);
+
 // Drops the instructions, parameters and inputs that nothing with an effect depends on.
 void remove_dead_code(KernelCode& code, const ControlFlow& flow);
 

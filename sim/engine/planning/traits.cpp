@@ -12,10 +12,6 @@ namespace {
 bool may_be_local(AddressSpace space) { return space == AddressSpace::local || space == AddressSpace::generic; }
 bool may_be_global(AddressSpace space) { return space == AddressSpace::global || space == AddressSpace::generic; }
 
-bool is_plain_access(const Instruction& instruction) {
-  return instruction.opcode == Opcode::load || instruction.opcode == Opcode::store;
-}
-
 bool polls(const Instruction& instruction) {
   const bool is_shared = may_be_local(instruction.space) || may_be_global(instruction.space);
   return is_shared &&
@@ -50,7 +46,8 @@ class RaceSearch {
           return true;
         }
         for (const BlockId target : code_.blocks[id].terminator().successors()) {
-          const Touched merged{at_start[target].read | touched.read, at_start[target].written | touched.written};
+          const Touched merged{at_start[target].read | touched.read, at_start[target].written | touched.written,
+                               at_start[target].updated | touched.updated};
           has_changed |= std::exchange(at_start[target], merged) != merged && target <= id;
         }
       }
@@ -63,11 +60,13 @@ class RaceSearch {
   struct Touched {
     std::uint64_t read = 0;
     std::uint64_t written = 0;
+    std::uint64_t updated = 0;
     bool operator==(const Touched&) const = default;
   };
 
   [[nodiscard]] bool is_searched(const Instruction& access) const {
-    return is_plain_access(access) && (is_local_ ? may_be_local(access.space) : may_be_global(access.space));
+    return is_access(access.opcode) &&
+           (is_local_ ? may_be_local(access.space) : may_be_global(access.space) && access.opcode != Opcode::atomic);
   }
 
   // Global memory is mostly updated in place, a structure to a work-item, so its fields count as one place.
@@ -110,9 +109,10 @@ class RaceSearch {
     const auto shared = is_searched(instruction) ? shared_.find(instruction.operands[0]) : shared_.end();
     if (shared != shared_.end()) {
       const std::uint64_t objects = is_constant_[shared->first] || !is_local_ ? shared->second : UINT64_MAX;
-      (instruction.opcode == Opcode::load ? touched.read : touched.written) |= objects;
+      const Opcode opcode = instruction.opcode;
+      (opcode == Opcode::load ? touched.read : opcode == Opcode::store ? touched.written : touched.updated) |= objects;
     }
-    return (touched.read & touched.written) != 0;
+    return ((touched.read & touched.written) | ((touched.read | touched.written) & touched.updated)) != 0;
   }
 
   const KernelCode& code_;
@@ -148,14 +148,25 @@ std::vector<BlockId> trace_polls(const KernelCode& code) {
   return polled_in;
 }
 
+bool has_barrier(const KernelCode& code, BlockId first, BlockId last) {
+  return std::ranges::any_of(std::span(code.blocks).subspan(first, last - first + 1), [](const Block& block) {
+    return std::ranges::count(block.instructions, Opcode::barrier, &Instruction::opcode) != 0;
+  });
+}
+
 std::vector<BlockId> find_polling_loops(const KernelCode& code, const ControlFlow& flow) {
   const std::vector<BlockId> polled_in = trace_polls(code);
+  const std::vector<std::uint32_t> uses = count_uses(code);
   std::set<BlockId> loops;
   for (BlockId id = 0; id < code.blocks.size(); ++id) {
+    // One work-item may poll for its whole group, and pass on what it saw through memory and a barrier.
+    const bool polls_others = std::ranges::any_of(code.blocks[id].instructions, [&](const Instruction& access) {
+      return polls(access) && may_be_global(access.space) && uses[access.results.front()] != 0;
+    });
     const Instruction& branch = code.blocks[id].terminator();
-    for (BlockId loop = flow.loop_of(id); branch.opcode == Opcode::branch && loop != ControlFlow::no_loop;
-         loop = flow.parent_of(loop)) {
-      if (polled_in[branch.operands[0]] > loop) {
+    const BlockId tested = branch.opcode == Opcode::branch ? polled_in[branch.operands[0]] : 0;
+    for (BlockId loop = flow.loop_of(id); loop != ControlFlow::no_loop; loop = flow.parent_of(loop)) {
+      if (tested > loop || (polls_others && has_barrier(code, loop, flow.last_block_of(loop)))) {
         loops.insert(loop);
       }
     }
@@ -165,17 +176,16 @@ std::vector<BlockId> find_polling_loops(const KernelCode& code, const ControlFlo
 
 // Sums, or minima, or any one kind of bitwise operation, come out the same in every order, if nobody looks on the way.
 bool has_ordered_atomics(const KernelCode& code) {
-  std::set<ValueId> answers;
+  using enum AtomicOperation;
+  const std::vector<std::uint32_t> uses = count_uses(code);
   std::map<ValueId, AtomicOperation> kinds;
   bool is_ordered = false;
   for_each_instruction(code, [&](const Instruction& instruction) {
-    is_ordered |= std::ranges::any_of(instruction.operands, [&](ValueId operand) { return answers.contains(operand); });
     if (instruction.opcode == Opcode::atomic && may_be_global(instruction.space)) {
       const auto operation = static_cast<AtomicOperation>(instruction.variant);
-      const auto kind = operation == AtomicOperation::subtract ? AtomicOperation::add : operation;
-      is_ordered |=
-          kind < AtomicOperation::add || kinds.try_emplace(instruction.operands[0], kind).first->second != kind;
-      answers.insert(instruction.results.front());
+      const AtomicOperation kind = operation == subtract ? add : operation;
+      is_ordered |= kind == exchange || kind == compare_exchange || uses[instruction.results.front()] != 0 ||
+                    kinds.try_emplace(instruction.operands[0], kind).first->second != kind;
     }
   });
   return is_ordered;

@@ -23,7 +23,9 @@ const Step* uniform_branch_step(const Step* step, Fragment& fragment) {
 }
 
 const Step* barrier_step(const Step* step, Fragment& fragment) {
-  return fragment.batch().takes_turns ? fragment.stop(Fragment::State::at_barrier, step + 1) : step + 1;
+  return fragment.batch().takes_turns || fragment.has_waiting_lanes()
+             ? fragment.stop(Fragment::State::at_barrier, step + 1)
+             : step + 1;
 }
 
 const Step* exit_step(const Step* step, Fragment& fragment) {

@@ -79,7 +79,16 @@ const Step* find_allocation(const Step* step, Fragment& fragment) {
   });
 }
 
+void require_whole_waves(const Fragment& fragment) {
+  if (fragment.batch().parts[fragment.slice()] > 1) {
+    throw Failure(
+        "the simulator does not support a sub-group function after the work-items of one sub-group have had to wait "
+        "for each other, as for a lock");
+  }
+}
+
 const Step* ballot(const Step* step, Fragment& fragment) {
+  require_whole_waves(fragment);
   const std::uint32_t width = fragment.job().code.wave_width;
   std::array<std::uint64_t, max_lanes / 64> votes{};
   for (const ActiveChunk& chunk : fragment.active()) {
@@ -100,6 +109,7 @@ const Step* ballot(const Step* step, Fragment& fragment) {
 }
 
 const Step* shuffle(const Step* step, Fragment& fragment) {
+  require_whole_waves(fragment);
   const std::uint32_t width = fragment.job().code.wave_width;
   const LaneSet present = fragment.active_lanes();
   std::array<std::uint32_t, max_lanes> values;
@@ -176,8 +186,7 @@ const Step* print(const Step* step, Fragment& fragment) {
   std::vector<PrintfArgument> arguments;
   std::span<const std::uint64_t> rest = std::span(words).subspan(1);
   for (const PrintfField& field : fragment.job().code.printf_layouts[service.detail]) {
-    arguments.push_back(
-        {static_cast<PrintfArgument::Kind>(field.kind), field.element_bytes, rest.first(field.elements)});
+    arguments.push_back({field.kind, field.element_bytes, rest.first(field.elements)});
     rest = rest.subspan(field.elements);
   }
   for (const ActiveChunk& chunk : fragment.active()) {

@@ -34,7 +34,7 @@ struct SvmAllocation {
   HostBlock block;
 };
 
-// For Launch::reachable. Keep all of it until the kernel ends, since it keeps the memory alive.
+// For Launch::list_reachable. Keep all of it until the kernel ends, since it keeps the memory alive.
 struct Reachable {
   // In no order. None overlaps another.
   std::vector<Allocation> allocations;

@@ -41,10 +41,10 @@ class PendingLaunch {
 
   Result<Nanoseconds> operator()() {
     Reachable reachable;
-    if (executable_->looks_up_addresses()) {
+    launch_.list_reachable = [&] {
       reachable = context_->reachable();
-      launch_.reachable = std::move(reachable.allocations);
-    }
+      return std::move(reachable.allocations);
+    };
     const LaunchResult result = executable_->run(launch_);
     if (!result.printed.empty()) {
       // Through the program's own stream, so that it follows what the program has already printed.

@@ -16,7 +16,8 @@ struct Mistake {
 class Bounds : public SimulatorTest, public testing::WithParamInterface<Mistake> {};
 
 TEST_P(Bounds, IsReported) {
-  EXPECT_FINDING(run_kernel(*this, with_body(GetParam().body), {{64}, {32}}), GetParam().report);
+  const std::string shared = "typedef struct { uint v[8]; } S; uint first_of(S s) { return s.v[0]; }";
+  EXPECT_FINDING(run_kernel(*this, shared + with_body(GetParam().body), {{64}, {32}}), GetParam().report);
 }
 
 constexpr Mistake mistakes[] = {
@@ -43,8 +44,8 @@ constexpr Mistake mistakes[] = {
     {"Null", "global uint* p = 0; *p = 1;", "through a null pointer"},
     {"WildAddress", "*(global uint*)0x7f0000001000ul = 1;", "at 0x7f0000001000, where the device has no memory"},
     {"Atomic", "atomic_inc(out + 64);", "out-of-bounds write.*63 more like it"},
-    {"StructureCopy", "typedef struct { uint v[8]; } S; S s = ((global S*)out)[i]; out[i] = s.v[0];",
-     "out-of-bounds read"},
+    {"StructureCopy", "S s = ((global S*)out)[i]; out[i] = s.v[0];", "out-of-bounds read"},
+    {"StructurePassedByValue", "S s[2] = {}; out[i] = first_of(s[2]);", "out-of-bounds read.*'s'"},
     {"WriteToAConstant", "constant uint c[2] = {1, 2}; *(global uint*)(ulong)&c[l % 2] = 3;",
      "write to constant memory"},
 };
@@ -65,6 +66,15 @@ TEST_F(StrayPointers, AreNoMistakeUntilTheyAreUsed) {
 TEST_F(StrayPointers, InLanesThatAreSwitchedOffTouchNothing) {
   EXPECT_EQ(run_kernel(*this, with_body("if (i < 21) out[i] = out[20 - i] * 0 + i;"), {{256}, {}, 21}),
             tabulate(21, [](cl_uint i) { return i; }));
+}
+
+TEST_F(StrayPointers, StayWithTheirSubBufferThroughMemory) {
+  const Mem whole = empty_buffer(1024);
+  const cl_buffer_region region{256, 256};
+  const Mem part = CREATE(clCreateSubBuffer, whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region);
+  const Kernel overrun = kernel(with_body("global uint* table[2] = {out, out + 1}; table[i % 2][i] = 1;"), "run");
+  set_arguments(overrun, part);
+  EXPECT_FINDING(launch(overrun, {64}), "past the end of 'out'");
 }
 
 TEST_F(StrayPointers, LeaveTheHostsMemoryAlone) {

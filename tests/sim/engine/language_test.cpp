@@ -92,6 +92,16 @@ TEST_F(LanguageInLaunches, EachWorkItemHasItsOwnStructureArgument) {
             tabulate(100, [](cl_uint i) { return 30 + i + i % 4 * 10; }));
 }
 
+TEST_F(LanguageInLaunches, CallsToOneFunctionShareItsPrivateArray) {
+  std::string body = "uint x = i;";
+  for (int call = 0; call < 300; ++call) {
+    body += "x = next(x);";
+  }
+  const std::string next = "uint next(uint x) { uint big[4096]; big[x % 4096] = x + 1; return big[x % 4096]; }";
+  EXPECT_EQ(run_kernel(*this, next + with_body(body + "out[i] = x;"), {{20}}),
+            tabulate(20, [](cl_uint i) { return i + 300; }));
+}
+
 TEST_F(LanguageInLaunches, GlobalIdsMayNeedMoreThan32Bits) {
   const Mem out = empty_buffer(64 * sizeof(cl_ulong));
   const Kernel kernel = this->kernel(

@@ -33,6 +33,44 @@ TEST_F(Scheduling, AMissingBarrierGivesWrongResults) {
   }
 }
 
+TEST_F(Scheduling, NoOrderOfWorkItemsStandsInForABarrier) {
+  for (const char* body :
+       {"local uint s; if (l == 0) s = 1; out[i] = s;", "local uint s; if (l == 63) s = 1; out[i] = s;",
+        "local uint s[64]; s[l] = 1; out[i] = s[max(l, 1u) - 1];",
+        "local uint s; if (l == 0) s = 0; atomic_inc(&s); barrier(CLK_LOCAL_MEM_FENCE); out[i] = s / 64;"}) {
+    EXPECT_NE(run_kernel(*this, with_body(body), {{640}, {64}}), Words(640, 1)) << body;
+  }
+}
+
+TEST_F(Scheduling, ABarrierWaitsForLanesThatGoRoundByAnotherEdge) {
+  const std::string body = R"(
+    local uint s[40];
+    uint tries = 0, rounds = 0, sum = 0;
+  again:
+    if (++tries % (l % 3 + 1) != 0) goto again;
+    s[l] = rounds + 1;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    sum += s[39 - l];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (++rounds < 4) goto again;
+    out[i] = sum;)";
+  EXPECT_EQ(run_kernel(*this, with_body(body), {{400}, {40}}), Words(400, 10));
+}
+
+TEST_F(Scheduling, WorkItemsThatHaveReturnedHoldNoBarrierUp) {
+  const std::string body =
+      "if (l % 4 == 3) return; barrier(CLK_LOCAL_MEM_FENCE); out[i] = sub_group_non_uniform_reduce_add(1);";
+  EXPECT_EQ(run_kernel(*this, with_body(body), {{320}, {32}}),
+            tabulate(320, [](cl_uint i) { return i % 4 == 3 ? 0 : 12; }));
+}
+
+TEST_F(Scheduling, WorkItemsMayEachWritePartOfAVector) {
+  const std::string body = R"(
+    global uint4* v = (global uint4*)out + i / 4;
+    if (i < 64) (*v)[i % 4] = i; else if (i % 4 == 0) v->yx = (uint2)(i + 1, i); else if (i % 4 == 2) v->z = i; else if (i % 4 == 3) v->w = i;)";
+  EXPECT_EQ(run_kernel(*this, with_body(body), {{128}}), tabulate(128, [](cl_uint i) { return i; }));
+}
+
 TEST_F(Scheduling, AMissingGlobalBarrierGivesWrongResults) {
   EXPECT_NE(run_kernel(*this, with_body("out[i] = i; out[256 + i] = out[255 - i];"), {{256}, {256}, 512}),
             tabulate(512, [](cl_uint i) { return i < 256 ? i : 511 - i; }));
@@ -100,6 +138,35 @@ TEST_F(Scheduling, EveryLaneGetsALock) {
 TEST_F(Scheduling, EveryLaneOfASubGroupGetsALock) {
   const std::string body = std::string("atomic_add(out + 2, sub_group_reduce_add(1));") + locked_count;
   EXPECT_EQ(run_kernel(*this, with_body(body), {{64}, {32}, 3}), (Words{0, 64, 64 * 16}));
+}
+
+TEST_F(Scheduling, ASubGroupThatALockHasPartedStopsRatherThanGoWrong) {
+  const std::string body =
+      std::string(locked_count) + "barrier(CLK_GLOBAL_MEM_FENCE); out[2] = sub_group_reduce_add(1);";
+  const Kernel locking = kernel(with_body(body), "run", "-cl-std=CL3.0");
+  const Mem out = buffer_of(Words(3));
+  set_arguments(locking, out);
+  const std::size_t items = 16;
+  const auto enqueue = [&] {
+    clEnqueueNDRangeKernel(queue, locking, 1, nullptr, &items, &items, 0, nullptr, nullptr);
+    std::exit(0);
+  };
+  EXPECT_EXIT(enqueue(), testing::ExitedWithCode(125), "does not support a sub-group function after");
+}
+
+TEST_F(Scheduling, OneWorkItemMayPollForItsGroupAndCountItsAttempts) {
+  const std::string body = R"(
+    local uint seen;
+    if (l == 0) atomic_inc(out);
+    uint arrived;
+    do {
+      if (l == 0) { seen = atomic_add(out, 0); atomic_inc(out + 1); }
+      barrier(CLK_LOCAL_MEM_FENCE);
+      arrived = seen;
+      barrier(CLK_LOCAL_MEM_FENCE);
+    } while (arrived < get_num_groups(0));
+    if (i == 0) out[2] = arrived;)";
+  EXPECT_EQ(run_kernel(*this, with_body(body), {{2048}, {256}, 3})[2], 8U);
 }
 
 TEST_F(Scheduling, AGroupMayWaitForOneThatHasNotBegun) {

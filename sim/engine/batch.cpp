@@ -1,0 +1,163 @@
+#include "sim/engine/batch.hpp"
+
+#include <algorithm>
+#include <bitset>
+
+namespace clmimic::sim {
+namespace {
+
+using State = Fragment::State;
+
+// The lanes of a wave are parted only when it is plain that nothing else can end their wait.
+constexpr std::uint32_t idle_rounds_to_part_a_wave = 64;
+
+}  // namespace
+
+std::size_t Batch::local_size() const {
+  return std::size_t{state_.job->local_stride} * state_.job->packing.groups_per_batch;
+}
+
+std::size_t Batch::memory_held() const {
+  std::size_t bytes = sizeof(Batch) + local_memory_.capacity();
+  for (const Fragment& fragment : fragments_) {
+    bytes += sizeof(Fragment) + fragment.memory_held();
+  }
+  return bytes;
+}
+
+void Batch::prepare(const Job& job, Observations& observations) {
+  state_.job = &job;
+  state_.observations = &observations;
+  state_.local_memory = local_memory_.resize(local_size());
+  state_.parts.resize(job.packing.slices);
+  prepared_ = 0;
+}
+
+void Batch::start(std::uint64_t index) {
+  const Job& job = *state_.job;
+  const std::uint64_t first = index * job.packing.groups_per_batch;
+  state_.groups =
+      static_cast<std::uint32_t>(std::min<std::uint64_t>(job.packing.groups_per_batch, job.box.groups() - first));
+  number_groups(first);
+  std::fill_n(state_.local_memory, local_size(), junk_byte);
+  used_ = slices_started_ = 0;
+  state_.takes_turns = job.packing.slices > 1 && (job.traits.has_barriers || !job.traits.polling_loops.empty());
+  while (slices_started_ < (state_.takes_turns ? job.packing.slices : 1)) {
+    start_slice(add_fragment());
+  }
+}
+
+void Batch::number_groups(std::uint64_t first) {
+  const GroupBox& box = state_.job->box;
+  Size3 id{first, 0, 0};
+  if (first >= box.count[0]) {
+    id = {first % box.count[0], first / box.count[0] % box.count[1], first / box.count[0] / box.count[1]};
+  }
+  for (std::uint32_t group = 0; group < state_.groups; ++group) {
+    for (std::size_t dimension = 0; dimension < 3; ++dimension) {
+      state_.group_ids[dimension][group] = box.first[dimension] + id[dimension];
+    }
+    for (std::size_t dimension = 0; dimension < 3 && ++id[dimension] == box.count[dimension]; ++dimension) {
+      id[dimension] = 0;
+    }
+  }
+}
+
+Fragment& Batch::add_fragment() {
+  if (used_ == fragments_.size()) {
+    fragments_.emplace_back();
+  }
+  if (used_ == prepared_) {
+    fragments_[prepared_++].prepare(state_);
+  }
+  return fragments_[used_++];
+}
+
+void Batch::start_slice(Fragment& fragment) {
+  fragment.start(state_.job->packing.slice_in_turn(slices_started_++));
+  state_.parts[fragment.slice()] = 1;
+}
+
+bool Batch::has_any(State state) {
+  return std::ranges::any_of(in_use(), [state](const Fragment& fragment) { return fragment.state == state; });
+}
+
+bool Batch::run(Patience& patience) {
+  while (true) {
+    // A turn may add fragments, which get theirs in the same round.
+    for (std::size_t index = 0; index < used_; ++index) {
+      take_turn(fragments_[index], patience);
+    }
+    if (has_any(State::polling)) {
+      return false;
+    }
+    if (has_any(State::at_barrier)) {
+      leave_barrier();
+    } else if (slices_started_ < state_.job->packing.slices) {
+      start_slice(fragments_.front());
+    } else {
+      return true;
+    }
+  }
+}
+
+void Batch::take_turn(Fragment& fragment, Patience& patience) {
+  fragment.state = fragment.state == State::polling ? State::ready : fragment.state;
+  while (fragment.state == State::ready) {
+    fragment.run();
+    state_.parts[fragment.slice()] -= fragment.state == State::finished ? 1 : 0;
+    // A barrier in a polling loop is no sign of progress.
+    state_.changes += fragment.state == State::finished ? 1 : 0;
+    const bool may_part = !state_.job->packing.keeps_waves_together() || patience.has_parted_a_wave ||
+                          patience.idle_rounds >= idle_rounds_to_part_a_wave;
+    if (fragment.state == State::polling && fragment.has_waiting_lanes() && may_part) {
+      patience.has_parted_a_wave = true;
+      part(fragment);
+    }
+  }
+}
+
+// Leaves the fragment ready to run its waiting lanes.
+void Batch::part(Fragment& fragment) {
+  state_.takes_turns = true;
+  ++state_.parts[fragment.slice()];
+  add_fragment().take_active_lanes(fragment);
+}
+
+// Whether a group that is at a barrier has lanes waiting further on. They have left, or will come back round to it.
+bool Batch::has_stragglers() {
+  if (std::ranges::none_of(in_use(), &Fragment::has_waiting_lanes)) {
+    return false;
+  }
+  LaneSet arrived{};
+  LaneSet waiting{};
+  for (const Fragment& fragment : in_use()) {
+    if (fragment.state == State::at_barrier) {
+      std::ranges::transform(arrived, fragment.active_lanes(), arrived.begin(), std::bit_or<ChunkMask>());
+      std::ranges::transform(waiting, fragment.waiting_lanes(), waiting.begin(), std::bit_or<ChunkMask>());
+    }
+  }
+  const auto groups_in = [&](const LaneSet& lanes) {
+    std::bitset<max_lanes> groups;
+    for (std::size_t chunk = 0; chunk < lanes.size(); ++chunk) {
+      for_each_lane(lanes[chunk],
+                    [&](unsigned lane) { groups.set(state_.job->group_places()[chunk * chunk_lanes + lane]); });
+    }
+    return groups;
+  };
+  return (groups_in(arrived) & groups_in(waiting)).any();
+}
+
+void Batch::leave_barrier() {
+  const bool must_wait = has_stragglers();
+  for (std::size_t index = 0, count = used_; index < count; ++index) {
+    Fragment& fragment = fragments_[index];
+    if (must_wait && fragment.has_waiting_lanes()) {
+      part(fragment);
+    } else if (!must_wait && fragment.state == State::at_barrier) {
+      fragment.state = State::ready;
+    }
+  }
+}
+
+}  // namespace clmimic::sim

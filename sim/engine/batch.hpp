@@ -1,0 +1,50 @@
+// Groups that one thread runs from start to end, as fragments that take turns. See packing.hpp.
+#pragma once
+
+#include <deque>
+#include <ranges>
+
+#include "sim/engine/fragment.hpp"
+
+namespace clmimic::sim {
+
+// What a thread has learnt about whether polling lanes can get on without the rest of their waves.
+struct Patience {
+  // In a row, in which nothing changed in any of its batches.
+  std::uint32_t idle_rounds = 0;
+  bool has_parted_a_wave = false;
+};
+
+class Batch {
+ public:
+  void prepare(const Job& job, Observations& observations);
+  void start(std::uint64_t index);
+
+  // Runs until it has finished, and says so, or until some lanes are polling and all the others have had their turn.
+  [[nodiscard]] bool run(Patience& patience);
+
+  [[nodiscard]] std::uint64_t take_changes() { return std::exchange(state_.changes, 0); }
+  [[nodiscard]] std::size_t memory_held() const;
+
+ private:
+  [[nodiscard]] auto in_use() { return std::views::take(fragments_, static_cast<std::ptrdiff_t>(used_)); }
+  [[nodiscard]] bool has_any(Fragment::State state);
+  [[nodiscard]] std::size_t local_size() const;
+  void number_groups(std::uint64_t first);
+  Fragment& add_fragment();
+  void start_slice(Fragment& fragment);
+  void take_turn(Fragment& fragment, Patience& patience);
+  void part(Fragment& fragment);
+  [[nodiscard]] bool has_stragglers();
+  void leave_barrier();
+
+  BatchState state_;
+  AlignedBytes local_memory_;
+  std::deque<Fragment> fragments_;
+  std::size_t used_ = 0;
+  std::size_t prepared_ = 0;
+  // Where slices never wait for each other, one fragment runs them all.
+  std::uint32_t slices_started_ = 0;
+};
+
+}  // namespace clmimic::sim
