@@ -77,6 +77,16 @@ TEST_F(StrayPointers, StayWithTheirSubBufferThroughMemory) {
   EXPECT_FINDING(launch(overrun, {64}), "past the end of 'out'");
 }
 
+TEST_F(StrayPointers, ThatStraddleTheEndMoveWhatIsWithinIt) {
+  const auto overrun = [this] {
+    const Words out = run_kernel(
+        *this, with_body("vstore2((uint2)(5, 6), 0, out + 1); uint2 v = vload2(0, out + 1); out[0] = v.x + v.y;"),
+        {{1}, {}, 2});
+    std::fprintf(stderr, "got %u %u\n", out[0], out[1]);
+  };
+  EXPECT_FINDING(overrun(), "got 5 5");
+}
+
 TEST_F(StrayPointers, LeaveTheHostsMemoryAlone) {
   const auto overrun = [this] {
     Words host(96, 7);
