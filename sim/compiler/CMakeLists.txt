@@ -24,11 +24,8 @@ target_include_directories(clmimic_llvm SYSTEM INTERFACE "${CLMIMIC_LLVM_INCLUDE
 target_link_libraries(clmimic_llvm INTERFACE ${clang_libraries} ${llvm_libraries} "${ZLIB_STATIC_LIBRARY}"
                       zstd::libzstd_static Threads::Threads)
 
-foreach(part builtins lowering)
-  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt")
-    add_subdirectory(${part})
-  endif()
-endforeach()
+add_subdirectory(builtins)
+add_subdirectory(lowering)
 
 # The ICD looks for the compiler beside itself.
 add_executable(clmimic-compiler

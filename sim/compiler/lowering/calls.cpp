@@ -3,6 +3,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
+#include "sim/compiler/lowering/guards.hpp"
 #include "sim/compiler/lowering/translator.hpp"
 #include "sim/compiler/primitives.hpp"
 
@@ -74,6 +75,9 @@ Translator::Parts Translator::call(const llvm::CallInst& call) {
   const llvm::Function* callee = call.getCalledFunction();
   if (callee == nullptr) {
     refuse("inline assembly, or a call through a pointer or with the wrong types");
+  }
+  if (const llvm::Value* value = guarded_value(call)) {
+    return parts_of(value);
   }
   if (callee->isIntrinsic()) {
     return intrinsic(call);

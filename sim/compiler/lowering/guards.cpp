@@ -235,15 +235,6 @@ bool release_harmless(llvm::Function& function) {
   return has_released;
 }
 
-void remove_guards(llvm::Function& function) {
-  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
-    if (llvm::Value* value = guarded_value(instruction)) {
-      instruction.replaceAllUsesWith(value);
-      instruction.eraseFromParent();
-    }
-  }
-}
-
 void replace_undefined_values(llvm::Function& function) {
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
     for (llvm::Use& operand : instruction.operands()) {

@@ -20,9 +20,6 @@ void guard_access(llvm::Instruction& access);
 // True if it released anything.
 bool release_harmless(llvm::Function& function);
 
-// For when the last pass has run.
-void remove_guards(llvm::Function& function);
-
 // Promoting a variable that was never set leaves `undef`, from which a later pass would conclude whatever suits it.
 void replace_undefined_values(llvm::Function& function);
 

@@ -194,6 +194,7 @@ struct Lowering::State {
     forget_analyses(function);
   }
 
+  // The kernel keeps its guards, so another kernel can still call it.
   void finish(llvm::Function& kernel) {
     if (llvm::any_of(kernel.args(), [](const llvm::Argument& argument) { return argument.hasByValAttr(); })) {
       copy_structure_arguments(kernel);
@@ -214,7 +215,6 @@ struct Lowering::State {
     llvm::DominatorTree dominators(kernel);
     llvm::LoopInfo loops(dominators);
     close_loops(dominators, loops);
-    remove_guards(kernel);
   }
 
   struct Progress {
@@ -241,13 +241,8 @@ Lowering::~Lowering() = default;
 std::string Lowering::lower(llvm::Function& kernel) {
   state_->load(kernel);
   state_->flatten(kernel);
-  // The original stays as it is, for other kernels that call it.
-  llvm::ValueToValueMapTy unused;
-  llvm::Function& copy = *llvm::CloneFunction(&kernel, unused);
-  state_->finish(copy);
-  const KernelCode code = Translator(copy, state_->options).translate();
-  copy.eraseFromParent();
-  return encode_kernel_code(code);
+  state_->finish(kernel);
+  return encode_kernel_code(Translator(kernel, state_->options).translate());
 }
 
 }  // namespace clmimic::sim

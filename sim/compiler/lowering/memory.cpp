@@ -97,12 +97,13 @@ const llvm::Value* Translator::only_object_of(const llvm::Value& pointer) const 
 // A pointer that is undefined, or comes round a loop and has not been traced yet, agrees with any other.
 void Translator::trace_pointers() {
   const auto trace = [&](const llvm::Instruction& pointer) {
-    if (!llvm::isa<llvm::PHINode, llvm::SelectInst, llvm::GetElementPtrInst, llvm::AddrSpaceCastInst>(pointer)) {
+    if (guarded_value(pointer) == nullptr &&
+        !llvm::isa<llvm::PHINode, llvm::SelectInst, llvm::GetElementPtrInst, llvm::AddrSpaceCastInst>(pointer)) {
       return origins_.try_emplace(&pointer, nullptr).second;
     }
     bool has_changed = false;
     for (const llvm::Value* source : pointer.operand_values()) {
-      if (source->getType()->isPointerTy() && !llvm::isa<llvm::UndefValue>(source) &&
+      if (source->getType()->isPointerTy() && !llvm::isa<llvm::UndefValue, llvm::Function>(source) &&
           (!llvm::isa<llvm::Instruction>(source) || origins_.contains(source))) {
         const llvm::Value* object = only_object_of(*source);
         const auto [known, is_new] = origins_.try_emplace(&pointer, object);

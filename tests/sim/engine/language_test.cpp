@@ -63,7 +63,9 @@ constexpr Computation computations[] = {
     {"UniformCounterLeavingAtDifferentTimes", "",
      "uint n = 0; while (true) { if (n * n >= i) break; ++n; } out[i] = n;",
      [](cl_uint i) { return static_cast<cl_uint>(std::ceil(std::sqrt(i))); }},
-    {"KernelCalledByAKernel", "kernel void twice(global uint* out) { out[get_global_id(0)] *= 2; }",
+    {"KernelCalledByAKernel",
+     "kernel void twice(global uint* out) { uint f[2] = {2, 2}; for (int n = 0; n < 1; ++n) out[get_global_id(0)] *= "
+     "f[get_local_id(0) % 2]; }",
      "out[i] = i; twice(out);", [](cl_uint i) { return 2 * i; }},
     {"HalfArithmetic", "\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n", "half h = 2048 + i; out[i] = h * 0.5h;",
      [](cl_uint i) { return 1024 + i / 2 + (i % 4 == 3 ? 1 : 0); }},
