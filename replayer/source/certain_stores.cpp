@@ -138,7 +138,8 @@ class StoreSearch {
     std::size_t bound = at;
     bool compares = false;
     if (is_bound(bound)) {
-      compares = accept(++at, {mirrored}) && accept_id(at);
+      ++at;
+      compares = accept(at, {mirrored}) && accept_id(at);
     } else if (accept_id(at) && accept(at, {sign})) {
       bound = at++;
       compares = is_bound(bound);
