@@ -59,6 +59,8 @@ File::~File() {
   }
 }
 
+std::string File::path_for_others() const { return fmt::format("/proc/{}/fd/{}", getpid(), descriptor_); }
+
 struct stat File::status() const {
   struct stat result{};
   if (fstat(descriptor_, &result) != 0) {

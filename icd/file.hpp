@@ -26,6 +26,8 @@ class File {
   ~File();
 
   [[nodiscard]] const std::string& path() const { return path_; }
+  // What other processes can open it by, for as long as this one lives, even if it has no name.
+  [[nodiscard]] std::string path_for_others() const;
   [[nodiscard]] int descriptor() const { return descriptor_; }
   [[nodiscard]] struct stat status() const;
   [[nodiscard]] std::uint64_t size() const { return static_cast<std::uint64_t>(status().st_size); }

@@ -25,6 +25,8 @@ struct Region {
   [[nodiscard]] Word end() const {
     return size() == 0 ? start : start + (slices - 1) * slice_pitch + (rows - 1) * row_pitch + row_size;
   }
+  // Rows are counted through all the slices.
+  [[nodiscard]] Word row_start(Word row) const { return start + row / rows * slice_pitch + row % rows * row_pitch; }
   [[nodiscard]] bool is_contiguous() const {
     return (rows == 1 || row_pitch == row_size) && (slices == 1 || slice_pitch == row_size * rows);
   }
@@ -50,7 +52,7 @@ struct Region {
       const Word row = offset / row_size;
       const Word column = offset % row_size;
       const Word run = std::min(row_size - column, first + length - offset);
-      visit(start + row / rows * slice_pitch + row % rows * row_pitch + column, offset, run);
+      visit(row_start(row) + column, offset, run);
       offset += run;
     }
   }

@@ -1,7 +1,6 @@
 #include "icd/run_status.hpp"
 
 #include <fcntl.h>
-#include <unistd.h>
 
 #include <array>
 #include <cerrno>
@@ -42,6 +41,6 @@ RunStatus::RunStatus() : file_(new_file()), memory_(*file_, 0, sizeof(Flags)) {}
 
 RunStatus::RunStatus(std::string path) : memory_(launchers_file(std::move(path)), 0, sizeof(Flags)) {}
 
-std::string RunStatus::path() const { return fmt::format("/proc/{}/fd/{}", getpid(), file_->descriptor()); }
+std::string RunStatus::path() const { return file_->path_for_others(); }
 
 }  // namespace clmimic

@@ -1,7 +1,6 @@
 #include "replayer/scoreboard.hpp"
 
 #include <fcntl.h>
-#include <unistd.h>
 
 #include "icd/report.hpp"
 
@@ -16,7 +15,7 @@ Scoreboard::Scoreboard(std::string_view path)
     : memory_(path.empty() ? std::make_unique<Mapping>(sizeof(Board))
                            : std::make_unique<Mapping>(File(std::string(path), O_RDWR), 0, sizeof(Board))) {}
 
-std::string Scoreboard::path() const { return fmt::format("/proc/{}/fd/{}", getpid(), file_->descriptor()); }
+std::string Scoreboard::path() const { return file_->path_for_others(); }
 
 Scoreboard::Score& Scoreboard::add_score() {
   const std::uint32_t index = board().scores_used++;

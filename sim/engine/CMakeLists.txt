@@ -31,6 +31,7 @@ add_library(clmimic_engine STATIC
   steps/control.cpp
   steps/services.cpp
   steps/transfers.cpp
+  threads.cpp
   worker.cpp)
 target_link_libraries(clmimic_engine PUBLIC clmimic_program PRIVATE clmimic_images clmimic_math clmimic_printf clmimic_vector_code)
 # A register holds whichever type the last step left in it. Loops over lanes say that they are independent.

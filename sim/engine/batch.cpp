@@ -105,9 +105,11 @@ void Batch::take_turn(Fragment& fragment, Patience& patience) {
   fragment.state = fragment.state == State::polling ? State::ready : fragment.state;
   while (fragment.state == State::ready) {
     fragment.run();
-    state_.parts[fragment.slice()] -= fragment.state == State::finished ? 1 : 0;
-    // A barrier in a polling loop is no sign of progress.
-    state_.changes += fragment.state == State::finished ? 1 : 0;
+    // Reaching a barrier counts as no change, since a polling loop may have one.
+    if (fragment.state == State::finished) {
+      --state_.parts[fragment.slice()];
+      ++state_.changes;
+    }
     const bool may_part = !state_.job->packing.keeps_waves_together() || patience.has_parted_a_wave ||
                           patience.idle_rounds >= idle_rounds_to_part_a_wave;
     if (fragment.state == State::polling && fragment.has_waiting_lanes() && may_part) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/engine/rounding.hpp"
+
 namespace clmimic::sim {
 namespace {
 
@@ -28,7 +30,7 @@ void fill_chunk(char* slot, Width width, Source value_of_lane) {
 char* AlignedBytes::resize(std::size_t size) {
   if (size > capacity()) {
     lines_ = {};
-    lines_.resize((size + sizeof(Line) - 1) / sizeof(Line));
+    lines_.resize(divide_up(size, sizeof(Line)));
   }
   return reinterpret_cast<char*>(lines_.data());
 }

@@ -6,10 +6,12 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
-#include <csignal>
 #include <mutex>
 #include <thread>
+#include <tuple>
 #include <utility>
+
+#include "sim/engine/threads.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -70,26 +72,14 @@ class HelperThreads {
   void start_threads() {
     cpu_set_t cores;
     const int count = sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
-    // The program's signals are for its own threads.
-    sigset_t all;
-    sigset_t original;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &original);
     for (int index = 1; index < count; ++index) {
-      pthread_t thread{};
       // A launch that gets fewer helpers is only slower.
-      if (pthread_create(&thread, nullptr, serve, this) == 0) {
-        pthread_detach(thread);
-      }
+      std::ignore = start_thread([this] {
+        for (std::uint64_t seen = 0;;) {
+          help_once(seen);
+        }
+      });
     }
-    pthread_sigmask(SIG_SETMASK, &original, nullptr);
-  }
-
-  static void* serve(void* pool) {
-    for (std::uint64_t seen = 0;;) {
-      static_cast<HelperThreads*>(pool)->help_once(seen);
-    }
-    return nullptr;
   }
 
   void help_once(std::uint64_t& seen) {

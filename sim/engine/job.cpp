@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "icd/report.hpp"
+#include "sim/engine/rounding.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 // With an odd number of cache lines between them, like parts fall into different sets of the cache.
 std::uint32_t odd_lines(std::uint32_t bytes) {
   constexpr std::uint32_t line = 64;
-  return ((bytes + line - 1) / line | 1U) * line;
+  return (divide_up(bytes, line) | 1U) * line;
 }
 
 std::uint64_t argument_bits(const Input& input, const Launch& launch) {

@@ -22,7 +22,6 @@ clmimic_add_icd(clmimic-sim
   core/object.cpp
   core/regions.cpp
   core/scheduler.cpp
-  core/threads.cpp
   icd_entry.cpp)
 target_link_libraries(clmimic-sim PRIVATE clmimic_loader_interface clmimic_vendor clmimic_images)
 

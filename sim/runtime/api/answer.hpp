@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "icd/bytes.hpp"
 #include "sim/runtime/core/result.hpp"
 
 namespace clmimic::sim {
@@ -20,7 +21,7 @@ class Answer {
   }
   template <typename T>
   static Answer list(std::span<const std::type_identity_t<T>> values) {
-    return bytes({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
+    return bytes(bytes_of_array(values));
   }
   // Adds the final NUL.
   static Answer text(std::string_view text) {

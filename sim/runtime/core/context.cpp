@@ -1,5 +1,6 @@
 #include "sim/runtime/core/context.hpp"
 
+#include "sim/engine/rounding.hpp"
 #include "sim/runtime/core/memory.hpp"
 #include "sim/runtime/core/regions.hpp"
 
@@ -17,7 +18,7 @@ constexpr AddressPlan narrow_plan{std::uint64_t{1} << 12U, std::uint64_t{1} << 3
 constexpr AddressPlan wide_plan{std::uint64_t{1} << 20U, std::uint64_t{1} << 44U};
 
 std::uint64_t next_start(const AddressPlan& plan, std::uint64_t address, std::uint64_t size) {
-  return (address + size + 2 * plan.gap - 1) / plan.gap * plan.gap;
+  return round_up(address + size + plan.gap, plan.gap);
 }
 
 }  // namespace

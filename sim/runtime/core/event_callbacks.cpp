@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <deque>
 
-#include "sim/runtime/core/threads.hpp"
+#include "sim/engine/threads.hpp"
 
 namespace clmimic::sim {
 namespace {

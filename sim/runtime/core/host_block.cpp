@@ -10,6 +10,7 @@
 #include <new>
 #include <vector>
 
+#include "sim/engine/rounding.hpp"
 #include "sim/runtime/core/state_lock.hpp"
 
 namespace clmimic::sim {
@@ -123,7 +124,7 @@ std::size_t capacity_for(std::size_t size) {
     return std::bit_ceil(std::max(size, smallest_block));
   }
   const std::size_t step = std::min(std::bit_floor(size) / 8, huge_page);
-  return (size + step - 1) / step * step;
+  return round_up(size, step);
 }
 
 }  // namespace

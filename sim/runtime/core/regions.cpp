@@ -5,11 +5,6 @@
 namespace clmimic::sim {
 namespace {
 
-// Rows are counted through all the slices.
-Word row_start(const Region& region, Word row) {
-  return region.start + row / region.rows * region.slice_pitch + row % region.rows * region.row_pitch;
-}
-
 void fill_run(char* run, Word length, std::string_view pattern) {
   if (pattern.find_first_not_of(pattern.front()) == std::string_view::npos) {
     std::memset(run, pattern.front(), length);
@@ -44,8 +39,8 @@ bool share_bytes(const Region& left, const Region& right) {
   Word left_row = 0;
   Word right_row = 0;
   while (left_row < left.rows * left.slices && right_row < right.rows * right.slices) {
-    const Word left_start = row_start(left, left_row);
-    const Word right_start = row_start(right, right_row);
+    const Word left_start = left.row_start(left_row);
+    const Word right_start = right.row_start(right_row);
     if (left_start + left.row_size <= right_start) {
       ++left_row;
     } else if (right_start + right.row_size <= left_start) {

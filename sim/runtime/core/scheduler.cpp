@@ -5,8 +5,8 @@
 #include <condition_variable>
 #include <set>
 
+#include "sim/engine/threads.hpp"
 #include "sim/runtime/core/findings.hpp"
-#include "sim/runtime/core/threads.hpp"
 
 namespace clmimic::sim {
 namespace {

@@ -1,5 +1,7 @@
 #include "sim/runtime/programs/kernel.hpp"
 
+#include "sim/runtime/core/regions.hpp"
+
 namespace clmimic::sim {
 namespace {
 
@@ -93,7 +95,7 @@ std::uint64_t Kernel::local_memory_size(const KernelOnDevice& built) const {
   std::uint64_t total = built.info->local_memory_size;
   for (const ArgumentValue& argument : arguments_) {
     if (const auto* local = std::get_if<LocalArgument>(&argument)) {
-      total += std::min(local->size, UINT64_MAX - total);
+      total = saturated_sum(total, local->size);
     }
   }
   return total;

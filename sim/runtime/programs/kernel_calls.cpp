@@ -1,6 +1,7 @@
 // Making kernels, and asking about them.
 
 #include "icd/bytes.hpp"
+#include "sim/engine/rounding.hpp"
 #include "sim/runtime/api/entry.hpp"
 #include "sim/runtime/programs/entries.hpp"
 #include "sim/runtime/programs/kernel.hpp"
@@ -129,7 +130,7 @@ Result<Answer> group_with_sub_groups(const KernelOnDevice& built, std::string_vi
   std::array<std::size_t, 3> sides{};
   if (built.requires_group_size()) {
     const auto [x, y, z] = built.info->required_group_size;
-    sides = (x * y * z + width - 1) / width == count ? std::array<std::size_t, 3>{x, y, z} : sides;
+    sides = divide_up<std::size_t>(x * y * z, width) == count ? std::array<std::size_t, 3>{x, y, z} : sides;
   } else if (count != 0 && count <= std::min(limits.group_size, limits.group_sides[0]) / width) {
     sides = {count * width, 1, 1};
   }
@@ -146,11 +147,11 @@ Result<Answer> answer_about_sub_groups(const KernelOnDevice& built, cl_kernel_su
     case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:
       return Answer::of<std::size_t>(std::min(TRY(group_size_in(input)), width));
     case CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE:
-      return Answer::of<std::size_t>((TRY(group_size_in(input)) + width - 1) / width);
+      return Answer::of<std::size_t>(divide_up<std::size_t>(TRY(group_size_in(input)), width));
     case CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT:
       return group_with_sub_groups(built, input, capacity);
     case CL_KERNEL_MAX_NUM_SUB_GROUPS:
-      return Answer::of<std::size_t>((built.binary->limits().group_size + width - 1) / width);
+      return Answer::of<std::size_t>(divide_up<std::size_t>(built.binary->limits().group_size, width));
     case CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
       return Answer::of<std::size_t>(0);
     default:

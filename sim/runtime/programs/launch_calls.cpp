@@ -4,6 +4,7 @@
 
 #include "icd/report.hpp"
 #include "sim/runtime/api/entry.hpp"
+#include "sim/runtime/core/regions.hpp"
 #include "sim/runtime/programs/entries.hpp"
 #include "sim/runtime/programs/kernel_findings.hpp"
 #include "sim/runtime/programs/range.hpp"
@@ -66,7 +67,7 @@ class PendingLaunch {
   }
 
   Status take(LocalArgument local, AddressSpace /*space*/) {
-    local_memory_size_ += std::min(local.size, UINT64_MAX - local_memory_size_);
+    local_memory_size_ = saturated_sum(local_memory_size_, local.size);
     launch_.arguments.emplace_back(local);
     return {};
   }

@@ -1,4 +1,4 @@
-#include "sim/runtime/core/threads.hpp"
+#include "sim/engine/threads.hpp"
 
 #include <csignal>
 #include <system_error>
@@ -10,7 +10,7 @@ bool start_thread(std::function<void()> body) {
   sigset_t blocked;
   sigset_t original;
   sigfillset(&blocked);
-  // The thread runs the program's callbacks, whose own faults must still reach the program's handlers.
+  // The thread may run the program's callbacks, whose own faults must still reach the program's handlers.
   for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS}) {
     sigdelset(&blocked, fault);
   }
