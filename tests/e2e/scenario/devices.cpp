@@ -60,13 +60,20 @@ void sub_devices() {
   std::vector<cl_device_id> parts(count);
   CALL(clCreateSubDevices, parent, halves, count, parts.data(), nullptr);
 
-  for (const Device part : parts) {
+  // These are never released: PoCL frees a sub-device while its threads may still be tidying up after a command.
+  for (cl_device_id part : parts) {
     CALL(clRetainDevice, part);
     CALL(clReleaseDevice, part);
     expect(query<cl_device_id>(clGetDeviceInfo, part, CL_DEVICE_PARENT_DEVICE) == parent, "it knows its parent");
     std::printf("compute units: %u\n", query<cl_uint>(clGetDeviceInfo, part, CL_DEVICE_MAX_COMPUTE_UNITS));
     const Rig rig(part);
     verify("result", read(rig.queue, rig.buffer_of(random_words(1))), random_words(1));
+  }
+
+  std::vector<cl_device_id> unused_parts(count);
+  CALL(clCreateSubDevices, parent, halves, count, unused_parts.data(), nullptr);
+  for (cl_device_id part : unused_parts) {
+    CALL(clReleaseDevice, part);
   }
 }
 
