@@ -1,4 +1,11 @@
-add_executable(clmimic launch.cpp main.cpp record.cpp replay.cpp run.cpp show.cpp)
+add_executable(clmimic
+  launch.cpp
+  main.cpp
+  probe.cpp
+  record.cpp
+  replay.cpp
+  run.cpp
+  show.cpp)
 target_compile_definitions(clmimic PRIVATE CLMIMIC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clmimic PRIVATE clmimic_replay_model CLI11::CLI11 nlohmann_json::nlohmann_json)
 clmimic_make_self_contained(clmimic)
@@ -6,5 +13,5 @@ add_dependencies(clmimic clmimic-record clmimic-replay)
 # Parsing a command line takes no time to speak of, and optimising the parser takes a long time.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O1)
 if(CLMIMIC_BUILD_SIMULATOR)
-  add_dependencies(clmimic clmimic-sim)
+  add_dependencies(clmimic clmimic-probe clmimic-sim)
 endif()

@@ -17,6 +17,7 @@ class CommandLine {
   virtual void add_flag(const Setting& setting, bool& value) = 0;
   virtual void add_text(const Setting& setting, std::string_view placeholder, std::string& value, bool is_required) = 0;
   virtual void add_list(const Setting& setting, std::string_view placeholder, std::vector<std::string>& values) = 0;
+  virtual void add_count(const Setting& setting, unsigned& value) = 0;
   virtual void add_seconds(const Setting& setting, double& value) = 0;
   // The program and its arguments, which come last.
   virtual void add_program(std::vector<std::string>& words) = 0;
@@ -30,5 +31,6 @@ Action run_command(CommandLine& options);
 Action record_command(CommandLine& options);
 Action replay_command(CommandLine& options);
 Action show_command(CommandLine& options);
+Action probe_command(CommandLine& options);
 
 }  // namespace clmimic

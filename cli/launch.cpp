@@ -16,17 +16,12 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path find_library(std::string_view name) {
-  const fs::path beside = fs::read_symlink("/proc/self/exe").parent_path();
-  for (const fs::path& directory : {beside, beside.parent_path() / "lib"}) {
-    if (!fs::exists(directory / name)) {
-      continue;
-    }
-    if (directory.string().find(':') != std::string::npos) {
-      throw Failure(fmt::format("ICD loaders cannot load from '{}', because it has a colon in it", directory.string()));
-    }
-    return directory / name;
+  fs::path library = find_own_file(name);
+  if (library.native().find(':') != std::string::npos) {
+    throw Failure(
+        fmt::format("ICD loaders cannot load from '{}', because it has a colon in it", library.parent_path().native()));
   }
-  throw Failure(fmt::format("cannot find {} in '{}' or in '../lib' from there", name, beside.string()));
+  return library;
 }
 
 pid_t spawn(const std::vector<std::string>& program, const sigset_t& mask) {
@@ -51,6 +46,16 @@ pid_t spawn(const std::vector<std::string>& program, const sigset_t& mask) {
 }
 
 }  // namespace
+
+fs::path find_own_file(std::string_view name) {
+  const fs::path beside = fs::read_symlink("/proc/self/exe").parent_path();
+  for (const fs::path& directory : {beside, beside.parent_path() / "lib"}) {
+    if (fs::exists(directory / name)) {
+      return directory / name;
+    }
+  }
+  throw Failure(fmt::format("cannot find {} in '{}' or in '../lib' from there", name, beside.string()));
+}
 
 Launch::Launch(std::string_view library, bool cold) : library_(find_library(library)) {
   // ocl-icd reads only the first, and takes a library there. Khronos' and CUDA's loaders take that for a directory

@@ -10,6 +10,9 @@
 
 namespace clmimic {
 
+// One of clmimic's libraries or helper programs. Throws a Failure if it is not there.
+std::filesystem::path find_own_file(std::string_view name);
+
 class Launch {
  public:
   // `library` is the ICD's file name. With `cold`, the program gets an empty cache directory.

@@ -20,6 +20,9 @@ class Subcommand final : public CommandLine {
   void add_list(const Setting& setting, std::string_view placeholder, std::vector<std::string>& values) override {
     add(setting, placeholder, values)->delimiter(list_separator)->allow_extra_args(false);
   }
+  void add_count(const Setting& setting, unsigned& value) override {
+    add(setting, "N", value)->check(CLI::Range(1, UINT16_MAX).description(""));
+  }
   void add_seconds(const Setting& setting, double& value) override {
     constexpr double a_year = 365 * 24 * 3600;
     add(setting, "SECONDS", value)->check(CLI::Range(0.001, a_year).description(""))->capture_default_str();
@@ -65,6 +68,7 @@ constexpr std::array commands{
     CommandEntry{"record", "Run a program on the real driver, and write a trace", record_command},
     CommandEntry{"replay", "Run a program with a trace in place of the driver", replay_command},
     CommandEntry{"show", "Print a trace's summary and its calls", show_command},
+    CommandEntry{"probe", "Measure a real driver, and write its profile", probe_command},
 };
 
 int run(std::span<char*> words) {

@@ -18,6 +18,7 @@ add_library(clmimic_icd STATIC
   real_drivers.cpp
   report.cpp
   run_status.cpp
+  spelling.cpp
   transfers.cpp
   watched_memory.cpp)
 target_include_directories(clmimic_icd PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

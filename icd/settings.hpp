@@ -23,11 +23,10 @@ constexpr char list_separator = ',';
 
 namespace settings {
 
-constexpr Setting output{"-o,--output", "CLMIMIC_OUTPUT", "The trace to write"};
-constexpr Setting force{"--force", "CLMIMIC_FORCE", "Replace the trace if it exists"};
-constexpr Setting platform{
-    "--platform", "CLMIMIC_PLATFORM",
-    "Show the program only this platform: its index, or part of its name, vendor or device's name"};
+constexpr Setting output{"-o,--output", "CLMIMIC_OUTPUT", "The file to write"};
+constexpr Setting force{"--force", "CLMIMIC_FORCE", "Replace the file if it exists"};
+constexpr Setting platform{"--platform", "CLMIMIC_PLATFORM",
+                           "Use only this platform: its index, or part of its name, vendor or device's name"};
 constexpr Setting cold{"--cold", "CLMIMIC_COLD",
                        "Give the program an empty cache directory, so that it builds from source"};
 
@@ -47,6 +46,16 @@ constexpr Setting vector_limit{"--vector-limit", "CLMIMIC_VECTOR_LIMIT",
                                "The widest instructions that kernels may run on: none, sse4, avx2 or avx512"};
 constexpr Setting cache_dir{"--cache-dir", "CLMIMIC_CACHE_DIR", "Where compiled kernels are kept"};
 constexpr Setting cache_size{"--cache-size", "CLMIMIC_CACHE_SIZE", "Megabytes of compiled kernels to keep; 0 for none"};
+
+constexpr Setting faults{"--faults", "CLMIMIC_FAULTS", "Also run the probes whose kernels fault on the device"};
+constexpr Setting only{"--only", "CLMIMIC_ONLY", "Run only the probes whose names match, as in 'buffer.*'"};
+constexpr Setting list{"--list", "CLMIMIC_LIST", "Print the probes' names, and run none"};
+constexpr Setting from{"--from", "CLMIMIC_FROM", "Begin with these results, and measure only what --only names"};
+constexpr Setting compare{"--compare", "CLMIMIC_COMPARE", "Print how the readings differ from these results"};
+constexpr Setting jobs{"-j,--jobs", "CLMIMIC_JOBS", "How many processes to run at once; by default, one for each core"};
+constexpr Setting probe_time_limit{"--time-limit", "CLMIMIC_TIME_LIMIT",
+                                   "Seconds that a probe may go without a reading before it counts as hung"};
+constexpr double default_probe_time_limit = 10;
 
 constexpr Setting json{"--json", "CLMIMIC_JSON", "Print JSON"};
 constexpr Setting summary{"--summary", "CLMIMIC_SUMMARY", "Print the summary without the calls"};

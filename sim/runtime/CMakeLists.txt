@@ -6,6 +6,7 @@ clmimic_add_icd(clmimic-sim
   api/events.cpp
   api/image_transfers.cpp
   api/images.cpp
+  api/interception.cpp
   api/locations.cpp
   api/memory_flags.cpp
   api/native_kernels.cpp
@@ -20,6 +21,7 @@ clmimic_add_icd(clmimic-sim
   core/host_block.cpp
   core/memory.cpp
   core/object.cpp
+  core/reactions.cpp
   core/regions.cpp
   core/scheduler.cpp
   icd_entry.cpp)

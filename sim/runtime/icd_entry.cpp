@@ -3,6 +3,7 @@
 #include "icd/loader_interface.hpp"
 #include "icd/report.hpp"
 #include "icd/settings.hpp"
+#include "sim/runtime/api/interception.hpp"
 #include "sim/runtime/api/tables.hpp"
 #include "sim/runtime/core/findings.hpp"
 #include "sim/runtime/core/scheduler.hpp"
@@ -27,6 +28,7 @@ void fill_table() {
   }
   table.clGetExtensionFunctionAddress = [](const char* name) { return extension_function_for(nullptr, name); };
   table.clGetExtensionFunctionAddressForPlatform = extension_function_for;
+  table = intercepted(table);
 }
 
 void check_vector_limit() {

@@ -13,7 +13,7 @@ Nanoseconds time_for(std::uint64_t amount, double per_nanosecond) {
 
 }  // namespace
 
-Status refuse(Rule rule) { return Status(the_platform->profile().rule_errors[static_cast<std::size_t>(rule)]); }
+const Behaviours& behaviours() { return the_platform->profile().conduct.behaviours; }
 
 Device::Device(const DeviceProfile& profile)
     : profile_(profile), compute_units_(profile.number(CL_DEVICE_MAX_COMPUTE_UNITS)) {}

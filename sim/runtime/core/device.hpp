@@ -58,4 +58,7 @@ class Platform : public ObjectOf<cl_platform_id, platform_handle, Rule::platform
   std::vector<Ref<Device>> devices_;
 };
 
+// Those of the platform's profile.
+const Behaviours& behaviours();
+
 }  // namespace clmimic::sim

@@ -43,7 +43,13 @@ class [[nodiscard]] Result {
   std::optional<T> value_;
 };
 
-// What the profile makes of a broken rule. For a GUARD that is always an error.
+// Ends a call as an error does, but the program is told of success.
+constexpr cl_int ignored_call = 1;
+
+// Does what a driver would. It does not return from a crash or a hang.
+Status react(Reaction reaction);
+
+// What the profile makes of a broken rule. For a GUARD that is never a success.
 Status refuse(Rule rule);
 
 inline Status require(Rule rule, bool holds) { return holds ? Status() : refuse(rule); }

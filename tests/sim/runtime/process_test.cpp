@@ -80,7 +80,7 @@ TEST_F(Run, RefusesBadOptionsBeforeTheProgramStarts) {
 TEST_F(Run, RefusesABadProfileWithItsFileAndLine) {
   const std::pair<const char*, std::string> cases[] = {
       {"\n[[devices]\n", "2: "},
-      {"\nname = 1", "2: 'name' is not a part of a profile"},
+      {"\nname = 1", "2: 'name' is not a key of a profile"},
       {"\n[devices]", "2: 'devices' must be a list"},
       {"[platform]\nCL_DEVICE_NAME = ''", "2: 'CL_DEVICE_NAME' is not a key of a platform"},
       {"[[devices]]\n\nCL_DEVICE_NAM = ''", "3: 'CL_DEVICE_NAM' is not a key of a device"},
@@ -93,14 +93,15 @@ TEST_F(Run, RefusesABadProfileWithItsFileAndLine) {
       {"[[devices]]\nimage_formats.CL_RGB = ['CL_FLOAT']", "2: 'CL_RGB' with CL_FLOAT is not a format"},
       {"\n[rules.nonesuch]", "2: 'nonesuch' is not the name of a rule"},
       {"[rules.answer_fits]\nerror = 'CL_DEVICE_NAME'", "2: 'error' must be an error's name"},
-      {"[rules.transfer_in_range]\naction = 'skip'", "1: 'transfer_in_range' cannot be skipped"},
+      {"[rules.transfer_in_range]\naction = 'skip'",
+       "2: 'action' is \"skip\", but 'transfer_in_range' cannot be skipped"},
   };
   for (const auto& [text, message] : cases) {
     sandbox.add_file("bad.toml", text);
     EXPECT_TRUE(ended(simulate({"true"}, {"--as", "bad.toml"}), status_unable, {"bad.toml:" + message}));
   }
   sandbox.environment["CLMIMIC_AS"] = "bad.toml";
-  EXPECT_TRUE(ended(run_registered(scenario("every-device")), status_unable, {"bad.toml:1: "}));
+  EXPECT_TRUE(ended(run_registered(scenario("every-device")), status_unable, {"bad.toml:2: "}));
 }
 
 TEST_F(Run, TheSimulatorNeedsOnlyCLibrariesAndExportsOnlyItsEntryPoints) {

@@ -44,6 +44,8 @@ void expect_under_profile(const std::string& profile, void (*body)()) {
   EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
 }
 
+void expect_with_quirk(const std::string& id, void (*body)()) { expect_under_profile("quirks = ['" + id + "']", body); }
+
 Rig::Rig()
     : device(all_devices().front()),
       context(CREATE(clCreateContext, nullptr, 1, &device, nullptr, nullptr)),

@@ -57,6 +57,9 @@ cl_int status_of(cl_event event);
 // the driver already.
 void expect_under_profile(const std::string& profile, void (*body)());
 
+// The same, under the generic profile with one quirk of profiles/quirks.
+void expect_with_quirk(const std::string& id, void (*body)());
+
 // Calls a function that stores its status through a last argument, and expects it to make nothing. Returns the status.
 template <class Function, class... Arguments>
 cl_int error_of(Function function, const Arguments&... arguments) {
