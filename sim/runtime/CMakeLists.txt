@@ -16,6 +16,7 @@ clmimic_add_icd(clmimic-sim
   api/transfers.cpp
   core/context.cpp
   core/device.cpp
+  core/device_faults.cpp
   core/event_callbacks.cpp
   core/findings.cpp
   core/host_block.cpp
