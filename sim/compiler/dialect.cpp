@@ -102,6 +102,7 @@ std::string prelude(const CompilerTarget& target, const CompileOptions& options)
     }
   }
   for (const std::string& macro : target.macros) {
+    text += fmt::format("#undef {}\n", macro.substr(0, macro.find_first_of("=(")));
     define(text, macro);
   }
   if (options.has_relaxed_math) {

@@ -1,11 +1,13 @@
 #include "sim/runtime/programs/options.hpp"
 
 #include <fmt/format.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 #include <cctype>
 
 #include "icd/source/build_options.hpp"
+#include "sim/runtime/core/device.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -53,6 +55,11 @@ Status refuse_in_log(Rule rule, std::string& log, std::string_view reason) {
     log += fmt::format("error: {}\n", reason);
   }
   return status;
+}
+
+bool is_among(const Texts& patterns, const std::string& option) {
+  return std::ranges::any_of(patterns,
+                             [&](const Text& pattern) { return fnmatch(pattern.c_str(), option.c_str(), 0) == 0; });
 }
 
 // False if the option is not one of the specification's.
@@ -124,6 +131,10 @@ CompilerTarget target_of(const DeviceProfile& device) {
   if (const std::uint64_t size = device.number(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE)) {
     target.macros.push_back(fmt::format("CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE={}", size));
   }
+  target.extensions.insert(target.extensions.end(), behaviours().unlisted_extensions.begin(),
+                           behaviours().unlisted_extensions.end());
+  target.macros.insert(target.macros.end(), behaviours().predefined_macros.begin(),
+                       behaviours().predefined_macros.end());
   return target;
 }
 
@@ -132,8 +143,12 @@ Result<CompileOptions> read_compile_options(std::string_view text, const DeviceP
   CompileOptions options;
   options.language_version = std::min(options.language_version, version_in(device, CL_DEVICE_OPENCL_C_VERSION));
   const std::vector<BuildOption> given = split_build_options(text);
-  for (const BuildOption& option : given) {
-    if (!apply(option, options)) {
+  for (std::size_t index = 0; index < given.size(); ++index) {
+    const BuildOption& option = given[index];
+    if (option.value.empty() && std::ranges::count(behaviours().extra_options, option.flag + " *") != 0) {
+      ++index;
+    } else if (is_among(behaviours().refused_options, option.flag) ||
+               !(apply(option, options) || is_among(behaviours().extra_options, option.flag))) {
       TRY(refuse_in_log(rules.are_known, log, fmt::format("invalid option '{}{}'", option.flag, option.value)));
     }
   }
