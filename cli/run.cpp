@@ -39,6 +39,8 @@ int run(const RunOptions& options) {
   Launch::set(settings::cache_size.variable, options.cache_size);
   Launch::set(settings::vector_limit.variable, options.vector_limit);
   Launch::set(settings::run_status.variable, "");
+  // ocl-icd would move a platform with no devices to the end.
+  Launch::set("OCL_ICD_PLATFORM_SORT", "none");
   if (!(options.profile.empty() && options.vector_limit.empty()) && !accepts_settings(launch.library())) {
     return exit_failure;
   }

@@ -1,15 +1,18 @@
 clmimic_add_icd(clmimic-sim
   api/absent_features.cpp
+  api/answer.cpp
   api/buffers.cpp
   api/contexts.cpp
   api/devices.cpp
   api/events.cpp
+  api/extension_functions.cpp
   api/image_transfers.cpp
   api/images.cpp
   api/interception.cpp
   api/locations.cpp
   api/memory_flags.cpp
   api/native_kernels.cpp
+  api/queries.cpp
   api/queues.cpp
   api/samplers.cpp
   api/svm.cpp

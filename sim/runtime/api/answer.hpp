@@ -12,6 +12,8 @@
 
 namespace clmimic::sim {
 
+struct QueryAnswer;
+
 class Answer {
  public:
   // The type is never deduced, because the specification fixes it.
@@ -30,23 +32,20 @@ class Answer {
     return answer;
   }
   static Answer bytes(std::string_view bytes) { return Answer(bytes); }
+  // With whatever the profile says of how it is given.
+  static Answer stated(const QueryAnswer& stated);
 
   // Takes the last three arguments of the call.
-  Status deliver(std::size_t capacity, void* value, std::size_t* size) const {
-    if (value != nullptr) {
-      TRY(require(Rule::answer_fits, bytes_.size() <= capacity));
-      bytes_.copy(static_cast<char*>(value), capacity);
-    }
-    if (size != nullptr) {
-      *size = bytes_.size();
-    }
-    return {};
-  }
+  Status deliver(std::size_t capacity, void* value, std::size_t* size) const;
 
  private:
   explicit Answer(std::string_view bytes) : bytes_(bytes) {}
 
   std::string bytes_;
+  const QueryAnswer* stated_ = nullptr;
 };
+
+// Zero, which no call knows, for a query that is newer than the platform.
+cl_uint query_as_understood(cl_uint query);
 
 }  // namespace clmimic::sim

@@ -68,6 +68,9 @@ typename T::Handle handle_or_null(const T* object) {
 constexpr bool has_only(cl_bitfield flags, cl_bitfield known) { return (flags & ~known) == 0; }
 
 // At least one, for clGetDeviceIDs and clCreateContextFromType.
-Result<std::vector<Ref<Device>>> devices_of_type(cl_device_type type);
+Result<std::vector<Ref<Device>>> devices_of_type(const Platform& platform, cl_device_type type);
+
+// Null stands for the main platform.
+Result<Ref<Platform>> platform_or_default(cl_platform_id handle);
 
 }  // namespace clmimic::sim

@@ -1,3 +1,4 @@
+#include "icd/call.hpp"
 #include "sim/runtime/api/arguments.hpp"
 #include "sim/runtime/api/entry.hpp"
 #include "sim/runtime/api/tables.hpp"
@@ -13,7 +14,7 @@ Result<std::vector<cl_context_properties>> checked_properties(const cl_context_p
   for (const auto& [name, value] : properties) {
     TRY(require(Rule::context_property_once, properties.has_once(name)));
     if (name == CL_CONTEXT_PLATFORM) {
-      TRY(require(Rule::context_platform_valid, reinterpret_cast<cl_platform_id>(value) == Platform::get().handle()));
+      TRY(require(Rule::context_platform_valid, static_cast<bool>(find_object<Platform>(from_word<void*>(value)))));
     } else if (name == CL_CONTEXT_INTEROP_USER_SYNC) {
       TRY(require(Rule::context_property_value_valid, value == CL_TRUE || value == CL_FALSE));
     } else {
@@ -21,6 +22,13 @@ Result<std::vector<cl_context_properties>> checked_properties(const cl_context_p
     }
   }
   return properties.words();
+}
+
+// The main platform, unless the properties name another.
+const Platform& platform_in(const std::vector<cl_context_properties>& properties) {
+  const std::optional<Word> handle = find_property(bytes_of_array(std::span(properties)), CL_CONTEXT_PLATFORM);
+  const Ref<Platform> named = find_object<Platform>(from_word<void*>(handle.value_or(0)));
+  return named ? *named : Platform::get();
 }
 
 Result<Ref<Context>> make_context(std::vector<Ref<Device>> devices, std::vector<cl_context_properties> properties) {
@@ -49,7 +57,7 @@ Result<Ref<Context>> create_context_from_type(const cl_context_properties* given
                                               ErrorCallback callback, void* user_data) {
   auto properties = TRY(checked_properties(given_properties));
   TRY(require(Rule::user_data_has_callback, callback != nullptr || user_data == nullptr));
-  auto devices = TRY(devices_of_type(type));
+  auto devices = TRY(devices_of_type(platform_in(properties), type));
   auto available = devices;
   std::erase_if(available, [](const auto& device) { return device->profile().number(CL_DEVICE_AVAILABLE) == 0; });
   return make_context(available.empty() ? std::move(devices) : std::move(available), std::move(properties));

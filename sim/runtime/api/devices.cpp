@@ -1,4 +1,4 @@
-// The platform, its devices and their sub-devices.
+// The platforms, their devices and their sub-devices.
 
 #include "sim/runtime/api/arguments.hpp"
 #include "sim/runtime/api/entry.hpp"
@@ -15,72 +15,33 @@ struct Division {
   std::vector<cl_uint> compute_units;
 };
 
-// Null means the only platform.
-Status check_platform(cl_platform_id platform) {
-  return require(Rule::platform_valid, platform == nullptr || platform == Platform::get().handle());
-}
-
 Status check_list_wanted(cl_uint capacity, const void* list, const cl_uint* count) {
   TRY(require(Rule::list_has_room, list == nullptr || capacity != 0));
   return require(Rule::list_or_count_wanted, list != nullptr || count != nullptr);
 }
 
-Result<Answer> answer_from(const Queries& queries, cl_uint query) {
-  const std::string* bytes = queries.bytes(query);
-  TRY(require(Rule::query_known, bytes != nullptr));
-  return Answer::bytes(*bytes);
-}
-
 Status get_platforms(cl_uint capacity, cl_platform_id* platforms, cl_uint* count) {
   TRY(check_list_wanted(capacity, platforms, count));
-  give_list({Platform::get().handle()}, capacity, platforms, count);
+  give_list(handles_of(Platform::all()), capacity, platforms, count);
   return {};
 }
 
-Result<Answer> platform_info(cl_platform_id platform, cl_platform_info query) {
-  TRY(check_platform(platform));
-  return answer_from(Platform::get().profile().platform, query);
-}
-
-Status get_devices(cl_platform_id platform, cl_device_type type, cl_uint capacity, cl_device_id* devices,
+Status get_devices(cl_platform_id handle, cl_device_type type, cl_uint capacity, cl_device_id* devices,
                    cl_uint* count) {
-  TRY(check_platform(platform));
+  const Ref<Platform> platform = TRY(platform_or_default(handle));
   TRY(check_list_wanted(capacity, devices, count));
   // Programs often read the count without looking at the error.
   give_list({}, capacity, devices, count);
-  give_list(handles_of(TRY(devices_of_type(type))), capacity, devices, count);
+  give_list(handles_of(TRY(devices_of_type(*platform, type))), capacity, devices, count);
   return {};
-}
-
-cl_uint most_sub_devices(const Device& device) {
-  return std::min<cl_uint>(device.profile().number(CL_DEVICE_PARTITION_MAX_SUB_DEVICES), device.compute_units());
-}
-
-Result<Answer> device_info(Device& device, cl_device_info query) {
-  switch (query) {
-    case CL_DEVICE_PLATFORM:
-      return Answer::of<cl_platform_id>(Platform::get().handle());
-    case CL_DEVICE_PARENT_DEVICE:
-      return Answer::of<cl_device_id>(handle_or_null(device.parent()));
-    case CL_DEVICE_REFERENCE_COUNT:
-      return Answer::of<cl_uint>(device.reference_count());
-    case CL_DEVICE_MAX_COMPUTE_UNITS:
-      return Answer::of<cl_uint>(device.compute_units());
-    case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:
-      return Answer::of<cl_uint>(most_sub_devices(device));
-    case CL_DEVICE_PARTITION_TYPE:
-      return Answer::list<cl_device_partition_property>(device.parent() == nullptr ? Partition{0} : device.partition());
-    default:
-      return answer_from(device.profile(), query);
-  }
 }
 
 Result<Division> divide_equally(const Device& device, const cl_device_partition_property* properties) {
   const cl_device_partition_property units = properties[1];
   TRY(require(Rule::partition_supported, units > 0 && properties[2] == 0));
   TRY(require(Rule::partition_counts_valid, units <= device.compute_units()));
-  TRY(require(Rule::partition_possible, units < device.compute_units() && most_sub_devices(device) != 0));
-  const std::size_t count = std::min<std::size_t>(device.compute_units() / units, most_sub_devices(device));
+  TRY(require(Rule::partition_possible, units < device.compute_units() && device.most_sub_devices() != 0));
+  const std::size_t count = std::min<std::size_t>(device.compute_units() / units, device.most_sub_devices());
   return Division{{properties, properties + 3}, std::vector<cl_uint>(count, units)};
 }
 
@@ -89,7 +50,7 @@ Result<Division> divide_by_counts(const Device& device, const cl_device_partitio
   cl_uint left = device.compute_units();
   const cl_device_partition_property* next = properties + 1;
   for (; *next != CL_DEVICE_PARTITION_BY_COUNTS_LIST_END; ++next) {
-    TRY(require(Rule::partition_counts_valid, *next > 0 && *next <= left && counts.size() < most_sub_devices(device)));
+    TRY(require(Rule::partition_counts_valid, *next > 0 && *next <= left && counts.size() < device.most_sub_devices()));
     counts.push_back(*next);
     left -= counts.back();
   }
@@ -134,9 +95,8 @@ Status retain_device(Device& device) { return device.parent() == nullptr ? Statu
 
 Status release_device(Device& device) { return device.parent() == nullptr ? Status() : release_object(device); }
 
-Status get_timers(Device& /*device*/, cl_ulong* device_time, cl_ulong* host_time) {
-  TRY(require(Rule::host_timer_supported,
-              Platform::get().profile().platform.number(CL_PLATFORM_HOST_TIMER_RESOLUTION) != 0));
+Status get_timers(Device& device, cl_ulong* device_time, cl_ulong* host_time) {
+  TRY(require(Rule::host_timer_supported, device.platform().queries().number(CL_PLATFORM_HOST_TIMER_RESOLUTION) != 0));
   TRY(require(Rule::timestamp_wanted, device_time != nullptr && host_time != nullptr));
   *device_time = *host_time = read_clock();
   return {};
@@ -146,13 +106,17 @@ Status get_host_timer(Device& device, cl_ulong* host_time) { return get_timers(d
 
 }  // namespace
 
-Result<std::vector<Ref<Device>>> devices_of_type(cl_device_type type) {
+Result<Ref<Platform>> platform_or_default(cl_platform_id handle) {
+  return handle == nullptr ? Ref(Platform::get()) : look_up<Platform>(handle);
+}
+
+Result<std::vector<Ref<Device>>> devices_of_type(const Platform& platform, cl_device_type type) {
   constexpr cl_device_type known = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU |
                                    CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
   TRY(require(Rule::device_type_valid, type == CL_DEVICE_TYPE_ALL || (type != 0 && has_only(type, known))));
   std::vector<Ref<Device>> found;
-  for (const Ref<Device>& device : Platform::get().devices()) {
-    const cl_device_type as_default = device == Platform::get().devices().front() ? CL_DEVICE_TYPE_DEFAULT : 0;
+  for (const Ref<Device>& device : platform.devices()) {
+    const cl_device_type as_default = device == platform.devices().front() ? CL_DEVICE_TYPE_DEFAULT : 0;
     if ((type & (device->profile().number(CL_DEVICE_TYPE) | as_default)) != 0) {
       found.push_back(device);
     }
@@ -163,9 +127,7 @@ Result<std::vector<Ref<Device>>> devices_of_type(cl_device_type type) {
 
 void add_device_entries(cl_icd_dispatch& table) {
   table.clGetPlatformIDs = entry<get_platforms>;
-  table.clGetPlatformInfo = entry<platform_info>;
   table.clGetDeviceIDs = entry<get_devices>;
-  table.clGetDeviceInfo = entry<device_info>;
   table.clCreateSubDevices = entry<create_sub_devices>;
   table.clRetainDevice = table.clRetainDeviceEXT = entry<retain_device>;
   table.clReleaseDevice = table.clReleaseDeviceEXT = entry<release_device>;

@@ -6,6 +6,8 @@
 namespace clmimic::sim {
 
 void add_device_entries(cl_icd_dispatch& table);
+void add_query_entries(cl_icd_dispatch& table);
+void add_extension_function_entries(cl_icd_dispatch& table);
 void add_context_entries(cl_icd_dispatch& table);
 void add_queue_entries(cl_icd_dispatch& table);
 void add_event_entries(cl_icd_dispatch& table);

@@ -28,7 +28,7 @@ Context::Context(std::vector<Ref<Device>> devices, std::vector<cl_context_proper
       properties_(std::move(properties)),
       has_narrow_addresses_(
           any_device([](const Device& device) { return device.profile().number(CL_DEVICE_ADDRESS_BITS) == 32; })) {
-  for (const Ref<Device>& root : Platform::get().devices()) {
+  for (const Ref<Device>& root : devices_.front()->platform().devices()) {
     if (any_device([&](const Device& device) { return device.is_part_of(*root); })) {
       capacity_ = saturated_sum(capacity_, root->profile().number(CL_DEVICE_GLOBAL_MEM_SIZE));
     }

@@ -6,6 +6,7 @@ namespace clmimic::sim {
 namespace {
 
 Platform* the_platform = nullptr;
+std::vector<Ref<Platform>>* all_platforms = nullptr;
 
 Nanoseconds time_for(std::uint64_t amount, double per_nanosecond) {
   return static_cast<Nanoseconds>(static_cast<double>(amount) / per_nanosecond);
@@ -15,13 +16,21 @@ Nanoseconds time_for(std::uint64_t amount, double per_nanosecond) {
 
 const Behaviours& behaviours() { return the_platform->profile().conduct.behaviours; }
 
-Device::Device(const DeviceProfile& profile)
-    : profile_(profile), compute_units_(profile.number(CL_DEVICE_MAX_COMPUTE_UNITS)) {}
+Device::Device(const Platform& platform, const DeviceProfile& profile)
+    : platform_(platform), profile_(profile), compute_units_(profile.number(CL_DEVICE_MAX_COMPUTE_UNITS)) {}
 
 Device::Device(Device& parent, cl_uint compute_units, std::vector<cl_device_partition_property> partition)
-    : profile_(parent.profile_), parent_(parent), compute_units_(compute_units), partition_(std::move(partition)) {}
+    : platform_(parent.platform_),
+      profile_(parent.profile_),
+      parent_(parent),
+      compute_units_(compute_units),
+      partition_(std::move(partition)) {}
 
 bool Device::is_part_of(const Device& other) const { return this == &other || (parent_ && parent_->is_part_of(other)); }
+
+cl_uint Device::most_sub_devices() const {
+  return std::min<cl_uint>(profile_.number(CL_DEVICE_PARTITION_MAX_SUB_DEVICES), compute_units_);
+}
 
 bool Device::aligns(std::uint64_t offset) const {
   return offset % (profile_.number(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / CHAR_BIT) == 0;
@@ -40,13 +49,29 @@ Nanoseconds Device::time_to_reach_host(std::uint64_t bytes) const {
   return time_for(bytes, profile_.host_bytes_per_nanosecond);
 }
 
-void Platform::open(Profile profile) { the_platform = make_object<Platform>(std::move(profile)).detach(); }
+void Platform::open(Profile profile) {
+  const Profile& kept = *new Profile(std::move(profile));
+  all_platforms = new std::vector<Ref<Platform>>();
+  const auto add = [&](const PlatformProfile& queries, const std::vector<DeviceProfile>& devices) {
+    return all_platforms->emplace_back(make_object<Platform>(kept, queries, devices)).get();
+  };
+  for (const OtherPlatform& other : kept.platforms_before) {
+    add(other.platform, other.devices);
+  }
+  the_platform = add(kept.platform, kept.devices);
+  for (const OtherPlatform& other : kept.platforms_after) {
+    add(other.platform, other.devices);
+  }
+}
+
+const std::vector<Ref<Platform>>& Platform::all() { return *all_platforms; }
 
 Platform& Platform::get() { return *the_platform; }
 
-Platform::Platform(Profile profile) : profile_(std::move(profile)) {
-  for (const DeviceProfile& device : profile_.devices) {
-    devices_.push_back(make_object<Device>(device));
+Platform::Platform(const Profile& profile, const PlatformProfile& queries, const std::vector<DeviceProfile>& devices)
+    : profile_(profile), queries_(queries) {
+  for (const DeviceProfile& device : devices) {
+    devices_.push_back(make_object<Device>(*this, device));
   }
 }
 

@@ -1,4 +1,4 @@
-// The one platform, and its devices.
+// The platforms, and their devices.
 #pragma once
 
 #include <vector>
@@ -10,19 +10,23 @@ namespace clmimic::sim {
 
 using Nanoseconds = std::uint64_t;
 
+class Platform;
+
 class Device : public ObjectOf<cl_device_id, device_handle, Rule::device_valid> {
  public:
-  explicit Device(const DeviceProfile& profile);
+  Device(const Platform& platform, const DeviceProfile& profile);
   // A sub-device, made by the list of properties in `partition`.
   Device(Device& parent, cl_uint compute_units, std::vector<cl_device_partition_property> partition);
 
   // A sub-device shares its parent's, so what is compiled for one profile serves every device that has it.
   [[nodiscard]] const DeviceProfile& profile() const { return profile_; }
+  [[nodiscard]] const Platform& platform() const { return platform_; }
   // Null for a root device.
   [[nodiscard]] Device* parent() const { return parent_.get(); }
   // Whether it is `other`, or was partitioned from it.
   [[nodiscard]] bool is_part_of(const Device& other) const;
   [[nodiscard]] cl_uint compute_units() const { return compute_units_; }
+  [[nodiscard]] cl_uint most_sub_devices() const;
   [[nodiscard]] const std::vector<cl_device_partition_property>& partition() const { return partition_; }
 
   [[nodiscard]] bool has_images() const { return profile_.number(CL_DEVICE_IMAGE_SUPPORT) != 0; }
@@ -36,6 +40,7 @@ class Device : public ObjectOf<cl_device_id, device_handle, Rule::device_valid> 
   [[nodiscard]] Nanoseconds time_to_reach_host(std::uint64_t bytes) const;
 
  private:
+  const Platform& platform_;
   const DeviceProfile& profile_;
   Ref<Device> parent_;
   cl_uint compute_units_;
@@ -44,17 +49,22 @@ class Device : public ObjectOf<cl_device_id, device_handle, Rule::device_valid> 
 
 class Platform : public ObjectOf<cl_platform_id, platform_handle, Rule::platform_valid> {
  public:
-  // Makes the platform, which lives for ever. Must come before any call.
+  // Makes the platforms, which live for ever. Must come before any call.
   static void open(Profile profile);
+  // The main one, which the profile's [platform] and [[devices]] describe.
   static Platform& get();
+  static const std::vector<Ref<Platform>>& all();
 
-  explicit Platform(Profile profile);
+  Platform(const Profile& profile, const PlatformProfile& queries, const std::vector<DeviceProfile>& devices);
 
+  // The same for every platform.
   [[nodiscard]] const Profile& profile() const { return profile_; }
+  [[nodiscard]] const PlatformProfile& queries() const { return queries_; }
   [[nodiscard]] const std::vector<Ref<Device>>& devices() const { return devices_; }
 
  private:
-  Profile profile_;
+  const Profile& profile_;
+  const PlatformProfile& queries_;
   std::vector<Ref<Device>> devices_;
 };
 
