@@ -17,6 +17,10 @@ inline bool is_same_format(const cl_image_format& left, const cl_image_format& r
          left.image_channel_data_type == right.image_channel_data_type;
 }
 
+constexpr bool is_image_type(cl_mem_object_type type) {
+  return type >= CL_MEM_OBJECT_IMAGE2D && type <= CL_MEM_OBJECT_IMAGE1D_BUFFER;
+}
+
 // Whether a kind of image has more than one row in a slice, and whether it has more than one slice or layer.
 bool has_height(cl_mem_object_type type);
 bool has_slices(cl_mem_object_type type);

@@ -19,10 +19,6 @@ struct ShapeRules {
 constexpr ShapeRules old_shape_rules{Rule::old_image_shape_valid, Rule::old_image_shape_valid,
                                      Rule::old_image_shape_valid};
 
-bool is_image_type(cl_mem_object_type type) {
-  return type >= CL_MEM_OBJECT_IMAGE2D && type <= CL_MEM_OBJECT_IMAGE1D_BUFFER;
-}
-
 bool is_valid(const cl_image_format& format) {
   const cl_channel_order order = format.image_channel_order;
   const cl_channel_type type = format.image_channel_data_type;
@@ -195,10 +191,12 @@ Status get_supported_formats(Context& context, cl_mem_flags flags, cl_mem_object
     if (!allows_access(*device, flags, type)) {
       continue;
     }
-    for (const cl_image_format& format : device->profile().image_formats) {
-      const auto is_same = [&](const cl_image_format& other) { return is_same_format(format, other); };
-      if (is_supported(format, type, *device) && std::ranges::none_of(found, is_same)) {
-        found.push_back(format);
+    for (const ListedFormat& listed : device->profile().image_formats) {
+      const auto is_same = [&](const cl_image_format& other) { return is_same_format(listed.format, other); };
+      if (device->has_images() && (listed.types & ListedFormat::bit_of(type)) != 0 &&
+          has_only(flags & (kernel_access_flags | CL_MEM_KERNEL_READ_AND_WRITE), listed.accesses) &&
+          std::ranges::none_of(found, is_same)) {
+        found.push_back(listed.format);
       }
     }
   }

@@ -120,13 +120,9 @@ bool is_within_limits(const ImageLayout& layout, const Device& device) {
 }
 
 bool is_supported(const cl_image_format& format, cl_mem_object_type type, const Device& device) {
-  // OpenCL C has depth types only for 2D images and arrays of them.
-  const bool may_hold_depth = type == CL_MEM_OBJECT_IMAGE2D || type == CL_MEM_OBJECT_IMAGE2D_ARRAY;
-  if (!device.has_images() || (format.image_channel_order == CL_DEPTH && !may_hold_depth)) {
-    return false;
-  }
-  return std::ranges::any_of(device.profile().image_formats,
-                             [&](const cl_image_format& listed) { return is_same_format(listed, format); });
+  return device.has_images() && std::ranges::any_of(device.profile().image_formats, [&](const ListedFormat& listed) {
+           return is_same_format(listed.format, format) && (listed.types & ListedFormat::bit_of(type)) != 0;
+         });
 }
 
 Status check_usable(const Image& image, const Device& device) {
