@@ -2,10 +2,31 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 
 namespace {
 
 std::atomic<clmimic::Loader> loader = clmimic::Loader::khronos;
+
+// ocl-icd drops a platform that does not list cl_khr_icd, as Apple's does not. Programs never get this answer.
+cl_int platform_info_for_loader(cl_platform_id platform, cl_platform_info query, std::size_t capacity, void* value,
+                                std::size_t* size) {
+  constexpr std::string_view suffix = " cl_khr_icd";
+  const cl_int status =
+      clmimic::dispatch_table_of(clmimic::to_word(platform))->clGetPlatformInfo(platform, query, capacity, value, size);
+  if (status != CL_SUCCESS || query != CL_PLATFORM_EXTENSIONS) {
+    return status;
+  }
+  if (size != nullptr) {
+    *size += suffix.size();
+  }
+  auto* text = static_cast<char*>(value);
+  if (const std::size_t length = text == nullptr ? 0 : strnlen(text, capacity);
+      text != nullptr && length + suffix.size() < capacity) {
+    text[length + suffix.copy(text + length, suffix.size())] = '\0';
+  }
+  return status;
+}
 
 }  // namespace
 
@@ -38,7 +59,7 @@ extern "C" {
   if (name == "clGetPlatformInfo") {
     // ocl-icd asks for this before it lists the platforms. Khronos' loader, and so CUDA's, uses the dispatch table.
     loader = clmimic::Loader::ocl_icd;
-    return reinterpret_cast<void*>(&clGetPlatformInfo);
+    return reinterpret_cast<void*>(&platform_info_for_loader);
   }
   return name.empty() ? nullptr : clmimic::find_extension_function(func_name);
 }
