@@ -1,11 +1,18 @@
 add_executable(clmimic
   launch.cpp
   main.cpp
+  matrix.cpp
+  matrix/answers.cpp
+  matrix/outputs.cpp
+  matrix/runs.cpp
+  matrix/shared_input.cpp
+  matrix/table.cpp
   probe.cpp
   record.cpp
   replay.cpp
   run.cpp
-  show.cpp)
+  show.cpp
+  simulation.cpp)
 target_compile_definitions(clmimic PRIVATE CLMIMIC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clmimic PRIVATE clmimic_replay_model CLI11::CLI11 nlohmann_json::nlohmann_json)
 clmimic_make_self_contained(clmimic)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <ranges>
 
 #include "icd/report.hpp"
 #include "traces/summary.hpp"
@@ -22,6 +23,18 @@ fs::path find_library(std::string_view name) {
         fmt::format("ICD loaders cannot load from '{}', because it has a colon in it", library.parent_path().native()));
   }
   return library;
+}
+
+// One that an outer launcher has asked for would come between the program and this launcher's driver.
+std::vector<std::string> users_layers() {
+  std::vector<std::string> layers;
+  for (const auto part : std::views::split(settings::loader_layers.value(), ':')) {
+    const fs::path layer(part.begin(), part.end());
+    if (!layer.empty() && !layer.filename().native().starts_with("libclmimic-")) {
+      layers.push_back(layer);
+    }
+  }
+  return layers;
 }
 
 pid_t spawn(const std::vector<std::string>& program, const sigset_t& mask) {
@@ -62,6 +75,7 @@ Launch::Launch(std::string_view library, bool cold) : library_(find_library(libr
   // with nothing in it, and load the second.
   set("OCL_ICD_VENDORS", library_.native());
   set("OCL_ICD_FILENAMES", library_.native());
+  set(settings::loader_layers.variable, fmt::to_string(fmt::join(users_layers(), ":")));
   if (cold) {
     std::string name = fs::temp_directory_path() / "clmimic-cache-XXXXXX";
     if (mkdtemp(name.data()) == nullptr) {
@@ -77,6 +91,13 @@ Launch::~Launch() {
   if (!cache_.empty()) {
     fs::remove_all(cache_, nothing_to_be_done);
   }
+}
+
+void Launch::add_layer() const {
+  // First, because ocl-icd cuts the variable short in the program's environment, and a child gets only that one.
+  std::vector<std::string> layers = users_layers();
+  layers.insert(layers.begin(), library_);
+  set(settings::loader_layers.variable, fmt::to_string(fmt::join(layers, ":")));
 }
 
 void Launch::set(const char* variable, std::string_view value) {

@@ -23,6 +23,9 @@ class Launch {
 
   [[nodiscard]] const std::filesystem::path& library() const { return library_; }
 
+  // Asks the loader to take the ICD for a layer too. Not every loader does.
+  void add_layer() const;
+
   // An empty value removes the variable.
   static void set(const char* variable, std::string_view value);
 

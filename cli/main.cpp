@@ -65,6 +65,7 @@ struct CommandEntry {
 
 constexpr std::array commands{
     CommandEntry{"run", "Run a program on the simulator", run_command},
+    CommandEntry{"matrix", "Run a program under several profiles, and compare the runs", matrix_command},
     CommandEntry{"record", "Run a program on the real driver, and write a trace", record_command},
     CommandEntry{"replay", "Run a program with a trace in place of the driver", replay_command},
     CommandEntry{"show", "Print a trace's summary and its calls", show_command},

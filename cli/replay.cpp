@@ -2,6 +2,7 @@
 
 #include "cli/command.hpp"
 #include "cli/launch.hpp"
+#include "icd/checks.hpp"
 #include "icd/report.hpp"
 #include "replayer/leftovers.hpp"
 
@@ -12,6 +13,7 @@ struct ReplayOptions {
   std::string trace;
   bool partial = false;
   bool cold = false;
+  std::string checks;
   std::vector<std::string> ignored_arguments;
   std::vector<std::string> ignored_bytes;
   double wait_limit = settings::default_wait_limit;
@@ -53,6 +55,8 @@ std::string joined(const std::vector<std::string>& values) {
 int replay(const ReplayOptions& options) {
   Launch::set(settings::ignore_arg.variable, joined(options.ignored_arguments));
   Launch::set(settings::ignore_bytes.variable, joined(options.ignored_bytes));
+  Launch::set(settings::check.variable, options.checks);
+  const bool needs_layer = is_enabled(Check::failed_call);
   const Exemptions exemptions = Exemptions::from_environment();
   const Trace trace(options.trace);
   if (trace.is_damaged()) {
@@ -60,6 +64,9 @@ int replay(const ReplayOptions& options) {
   }
 
   Launch launch("libclmimic-replay.so", options.cold);
+  if (needs_layer) {
+    launch.add_layer();
+  }
   const Scoreboard scoreboard;
   Launch::set(settings::trace.variable, std::filesystem::absolute(options.trace).native());
   Launch::set(settings::scoreboard.variable, scoreboard.path());
@@ -72,6 +79,9 @@ int replay(const ReplayOptions& options) {
   const Ending ending = launch.run(options.program, StuckWatch(scoreboard, options.wait_limit));
   if (scoreboard.verdict() != 0) {
     return scoreboard.verdict();
+  }
+  if (scoreboard.has_finding()) {
+    return exit_finding;
   }
   if (launch.was_interrupted()) {
     return ending.shell_status();
@@ -93,6 +103,7 @@ Action replay_command(CommandLine& options) {
   options.add_text(settings::trace, "FILE", chosen->trace, true);
   options.add_flag(settings::partial, chosen->partial);
   options.add_flag(settings::cold, chosen->cold);
+  options.add_text(settings::check, "LIST", chosen->checks, false);
   options.add_list(settings::ignore_arg, "KERNEL:ARG", chosen->ignored_arguments);
   options.add_list(settings::ignore_bytes, "KERNEL:ARG:OFFSET:LENGTH", chosen->ignored_bytes);
   options.add_seconds(settings::wait_limit, chosen->wait_limit);

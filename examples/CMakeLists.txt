@@ -6,3 +6,10 @@ foreach(name saxpy blur pipeline histogram)
   add_executable(example-${name} ${name}.c)
   target_link_libraries(example-${name} PRIVATE example_support)
 endforeach()
+
+# Each meets the trouble that someone once reported; docs/five-reports.md tells them.
+foreach(name empty-source unread-log unchecked-errors int3-argument count-platforms)
+  string(REPLACE "-" "_" file "${name}")
+  add_executable(example-${name} reports/${file}.c)
+  target_link_libraries(example-${name} PRIVATE example_support)
+endforeach()

@@ -49,8 +49,7 @@ int main(void) {
   cl_device_id device = choose_device();
   cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, &status);
   CHECK(status);
-  cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, NULL, &status);
-  CHECK(status);
+  cl_command_queue queue = create_queue(context, device, 0);
   char options[32];
   snprintf(options, sizeof options, "-D BINS=%d", BINS);
   cl_program program = build_program(context, device, source, options);

@@ -95,11 +95,8 @@ int main(void) {
   cl_device_id device = choose_device();
   cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, &status);
   CHECK(status);
-  const cl_queue_properties profiling[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0};
-  cl_command_queue kernels = clCreateCommandQueueWithProperties(context, device, profiling, &status);
-  CHECK(status);
-  cl_command_queue transfers = clCreateCommandQueueWithProperties(context, device, NULL, &status);
-  CHECK(status);
+  cl_command_queue kernels = create_queue(context, device, CL_QUEUE_PROFILING_ENABLE);
+  cl_command_queue transfers = create_queue(context, device, 0);
   cl_program program = build_program(context, device, source, NULL);
   cl_kernel kernel = clCreateKernel(program, "collatz", &status);
   CHECK(status);

@@ -28,8 +28,7 @@ int main(int argc, char** argv) {
   cl_device_id device = choose_device();
   cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, &status);
   CHECK(status);
-  cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, NULL, &status);
-  CHECK(status);
+  cl_command_queue queue = create_queue(context, device, 0);
   cl_program program = build_program(context, device, source, NULL);
   cl_kernel kernel = clCreateKernel(program, "saxpy", &status);
   CHECK(status);

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define MAX_PLATFORMS 16
 
@@ -41,6 +42,22 @@ cl_device_id choose_device(void) {
   CHECK(clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name, name, NULL));
   printf("device: %s\n", name);
   return device;
+}
+
+cl_command_queue create_queue(cl_context context, cl_device_id device, cl_command_queue_properties flags) {
+  cl_platform_id platform;
+  char version[256];
+  CHECK(clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL));
+  CHECK(clGetPlatformInfo(platform, CL_PLATFORM_VERSION, sizeof version, version, NULL));
+
+  const cl_queue_properties properties[] = {CL_QUEUE_PROPERTIES, flags, 0};
+  cl_int status;
+  cl_command_queue queue =
+      strncmp(version, "OpenCL 1.", strlen("OpenCL 1.")) == 0
+          ? clCreateCommandQueue(context, device, flags, &status)
+          : clCreateCommandQueueWithProperties(context, device, flags == 0 ? NULL : properties, &status);
+  CHECK(status);
+  return queue;
 }
 
 cl_program build_program(cl_context context, cl_device_id device, const char* source, const char* options) {

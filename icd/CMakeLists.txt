@@ -5,15 +5,20 @@ clmimic_write_constants("${CMAKE_CURRENT_BINARY_DIR}/constants.inc")
 clmimic_write_extension_functions("${CMAKE_CURRENT_BINARY_DIR}/extension_functions.inc")
 
 add_library(clmimic_icd STATIC
+  argument_text.cpp
   call.cpp
   call_table.cpp
+  checks.cpp
   constants.cpp
   digest.cpp
   dispatch.cpp
+  failed_calls.cpp
   file.cpp
   gates.cpp
   host_memory.cpp
   images.cpp
+  journal.cpp
+  launcher_memory.cpp
   program_code.cpp
   real_drivers.cpp
   report.cpp
@@ -37,3 +42,6 @@ endif()
 
 add_library(clmimic_loader_interface OBJECT loader_interface.cpp)
 target_link_libraries(clmimic_loader_interface PUBLIC clmimic_icd)
+
+add_library(clmimic_layer OBJECT layer.cpp)
+target_link_libraries(clmimic_layer PUBLIC clmimic_icd)

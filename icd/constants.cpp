@@ -59,6 +59,15 @@ std::string flags_text(std::span<const Constant> names, Word flags) {
 
 std::span<const Constant> all_constants() { return constants; }
 
+std::vector<Constant> all_flags() {
+  std::vector<Constant> flags;
+  for (const std::span<const Constant> names : std::initializer_list<std::span<const Constant>>{
+           device_types, queue_properties, mem_flags, map_flags, migration_flags, execution_statuses, booleans}) {
+    flags.insert(flags.end(), names.begin(), names.end());
+  }
+  return flags;
+}
+
 std::string error_name(cl_int status) {
   if (status >= 0) {
     return status == CL_SUCCESS ? "CL_SUCCESS" : std::to_string(status);

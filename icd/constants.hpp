@@ -17,6 +17,9 @@ struct Constant {
 // Errors, and the enumerations that share one range of numbers, with core names before those of extensions.
 std::span<const Constant> all_constants();
 
+// The flags and states, whose numbers only their context can name.
+std::vector<Constant> all_flags();
+
 // Each gives the number itself where there is no name for it.
 std::string error_name(cl_int status);
 std::string constant_name(Word value);

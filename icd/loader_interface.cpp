@@ -7,6 +7,7 @@
 namespace {
 
 std::atomic<clmimic::Loader> loader = clmimic::Loader::khronos;
+std::atomic<const void*> caller = nullptr;
 
 // ocl-icd drops a platform that does not list cl_khr_icd, as Apple's does not. Programs never get this answer.
 cl_int platform_info_for_loader(cl_platform_id platform, cl_platform_info query, std::size_t capacity, void* value,
@@ -30,10 +31,13 @@ cl_int platform_info_for_loader(cl_platform_id platform, cl_platform_info query,
 
 }  // namespace
 
+const void* clmimic::address_in_loader() { return caller; }
+
 extern "C" {
 
 [[gnu::visibility("default")]] cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id* platforms,
                                                              cl_uint* num_platforms) {
+  caller = __builtin_return_address(0);
   const std::span all = clmimic::list_platforms(loader);
   if (num_platforms != nullptr) {
     *num_platforms = static_cast<cl_uint>(all.size());

@@ -15,6 +15,9 @@ enum class Loader : std::uint8_t { ocl_icd, khronos };
 // Does the ICD's start-up on its first call.
 std::span<const cl_platform_id> list_platforms(Loader loader);
 
+// Code of the library that last asked for the platforms.
+const void* address_in_loader();
+
 // Null if there is none.
 void* find_extension_function(const char* name);
 

@@ -2,9 +2,8 @@
 #pragma once
 
 #include <atomic>
-#include <optional>
 
-#include "icd/file.hpp"
+#include "icd/launcher_memory.hpp"
 
 namespace clmimic {
 
@@ -26,12 +25,11 @@ class RunStatus {
   explicit RunStatus(std::string path);
 
   // What other processes open, for as long as this one lives.
-  [[nodiscard]] std::string path() const;
+  [[nodiscard]] std::string path() const { return memory_.path(); }
   [[nodiscard]] Flags& flags() const { return *reinterpret_cast<Flags*>(memory_.data()); }
 
  private:
-  std::optional<File> file_;
-  Mapping memory_;
+  LauncherMemory memory_;
 };
 
 }  // namespace clmimic

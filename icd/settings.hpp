@@ -42,6 +42,9 @@ constexpr Setting wait_limit{"--wait-limit", "CLMIMIC_WAIT_LIMIT",
 constexpr double default_wait_limit = 10;
 
 constexpr Setting profile{"--as", "CLMIMIC_AS", "The driver to simulate: a profile's name or its file's path"};
+constexpr Setting check{
+    "--check", "CLMIMIC_CHECK",
+    "The mistakes to look for: default, all, none, or names with commas between; a minus removes one"};
 constexpr Setting vector_limit{"--vector-limit", "CLMIMIC_VECTOR_LIMIT",
                                "The widest instructions that kernels may run on: none, sse4, avx2 or avx512"};
 constexpr Setting cache_dir{"--cache-dir", "CLMIMIC_CACHE_DIR", "Where compiled kernels are kept"};
@@ -57,6 +60,10 @@ constexpr Setting probe_time_limit{"--time-limit", "CLMIMIC_TIME_LIMIT",
                                    "Seconds that a probe may go without a reading before it counts as hung"};
 constexpr double default_probe_time_limit = 10;
 
+constexpr Setting profiles{"--as", "CLMIMIC_MATRIX", "A profile to run under; by default, one for each vendor"};
+constexpr Setting run_time_limit{"--time-limit", "CLMIMIC_RUN_TIME_LIMIT", "Seconds that one run may take"};
+constexpr double default_run_time_limit = 600;
+
 constexpr Setting json{"--json", "CLMIMIC_JSON", "Print JSON"};
 constexpr Setting summary{"--summary", "CLMIMIC_SUMMARY", "Print the summary without the calls"};
 
@@ -66,6 +73,8 @@ constexpr Setting real_vendors{"", "CLMIMIC_REAL_VENDORS", "OCL_ICD_VENDORS as t
 constexpr Setting real_filenames{"", "CLMIMIC_REAL_FILENAMES", "OCL_ICD_FILENAMES as the user had it"};
 constexpr Setting scoreboard{"", "CLMIMIC_SCOREBOARD", "Where replayed processes tell the launcher how far they got"};
 constexpr Setting run_status{"", "CLMIMIC_RUN_STATUS", "Where simulated processes tell the launcher of findings"};
+constexpr Setting journal{"", "CLMIMIC_JOURNAL", "Where simulated processes tell the launcher how calls were answered"};
+constexpr Setting loader_layers{"", "OPENCL_LAYERS", "The layers for the loader, the nearest to the driver first"};
 
 // Whether a value of `profile` is a file's path, and not the name of a built-in profile.
 constexpr bool is_profile_path(std::string_view value) {

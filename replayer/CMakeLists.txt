@@ -35,9 +35,10 @@ clmimic_add_icd(clmimic-replay
   live/execution.cpp
   live/host_transfers.cpp
   live/icd_entry.cpp
+  live/layer.cpp
   live/playback.cpp
   live/queries.cpp
   live/replay.cpp
   live/survivors.cpp
   live/svm_addresses.cpp)
-target_link_libraries(clmimic-replay PRIVATE clmimic_loader_interface clmimic_replay_model)
+target_link_libraries(clmimic-replay PRIVATE clmimic_layer clmimic_loader_interface clmimic_replay_model)

@@ -43,6 +43,9 @@ class Scoreboard {
   // exit_finding or exit_failure, once a process has been stopped with it.
   [[nodiscard]] std::atomic<int>& verdict() const { return board().verdict; }
 
+  // A mistake in the program, which goes on.
+  [[nodiscard]] std::atomic<bool>& has_finding() const { return board().has_finding; }
+
   // True only the first time that any process asks.
   [[nodiscard]] bool should_mention_printf() const { return !board().has_mentioned_printf.exchange(true); }
 
@@ -50,6 +53,7 @@ class Scoreboard {
   // All zero at first.
   struct Board {
     std::atomic<int> verdict;
+    std::atomic<bool> has_finding;
     std::atomic<bool> has_mentioned_printf;
     std::atomic<std::uint32_t> scores_used;
     std::array<std::atomic<std::uint32_t>, max_processes> claims;

@@ -6,50 +6,6 @@
 namespace clmimic {
 namespace {
 
-constexpr std::size_t max_elements_shown = 16;
-constexpr std::size_t max_text_shown = 200;
-
-template <typename Element, typename Show>
-std::string list_text(std::string_view bytes, Show&& show) {
-  const std::size_t count = bytes.size() / sizeof(Element);
-  std::vector<std::string> parts;
-  for (std::size_t index = 0; index < count; ++index) {
-    // Every element is passed to `show`, which may be numbering new objects.
-    std::string part = show(load<Element>(bytes, index));
-    if (index < max_elements_shown) {
-      parts.push_back(std::move(part));
-    }
-  }
-  if (count > max_elements_shown) {
-    parts.push_back(fmt::format("and {} more", count - max_elements_shown));
-  }
-  return fmt::format("{{{}}}", fmt::join(parts, ", "));
-}
-
-std::string quoted(std::string_view text) {
-  return fmt::format("\"{}\"{}", printable(text.substr(0, max_text_shown)), text.size() > max_text_shown ? "..." : "");
-}
-
-std::string bytes_text(std::string_view bytes) {
-  constexpr std::size_t max_bytes_shown = 32;
-  if (bytes.size() == sizeof(cl_uint) || bytes.size() == sizeof(Word)) {
-    return fmt::format("{:#x}", load<Word>(bytes));
-  }
-  const std::span shown(reinterpret_cast<const unsigned char*>(bytes.data()), std::min(bytes.size(), max_bytes_shown));
-  return fmt::format("<{:02x}{}>", fmt::join(shown, " "),
-                     bytes.size() > shown.size() ? " ... " + counted(bytes.size(), "byte") : "");
-}
-
-std::string format_text(const cl_image_format& format) {
-  return constant_name(format.image_channel_order) + "/" + constant_name(format.image_channel_data_type);
-}
-
-std::string description_text(const cl_image_desc& image) {
-  return fmt::format("{{{}, width {}, height {}, depth {}, layers {}, row pitch {}, slice pitch {}}}",
-                     constant_name(image.image_type), image.image_width, image.image_height, image.image_depth,
-                     image.image_array_size, image.image_row_pitch, image.image_slice_pitch);
-}
-
 bool looks_like_text(std::string_view bytes) {
   const std::string_view text = bytes.substr(0, bytes.find('\0'));
   const bool could_be_number = bytes.size() == sizeof(cl_uint) || bytes.size() == sizeof(Word);
@@ -66,29 +22,6 @@ std::string data_text(const RecordedCall& recorded) {
 }
 
 }  // namespace
-
-std::string pointee_text(const Parameter& parameter, std::string_view bytes) {
-  if (parameter.role == Role::text || parameter.role == Role::options || parameter.role == Role::texts) {
-    return quoted(bytes);
-  }
-  if (parameter.role == Role::partition || parameter.role == Role::properties) {
-    return list_text<Word>(bytes, constant_name);
-  }
-  switch (parameter.notation) {
-    case Notation::sizes:
-      return list_text<Word>(bytes, [](Word size) { return std::to_string(size); });
-    case Notation::statuses:
-      return list_text<cl_int>(bytes, error_name);
-    case Notation::image_format:
-      return list_text<cl_image_format>(bytes, format_text);
-    case Notation::image_desc:
-      return description_text(load<cl_image_desc>(bytes));
-    case Notation::decimal:
-      return std::to_string(load<Word>(bytes));
-    default:
-      return bytes_text(bytes);
-  }
-}
 
 std::string call_label(const Trace& trace, std::uint32_t process, Serial serial) {
   return trace.processes().size() > 1 ? fmt::format("#{}.{}", process, serial) : fmt::format("#{}", serial);
@@ -214,7 +147,7 @@ std::string CallPrinter::answer_text(const Call& call, std::string_view bytes) {
       break;
   }
   if (looks_like_text(bytes)) {
-    return quoted(bytes.substr(0, bytes.size() - 1));
+    return quoted_text(bytes.substr(0, bytes.size() - 1));
   }
   return bytes.size() == sizeof(cl_uint) || bytes.size() == sizeof(Word) ? std::to_string(load<Word>(bytes))
                                                                          : bytes_text(bytes);

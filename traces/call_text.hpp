@@ -3,12 +3,10 @@
 
 #include <unordered_map>
 
+#include "icd/argument_text.hpp"
 #include "traces/call_reader.hpp"
 
 namespace clmimic {
-
-// What a pointer parameter points to, where that holds no handles: sizes, a format, a name, plain bytes.
-std::string pointee_text(const Parameter& parameter, std::string_view bytes);
 
 // "#12", or "#3.12" for a call of the fourth of several processes.
 std::string call_label(const Trace& trace, std::uint32_t process, Serial serial);

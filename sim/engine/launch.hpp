@@ -79,6 +79,7 @@ struct KernelFinding {
   std::uint32_t column = 0;
   // As in "work-item (1920, 0, 0) wrote 4 bytes, 0 bytes past the end of 'out' (8,294,400 bytes); 63 more like it".
   std::string detail;
+  bool follows_null = false;
 };
 
 struct LaunchResult {

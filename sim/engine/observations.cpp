@@ -58,6 +58,8 @@ KernelFinding describe(const Fault& fault, const LaunchContext& context) {
     finding.detail += fmt::format("a pixel outside the image '{}'", printable(name));
   } else {
     finding.detail += counted(fault.bytes, "byte") + describe_place(fault, context);
+    finding.follows_null =
+        fault.object == null_allocation || context.memory[fault.object].space == AddressSpace::generic;
     if (context.memory[fault.object].allows(fault.offset, fault.bytes, false)) {
       finding.title = "write to constant memory";
     }

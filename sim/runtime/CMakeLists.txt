@@ -17,6 +17,12 @@ clmimic_add_icd(clmimic-sim
   api/samplers.cpp
   api/svm.cpp
   api/transfers.cpp
+  calls/call_rules.cpp
+  calls/facts.cpp
+  calls/ignored_commands.cpp
+  calls/journaling.cpp
+  calls/no_platform.cpp
+  calls/versions.cpp
   core/context.cpp
   core/device.cpp
   core/device_faults.cpp
@@ -29,6 +35,6 @@ clmimic_add_icd(clmimic-sim
   core/regions.cpp
   core/scheduler.cpp
   icd_entry.cpp)
-target_link_libraries(clmimic-sim PRIVATE clmimic_loader_interface clmimic_vendor clmimic_images)
+target_link_libraries(clmimic-sim PRIVATE clmimic_layer clmimic_loader_interface clmimic_vendor clmimic_images)
 
 add_subdirectory(programs)

@@ -3,6 +3,7 @@
 #include "icd/loader_interface.hpp"
 #include "icd/report.hpp"
 #include "icd/settings.hpp"
+#include "icd/simulator_services.hpp"
 #include "sim/runtime/api/arguments.hpp"
 #include "sim/runtime/api/interception.hpp"
 #include "sim/runtime/api/tables.hpp"
@@ -13,9 +14,8 @@ namespace clmimic {
 namespace sim {
 namespace {
 
-cl_icd_dispatch table;
-
-void fill_table() {
+cl_icd_dispatch all_entries() {
+  cl_icd_dispatch table{};
   for (const auto add_entries :
        {add_device_entries, add_query_entries, add_extension_function_entries, add_context_entries, add_queue_entries,
         add_event_entries, add_buffer_entries, add_image_entries, add_sampler_entries, add_transfer_entries,
@@ -23,7 +23,7 @@ void fill_table() {
         add_program_entries}) {
     add_entries(table);
   }
-  table = intercepted(table);
+  return table;
 }
 
 void check_vector_limit() {
@@ -33,33 +33,57 @@ void check_vector_limit() {
   }
 }
 
-// None if the settings are wrong.
-std::vector<cl_platform_id> start() {
+// Throws a Failure if any setting is wrong.
+Profile chosen_profile() {
+  check_vector_limit();
+  chosen_checks();
+  return load_profile(settings::profile.value());
+}
+
+template <typename Work>
+bool succeeds(const Work& work) {
   try {
-    announce_to_launcher();
-    check_vector_limit();
-    Profile profile = load_profile(settings::profile.value());
-    fill_table();
-    open_handles(table);
-    open_scheduler();
-    Platform::open(std::move(profile));
-    return handles_of(Platform::all());
+    work();
+    return true;
   } catch (const std::exception& failure) {
     report_failure(failure.what());
-    return {};
+    return false;
   }
 }
+
+// False if the settings are wrong.
+bool is_started() {
+  static const bool has_started = succeeds([] {
+    announce_to_launcher();
+    Profile profile = chosen_profile();
+    open_handles(intercept(all_entries()));
+    open_scheduler();
+    Platform::open(std::move(profile));
+  });
+  return has_started;
+}
+
+const char* vendor_profile_list() {
+  static const std::string list = fmt::to_string(fmt::join(vendor_profiles(), {&list_separator, 1}));
+  return list.c_str();
+}
+
+constexpr SimulatorServices services{[] { return succeeds(chosen_profile); }, vendor_profile_list};
 
 }  // namespace
 }  // namespace sim
 
-std::span<const cl_platform_id> list_platforms(Loader /*loader*/) {
-  static const std::vector<cl_platform_id>& platforms = *new auto(sim::start());
+std::span<const cl_platform_id> list_platforms(Loader loader) {
+  static const std::vector<cl_platform_id>& platforms = *new auto(
+      sim::is_started() && sim::begin_calls(loader) ? handles_of(sim::Platform::all()) : std::vector<cl_platform_id>());
   return platforms;
 }
 
 void* find_extension_function(const char* name) {
-  return list_platforms(Loader::khronos).empty() ? nullptr : sim::table.clGetExtensionFunctionAddress(name);
+  if (std::string_view(name) == SimulatorServices::name) {
+    return const_cast<SimulatorServices*>(&sim::services);
+  }
+  return sim::is_started() ? sim::answering_entries().clGetExtensionFunctionAddress(name) : nullptr;
 }
 
 }  // namespace clmimic

@@ -1,5 +1,6 @@
 add_subdirectory(support)
 add_subdirectory(builtins)
+add_subdirectory(calls)
 add_subdirectory(engine)
 add_subdirectory(images)
 add_subdirectory(programs)

@@ -8,6 +8,7 @@
 #include "icd/dispatch.hpp"
 #include "icd/extension_stubs.hpp"
 #include "icd/report.hpp"
+#include "sim/runtime/api/interception.hpp"
 #include "sim/runtime/api/tables.hpp"
 #include "sim/runtime/core/device.hpp"
 #include "sim/runtime/core/findings.hpp"
@@ -15,8 +16,7 @@
 namespace clmimic::sim {
 namespace {
 
-// The loader's table, so that these calls go the way of any other.
-const cl_icd_dispatch& calls() { return *Platform::get().slot().dispatch; }
+const cl_icd_dispatch& calls() { return extension_entries(); }
 
 // NVIDIA's own flags only say where the memory should lie.
 cl_mem create_buffer_nv(cl_context context, cl_mem_flags flags, cl_bitfield /*location*/, std::size_t size,

@@ -1,42 +1,185 @@
 #include "sim/runtime/api/interception.hpp"
 
-#include "icd/dispatch.hpp"
+#include <algorithm>
+
+#include "icd/failed_calls.hpp"
+#include "icd/layer.hpp"
+#include "sim/runtime/calls/call_rules.hpp"
+#include "sim/runtime/calls/facts.hpp"
+#include "sim/runtime/calls/ignored_commands.hpp"
+#include "sim/runtime/calls/journaling.hpp"
+#include "sim/runtime/calls/no_platform.hpp"
+#include "sim/runtime/calls/versions.hpp"
 #include "sim/runtime/core/current_call.hpp"
-#include "sim/runtime/core/result.hpp"
+#include "sim/runtime/core/device.hpp"
+#include "sim/runtime/core/findings.hpp"
 
 namespace clmimic::sim {
 namespace {
 
-cl_icd_dispatch answering_entries;
+// No call is newer.
+constexpr int any_version = 99;
 
-Word intercept(CallId id, const Arguments& arguments) {
-  // A callback may make calls of its own.
-  const CallId outer_call = std::exchange(current_call, id);
-  const Word result = invoke(answering_entries, id, arguments);
-  current_call = outer_call;
+// None of this changes once the loader has started, apart from what the two objects hold.
+cl_icd_dispatch answering;
+cl_icd_dispatch handles_table;
+const cl_icd_dispatch* behind_layer = nullptr;
+bool has_begun = false;
+int platform_version = any_version;
+CallRules* call_rules = nullptr;
+// Null if the check is off.
+FailedCalls* failed_calls = nullptr;
+// By call: whether it needs more than to be answered.
+std::array<bool, 256> is_examined{};
 
+// The layer has dealt with the call that the loader may now pass on.
+thread_local bool is_from_layer = false;
+
+CallOutcome conclude(const CallSpec& spec, const Arguments& arguments, CallOutcome outcome) {
+  if (outcome.status == ignored_call) {
+    give_event_of_ignored(spec, arguments);
+    outcome.status = CL_SUCCESS;
+  }
+  return outcome;
+}
+
+Status admit(const CallSpec& spec, const Arguments& arguments, int version, CallNotes& notes) {
+  for (const ConditionalRule& rule : Platform::get().profile().conduct.conditional_rules) {
+    if (holds(rule.condition, spec, arguments)) {
+      notes.conditional_rules.push_back(&rule);
+    }
+  }
+  TRY(check_version(spec, arguments, version));
+  return call_rules->apply(spec, arguments);
+}
+
+template <typename Proceed>
+CallOutcome examine(const CallSpec& spec, const Arguments& arguments, int version, const Proceed& proceed) {
+  CallNotes notes(spec.id);
+  std::optional<JournaledCall> journaled;
+  if (const Journal* journal = launchers_journal()) {
+    journaled.emplace(*journal, spec, arguments, notes);
+  }
+  const Status admission = admit(spec, arguments, version, notes);
+  const CallOutcome outcome = conclude(spec, arguments, admission.ok() ? proceed() : CallOutcome{admission.code()});
+  if (journaled) {
+    journaled->finish(outcome);
+  }
+  return outcome;
+}
+
+template <typename Proceed>
+Word oversee(const CallSpec& spec, const Arguments& arguments, int version, const Proceed& proceed) {
+  const CurrentCall current(spec.id);
+  const auto obey_profile = [&] {
+    return is_examined[static_cast<std::size_t>(spec.id)] ? examine(spec, arguments, version, proceed)
+                                                          : conclude(spec, arguments, proceed());
+  };
+  return deliver(spec, arguments,
+                 failed_calls == nullptr ? obey_profile() : failed_calls->watch(spec, arguments, obey_profile));
+}
+
+Word answer(CallId id, const Arguments& arguments, int version) {
   const CallSpec& spec = spec_of(id);
-  if (spec.result == ResultKind::status) {
-    return from_word<cl_int>(result) == ignored_call ? CL_SUCCESS : result;
+  return oversee(spec, arguments, version, [&] { return attempt(answering, spec, arguments); });
+}
+
+Word from_loader(CallId id, const Arguments& arguments) {
+  return std::exchange(is_from_layer, false) ? invoke(answering, id, arguments)
+                                             : answer(id, arguments, platform_version);
+}
+
+Word from_extension(CallId id, const Arguments& arguments) { return answer(id, arguments, any_version); }
+
+Word from_layer(CallId id, const Arguments& arguments) {
+  const CallSpec& spec = spec_of(id);
+  // Most calls are sure to reach the driver, and can be left until then.
+  if (spec.slots[0].role == Role::handle && arguments[0] != 0 &&
+      (failed_calls == nullptr || !failed_calls->is_watching())) {
+    return invoke(*behind_layer, id, arguments);
   }
-  const std::uint8_t index = spec.index_of(Role::errcode);
-  if (auto* status = index == no_parameter ? nullptr : from_word<cl_int*>(arguments[index])) {
-    *status = *status == ignored_call ? CL_SUCCESS : *status;
+  return oversee(spec, arguments, platform_version, [&] {
+    is_from_layer = true;
+    const CallOutcome outcome = attempt(*behind_layer, spec, arguments);
+    is_from_layer = false;
+    return outcome;
+  });
+}
+
+// From here on, the calls are the program's.
+void begin_examining() {
+  const Profile& profile = Platform::get().profile();
+  const auto version = static_cast<cl_version>(profile.platform.number(CL_PLATFORM_NUMERIC_VERSION));
+  platform_version = static_cast<int>(CL_VERSION_MAJOR(version) * 10 + CL_VERSION_MINOR(version));
+  for (const CallSpec& spec : all_calls()) {
+    is_examined[static_cast<std::size_t>(spec.id)] =
+        launchers_journal() != nullptr || call_rules->concern(spec.id) || has_newer_parts(spec, platform_version) ||
+        std::ranges::any_of(profile.conduct.conditional_rules,
+                            [&](const ConditionalRule& rule) { return rule.condition.is_about(spec); });
   }
-  return result;
+  if (is_enabled(Check::failed_call)) {
+    delete failed_calls;
+    failed_calls = new FailedCalls(&handles_table, [](std::string_view place, std::string_view message) {
+      report_finding(Check::failed_call, place, message);
+    });
+  }
+}
+
+// The loader asks a driver for its platforms only once, in the program's first call.
+cl_int imitate_listing() {
+  const CallSpec& spec = spec_of(CallId::clGetPlatformIDs);
+  const CurrentCall current(spec.id);
+  cl_uint count = 0;
+  const Arguments arguments{0, 0, to_word(&count)};
+  const auto list = [&] {
+    return behaviours().lists_no_platform ? attempt(loader_with_no_platform(), spec, arguments) : CallOutcome();
+  };
+  return examine(spec, arguments, any_version, list).status;
 }
 
 }  // namespace
 
-cl_icd_dispatch intercepted(const cl_icd_dispatch& entries) {
-  answering_entries = entries;
-  cl_icd_dispatch table = make_dispatch_table<intercept>();
-  for (const CallSpec& spec : all_calls()) {
-    if (spec.id != CallId::extension_function && entry_of(entries, spec.id) == nullptr) {
-      set_entry(table, spec.id, nullptr);
-    }
+const cl_icd_dispatch& intercept(const cl_icd_dispatch& entries) {
+  answering = entries;
+  handles_table = make_dispatch_table<from_loader>();
+  return handles_table;
+}
+
+bool begin_calls(Loader loader) {
+  const Conduct& conduct = Platform::get().profile().conduct;
+  call_rules = new CallRules(conduct.call_rules);
+  has_begun = true;
+  const bool lists_none = conduct.behaviours.lists_no_platform;
+  // The layer tells the program's calls from the loader's own, which come before it.
+  if ((!conduct.call_rules.empty() || lists_none) && !call_rules->end_first(CallId::clGetPlatformIDs) &&
+      is_layer_coming()) {
+    return !lists_none || loader == Loader::ocl_icd;
   }
+  begin_examining();
+  return imitate_listing() == CL_SUCCESS;
+}
+
+const cl_icd_dispatch& answering_entries() { return answering; }
+
+const cl_icd_dispatch& extension_entries() {
+  static constexpr cl_icd_dispatch table = make_dispatch_table<from_extension>();
   return table;
 }
 
+void explain_null_access() {
+  if (failed_calls != nullptr) {
+    failed_calls->after_null_access();
+  }
+}
+
 }  // namespace clmimic::sim
+
+const cl_icd_dispatch* clmimic::open_layer(const cl_icd_dispatch& loader) {
+  static constexpr cl_icd_dispatch table = make_dispatch_table<sim::from_layer>();
+  if (!sim::has_begun) {
+    return nullptr;
+  }
+  sim::behind_layer = sim::behaviours().lists_no_platform ? &sim::loader_with_no_platform() : &loader;
+  sim::begin_examining();
+  return &table;
+}

@@ -1,11 +1,24 @@
-// What every call goes through on its way to the function that answers it.
+// What every call goes through on its way to the function that answers it: the check for the results of failed calls,
+// the platform's version, the profile's call rules and conditions, and the journal.
 #pragma once
 
-#include "icd/opencl.hpp"
+#include "icd/loader_interface.hpp"
 
 namespace clmimic::sim {
 
-// The table for the loader. There is only one.
-cl_icd_dispatch intercepted(const cl_icd_dispatch& entries);
+// Returns the table for the handles. It must come first, and only once.
+const cl_icd_dispatch& intercept(const cl_icd_dispatch& entries);
+
+// Once the platform is open, for the loader that is starting. False if the loader is to find no platform.
+bool begin_calls(Loader loader);
+
+// Those that `intercept` was given.
+const cl_icd_dispatch& answering_entries();
+
+// For the functions of extensions, which a platform may have before the version that made them core calls.
+const cl_icd_dispatch& extension_entries();
+
+// A kernel has followed a null pointer, which may be what a failed call left.
+void explain_null_access();
 
 }  // namespace clmimic::sim

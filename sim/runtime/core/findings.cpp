@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <set>
 
+#include "icd/journal.hpp"
 #include "icd/report.hpp"
 #include "icd/run_status.hpp"
 #include "icd/settings.hpp"
@@ -23,6 +24,7 @@ struct Reports {
 };
 
 const RunStatus* launcher = nullptr;
+const Journal* journal = nullptr;
 // Changed under the StateLock.
 std::atomic<Reports*> reports = nullptr;
 
@@ -30,52 +32,89 @@ Reports* own_reports() { return reports != nullptr && reports.load()->process ==
 
 // glibc lets a handler call exit again: it runs the remaining handlers, flushes the streams, and uses the new status.
 void change_exit_status(int status, void* /*unused*/) {
-  if (const Reports* own = own_reports(); own != nullptr && status != own->flags.verdict()) {
+  const Reports* own = own_reports();
+  if (own != nullptr && own->flags.verdict() != 0 && status != own->flags.verdict()) {
     std::exit(own->flags.verdict());
   }
 }
 
-void raise_and_report(Flag flag, std::string_view place, std::string_view message) {
+// Under the StateLock.
+Reports& ensure_own_reports() {
+  if (own_reports() == nullptr) {
+    reports = new Reports;
+  }
+  return *reports;
+}
+
+void raise_flag(Flag flag) {
   if (launcher != nullptr) {
     launcher->flags().*flag = true;
   }
   StateLock lock;
-  if (own_reports() == nullptr) {
-    reports = new Reports;
-  }
-  Reports& own = *reports;
-  const bool changes_verdict = !(own.flags.*flag).exchange(true);
-  const bool is_new = own.places.emplace(place).second;
+  const bool changes_verdict = !(ensure_own_reports().flags.*flag).exchange(true);
   lock.unlock();
   if (changes_verdict) {
     // Only now, so that it runs even if the program is already exiting.
     on_exit(change_exit_status, nullptr);
   }
-  if (is_new) {
-    report(message);
+}
+
+bool is_new(std::string_view place) {
+  const StateLock lock;
+  return ensure_own_reports().places.emplace(place).second;
+}
+
+// Null if the launcher has ended, or this process is in a container. Its own exit status still tells of findings.
+template <typename Shared>
+const Shared* reach_launcher(const Setting& path) {
+  try {
+    return path.value().empty() ? nullptr : new Shared(std::string(path.value()));
+  } catch (const SystemFailure&) {
+    return nullptr;
   }
 }
 
 }  // namespace
 
 void announce_to_launcher() {
-  const std::string_view path = settings::run_status.value();
-  try {
-    launcher = path.empty() ? nullptr : new RunStatus(std::string(path));
-  } catch (const SystemFailure&) {
-    // It has ended, or this process is in a container. The process's own exit status still tells of findings.
-    launcher = nullptr;
-  }
+  launcher = reach_launcher<RunStatus>(settings::run_status);
+  journal = reach_launcher<Journal>(settings::journal);
   if (launcher != nullptr) {
     launcher->flags().has_loaded_driver = true;
   }
 }
 
-void report_finding(std::string_view place, std::string_view message) {
-  raise_and_report(&RunStatus::Flags::has_finding, place, message);
+const Journal* launchers_journal() { return journal; }
+
+void report_finding(Check check, std::string_view place, std::string_view message) {
+  if (!is_enabled(check)) {
+    return;
+  }
+  raise_flag(&RunStatus::Flags::has_finding);
+  if (is_new(place)) {
+    if (journal != nullptr) {
+      journal->add({.kind = Journal::Entry::Kind::finding, .text = std::string(place)});
+    }
+    report(message);
+  }
 }
 
-void report_failure(std::string_view message) { raise_and_report(&RunStatus::Flags::has_failure, message, message); }
+void report_note(Check check, std::string_view place, std::string_view message) {
+  if (is_enabled(check)) {
+    report_once(place, message);
+  }
+}
+
+void report_once(std::string_view place, std::string_view message) {
+  if (is_new(place)) {
+    report(message);
+  }
+}
+
+void report_failure(std::string_view message) {
+  raise_flag(&RunStatus::Flags::has_failure);
+  report_once(message, message);
+}
 
 Status status_of_current_exception() {
   try {

@@ -1,39 +1,107 @@
-// What becomes of a call that breaks a rule.
+#include "sim/runtime/core/reactions.hpp"
 
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdlib>
 
+#include "icd/report.hpp"
 #include "sim/runtime/core/current_call.hpp"
 #include "sim/runtime/core/device.hpp"
+#include "sim/vendor/mechanism_table.hpp"
+#include "sim/vendor/reasons.hpp"
 
 namespace clmimic::sim {
+namespace {
 
-Status react(Reaction reaction) {
-  switch (reaction.action) {
-    case Reaction::Action::refuse:
-      return Status(reaction.error);
-    case Reaction::Action::skip:
-      return {};
-    case Reaction::Action::ignore:
-      return Status(ignored_call);
-    case Reaction::Action::crash:
-      // The program's handler runs first, as it would for a real fault. If that returns, the fault comes again.
-      std::ignore = std::raise(SIGSEGV);
-      std::ignore = std::signal(SIGSEGV, SIG_DFL);
-      std::ignore = std::raise(SIGSEGV);
-      std::abort();
-    case Reaction::Action::abort:
-      std::abort();
-    case Reaction::Action::hang:
-      break;
+thread_local CallNotes* innermost_notes = nullptr;
+
+// A callback may make a call that has no notes, inside one that has.
+CallNotes* current_notes() {
+  return innermost_notes != nullptr && innermost_notes->call == current_call ? innermost_notes : nullptr;
+}
+
+[[noreturn]] void crash() {
+  sigset_t fault;
+  sigemptyset(&fault);
+  sigaddset(&fault, SIGSEGV);
+  pthread_sigmask(SIG_UNBLOCK, &fault, nullptr);
+  // The program's handler runs first, as it would for a real fault. If that returns, the fault comes again.
+  std::ignore = std::raise(SIGSEGV);
+  std::ignore = std::signal(SIGSEGV, SIG_DFL);
+  std::ignore = std::raise(SIGSEGV);
+  std::abort();
+}
+
+[[noreturn]] void end_call(Reaction reaction, std::string_view reason) {
+  const bool hangs = reaction.action == Reaction::Action::hang;
+  if (const CallNotes* notes = current_notes(); notes != nullptr && notes->on_end) {
+    notes->on_end(hangs ? Journal::Entry::Kind::hang : Journal::Entry::Kind::death, reaction_text(reaction));
+  }
+  const std::string place =
+      current_call == CallId::extension_function ? "" : fmt::format(" in {}", spec_of(current_call).name);
+  report(fmt::format("imitating {}'s {}{}{}{}", printable(Platform::get().profile().name), reaction_text(reaction),
+                     place, reason.empty() ? "" : ": ", reason));
+  if (reaction.action == Reaction::Action::crash) {
+    crash();
+  }
+  if (!hangs) {
+    std::abort();
   }
   for (;;) {
     pause();
   }
 }
 
-Status refuse(Rule rule) { return react(Platform::get().profile().conduct.reactions_to(rule).in(current_call)); }
+// The reason takes time to put into words, and is seldom wanted.
+template <typename Explain>
+Status react_and_explain(Reaction reaction, const Explain& explain) {
+  if (CallNotes* notes = current_notes(); notes != nullptr && notes->on_end) {
+    if (reaction.action != Reaction::Action::skip || notes->reason.empty()) {
+      notes->reason = explain();
+    }
+  }
+  if (reaction.is_fatal()) {
+    end_call(reaction, explain());
+  }
+  if (reaction.action == Reaction::Action::refuse) {
+    return Status(reaction.error);
+  }
+  return reaction.action == Reaction::Action::ignore ? Status(ignored_call) : Status();
+}
+
+}  // namespace
+
+CallNotes::CallNotes(CallId id) : call(id), outer_(std::exchange(innermost_notes, this)) {}
+
+CallNotes::~CallNotes() { innermost_notes = outer_; }
+
+Status react_for(Reaction reaction, std::string_view reason) {
+  return react_and_explain(reaction, [&] { return std::string(reason); });
+}
+
+Status react(Reaction reaction, std::string_view behaviour) {
+  return react_and_explain(reaction, [&] { return behaviour_reason(Platform::get().profile().conduct, behaviour); });
+}
+
+Status refuse(Rule rule) {
+  const Conduct& conduct = Platform::get().profile().conduct;
+  const RuleSpec& spec = rule_specs()[static_cast<std::size_t>(rule)];
+  if (const CallNotes* notes = current_notes()) {
+    if (notes->is_own_query) {
+      return Status(spec.error);
+    }
+    for (const ConditionalRule* conditional : notes->conditional_rules) {
+      if (conditional->rule == rule) {
+        return react_and_explain(conditional->reactions.in(current_call), [&] { return rule_reason(*conditional); });
+      }
+    }
+  }
+  const Reaction reaction = conduct.reactions_to(rule).in(current_call);
+  if (reaction.action == Reaction::Action::skip && spec.error == CL_SUCCESS) {
+    return {};
+  }
+  return react_and_explain(reaction, [&] { return rule_reason(conduct, rule); });
+}
 
 }  // namespace clmimic::sim

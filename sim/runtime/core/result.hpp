@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -46,8 +47,8 @@ class [[nodiscard]] Result {
 // Ends a call as an error does, but the program is told of success.
 constexpr cl_int ignored_call = 1;
 
-// Does what a driver would. It does not return from a crash or a hang.
-Status react(Reaction reaction);
+// Does what a driver would. It does not return from a crash or a hang. `behaviour` names the one that calls for it.
+Status react(Reaction reaction, std::string_view behaviour = {});
 
 // What the profile makes of a broken rule. For a GUARD that is never a success.
 Status refuse(Rule rule);

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "icd/report.hpp"
+#include "sim/runtime/api/interception.hpp"
 #include "sim/runtime/core/findings.hpp"
 #include "sim/runtime/programs/compiler.hpp"
 
@@ -87,7 +88,10 @@ void report_kernel_finding(const KernelFinding& finding, const KernelInfo& kerne
       place += fmt::format("\n  {} | {}", finding.line, quote(std::move(*line), finding.column));
     }
   }
-  report_finding(place, fmt::format("{}\n  {}", place, finding.detail));
+  report_finding(Check::bounds, place, fmt::format("{}\n  {}", place, finding.detail));
+  if (finding.follows_null) {
+    explain_null_access();
+  }
 }
 
 }  // namespace clmimic::sim

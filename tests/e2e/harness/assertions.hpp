@@ -74,8 +74,11 @@ inline testing::AssertionResult needs_only_the_c_library(const Sandbox& sandbox,
 }
 
 inline testing::AssertionResult exports_only_entry_points(const Sandbox& sandbox, const char* icd) {
+  const bool is_layer_too = std::string_view(icd) != paths::recorder;
   return replayed(sandbox.run({paths::nm, "--dynamic", "--defined-only", "--format=just-symbols", icd}),
-                  "clGetExtensionFunctionAddress\nclGetPlatformInfo\nclIcdGetPlatformIDsKHR\n");
+                  is_layer_too ? "clGetExtensionFunctionAddress\nclGetLayerInfo\nclGetPlatformInfo\n"
+                                 "clIcdGetPlatformIDsKHR\nclInitLayer\nclInitLayerWithProperties\n"
+                               : "clGetExtensionFunctionAddress\nclGetPlatformInfo\nclIcdGetPlatformIDsKHR\n");
 }
 
 // The base of a table's row, whose name becomes the test's.

@@ -31,11 +31,15 @@ std::vector<cl_device_id> all_devices() {
 
 cl_int status_of(cl_event event) { return query<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS); }
 
+void use_profile(const std::string& profile) {
+  const std::string path = "/proc/self/fd/" + std::to_string(memfd_create("profile", 0));
+  e2e::write_file(path, profile);
+  setenv("CLMIMIC_AS", path.c_str(), 1);
+}
+
 void expect_under_profile(const std::string& profile, void (*body)()) {
   const auto run = [&] {
-    const std::string path = "/proc/self/fd/" + std::to_string(memfd_create("profile", 0));
-    e2e::write_file(path, profile);
-    setenv("CLMIMIC_AS", path.c_str(), 1);
+    use_profile(profile);
     // Only an exception's message gets from there to the test's output.
     GTEST_FLAG_SET(throw_on_failure, true);
     body();

@@ -53,6 +53,9 @@ cl_platform_id the_platform();
 std::vector<cl_device_id> all_devices();
 cl_int status_of(cl_event event);
 
+// Gives the driver this profile, as TOML. For a death test's process, before its first call.
+void use_profile(const std::string& profile);
+
 // Runs `body` in a new process whose driver has this profile, given as TOML. Not for a SimulatorTest, which has loaded
 // the driver already.
 void expect_under_profile(const std::string& profile, void (*body)());

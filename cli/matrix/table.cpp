@@ -1,0 +1,153 @@
+#include "cli/matrix/table.hpp"
+
+#include <cstring>
+
+#include "cli/matrix/answers.hpp"
+#include "cli/matrix/outputs.hpp"
+#include "icd/argument_text.hpp"
+#include "icd/report.hpp"
+
+namespace clmimic {
+namespace {
+
+constexpr std::size_t column_count = 5;
+
+struct Row {
+  std::array<std::string, column_count> cells;
+  std::vector<std::string> details;
+};
+
+std::string status_text(const Run& run) {
+  switch (run.stop) {
+    case Run::Stop::hang:
+      return "hung";
+    case Run::Stop::time_limit:
+      return "timed out";
+    case Run::Stop::output_limit:
+      return "over 1 GiB of output";
+    case Run::Stop::interrupt:
+      return "interrupted";
+    default: {
+      const char* signal = sigabbrev_np(run.status - 128);
+      return signal == nullptr ? std::to_string(run.status) : fmt::format("{} (SIG{})", run.status, signal);
+    }
+  }
+}
+
+std::string line_text(std::optional<std::string_view> line) { return line ? quoted_text(*line) : "nothing"; }
+
+std::string describe(const OutputComparison& output, const Run& usual, std::vector<std::string>& details) {
+  if (output.verdict != OutputComparison::Verdict::differs) {
+    return output.verdict == OutputComparison::Verdict::agrees ? "agrees" : "agrees but for names";
+  }
+  details.push_back(fmt::format("line {}: {}, where {} has {}", output.line, line_text(output.own_text),
+                                printable(usual.profile), line_text(output.usual_text)));
+  return "differs";
+}
+
+std::string describe(const CallDifference& difference, std::vector<std::string>& details) {
+  const Journal::Entry& entry = difference.entry;
+  details.push_back(fmt::format("call: {}", entry.text));
+  std::vector<std::string> others;
+  others.reserve(difference.others.size());
+  for (const auto& [answer, profiles] : difference.others) {
+    others.push_back(printable(fmt::format("{} under {}", answer, fmt::join(profiles, ", "))));
+  }
+  details.push_back(others.empty() ? "no other run made this call" : fmt::format("but: {}", fmt::join(others, "; ")));
+  for (std::string_view reasons = entry.reason; const auto reason = take_line(reasons);) {
+    details.push_back(fmt::format("why: {}", *reason));
+  }
+  return fmt::format("{}: {}", spec_of(entry.call).name, entry.answer);
+}
+
+std::string describe_findings(const Run& run, std::vector<std::string>& details) {
+  constexpr std::size_t most_shown = 3;
+  std::size_t count = 0;
+  for (const Journal::Entry& entry : run.journal.entries()) {
+    if (entry.kind == Journal::Entry::Kind::finding && ++count <= most_shown) {
+      details.push_back(fmt::format("finding: {}", entry.text.substr(0, entry.text.find('\n'))));
+    }
+  }
+  return std::to_string(count);
+}
+
+std::string lay_out(const std::vector<Row>& rows) {
+  std::array<std::size_t, column_count> widths{};
+  for (const Row& row : rows) {
+    for (std::size_t column = 0; column + 1 < column_count; ++column) {
+      widths[column] = std::max(widths[column], row.cells[column].size() + 2);
+    }
+  }
+  std::string text;
+  for (const Row& row : rows) {
+    for (std::size_t column = 0; column < column_count; ++column) {
+      text += fmt::format("{:{}}", row.cells[column], widths[column]);
+    }
+    text += '\n';
+    for (const std::string& detail : row.details) {
+      text += fmt::format("    {}\n", detail);
+    }
+  }
+  return text;
+}
+
+// Its first and last lines, indented.
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t lines_at_each_end = 15;
+  constexpr std::size_t longest_line = 400;
+  std::deque<std::string_view> shown;
+  std::uint64_t left_out = 0;
+  while (const auto line = take_line(text)) {
+    shown.push_back(line->substr(0, longest_line));
+    if (shown.size() > 2 * lines_at_each_end) {
+      shown.erase(shown.begin() + lines_at_each_end);
+      ++left_out;
+    }
+  }
+  const std::string gap = fmt::format("[{} left out]", counted(left_out, "line"));
+  if (left_out != 0) {
+    shown.insert(shown.begin() + lines_at_each_end, gap);
+  }
+  return fmt::format("    {}\n", fmt::join(shown, "\n    "));
+}
+
+std::string errors_of(const Runs& runs) {
+  const auto is_shown = [](const Run& run) { return !run.has_passed() && !run.err.text().empty(); };
+  std::string text;
+  for (const Run& run : runs) {
+    const auto is_alike = [&](const Run& other) { return is_shown(other) && other.err.text() == run.err.text(); };
+    if (!is_shown(run) || &*std::ranges::find_if(runs, is_alike) != &run) {
+      continue;
+    }
+    std::vector<std::string> profiles;
+    for (const Run& other : runs | std::views::filter(is_alike)) {
+      profiles.push_back(printable(other.profile));
+    }
+    text += fmt::format("\nstandard error under {}:\n{}", fmt::join(profiles, ", "), excerpt(run.err.text()));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string table_of(const Runs& runs) {
+  const std::vector<std::optional<CallDifference>> differences = find_call_differences(runs);
+  const Outputs outputs = compare_outputs(runs);
+  std::vector<Row> rows{{{"profile", "status", "findings", "output", "first call answered differently"}, {}}};
+  for (std::size_t index = 0; index < runs.size(); ++index) {
+    const Run& run = runs[index];
+    Row& row = rows.emplace_back();
+    row.cells = {printable(run.profile), status_text(run), "-", "-", "-"};
+    if (run.stop == Run::Stop::interrupt) {
+      continue;
+    }
+    if (differences[index]) {
+      row.cells[4] = describe(*differences[index], row.details);
+    }
+    row.cells[2] = describe_findings(run, row.details);
+    row.cells[3] = describe(outputs.comparisons[index], *outputs.usual, row.details);
+  }
+  return lay_out(rows) + errors_of(runs);
+}
+
+}  // namespace clmimic

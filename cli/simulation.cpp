@@ -1,0 +1,47 @@
+#include "cli/simulation.hpp"
+
+#include <dlfcn.h>
+
+#include "cli/launch.hpp"
+#include "icd/opencl.hpp"
+#include "icd/report.hpp"
+
+namespace clmimic {
+namespace {
+
+// The program may change its directory.
+std::string absolute(const std::string& path) { return path.empty() ? path : std::filesystem::absolute(path).native(); }
+
+}  // namespace
+
+const SimulatorServices& simulator_services() {
+  void* library = dlopen(find_own_file(simulator_library).c_str(), RTLD_LAZY | RTLD_LOCAL);
+  void* find_function = library == nullptr ? nullptr : dlsym(library, "clGetExtensionFunctionAddress");
+  if (find_function == nullptr) {
+    throw Failure(fmt::format("cannot load the simulator: {}", dlerror()));
+  }
+  const void* services = reinterpret_cast<cl_api_clGetExtensionFunctionAddress>(find_function)(SimulatorServices::name);
+  if (services == nullptr) {
+    throw Failure("the simulator's library is not of the launcher's version");
+  }
+  return *static_cast<const SimulatorServices*>(services);
+}
+
+void SimulatorOptions::declare(CommandLine& options) {
+  options.add_text(settings::check, "LIST", checks, false);
+  options.add_text(settings::vector_limit, "INSTRUCTIONS", vector_limit, false);
+  options.add_text(settings::cache_dir, "DIRECTORY", cache_dir, false);
+  options.add_text(settings::cache_size, "MEGABYTES", cache_size, false);
+}
+
+bool SimulatorOptions::apply(const std::string& profile) const {
+  Launch::set(settings::profile.variable, settings::is_profile_path(profile) ? absolute(profile) : profile);
+  Launch::set(settings::check.variable, checks);
+  Launch::set(settings::vector_limit.variable, vector_limit);
+  Launch::set(settings::cache_dir.variable, absolute(cache_dir));
+  Launch::set(settings::cache_size.variable, cache_size);
+  // Only the simulator can judge them, and loading it takes time.
+  return (profile.empty() && checks.empty() && vector_limit.empty()) || simulator_services().accepts_settings();
+}
+
+}  // namespace clmimic

@@ -1,0 +1,16 @@
+// What the launcher asks of the simulator's library, without starting it as a driver.
+#pragma once
+
+namespace clmimic {
+
+struct SimulatorServices {
+  // The extension function's name under which the library gives out the address of this structure.
+  static constexpr const char* name = "clSimulatorServicesCLMIMIC";
+
+  // For those in the environment. If it refuses them, it says why.
+  bool (*accepts_settings)();
+  // The names of the profiles that stand for their vendors, with commas between.
+  const char* (*vendor_profiles)();
+};
+
+}  // namespace clmimic
