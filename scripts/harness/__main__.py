@@ -13,6 +13,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
@@ -32,6 +33,11 @@ from harness.workspace import RunError, Tools, Workspace
 _Done = TypeVar("_Done", Outcome, Judgement)
 
 
+def profile_name(text: str) -> str:
+    """A path is made absolute, because each case runs in a directory of its own."""
+    return str(Path(text).resolve()) if Path(text).is_file() else text
+
+
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/conformance", description=__doc__)
     names = ", ".join(suite.name for suite in SUITES)
@@ -39,6 +45,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--list", action="store_true", help="name the cases, and run nothing")
     parser.add_argument("--full", action="store_true", help="include slow cases that no glob asks for")
     parser.add_argument("--simulate", action="store_true", help="run on the simulator")
+    parser.add_argument("--as", dest="profile", type=profile_name, help="with --simulate: a profile's name or path")
     parser.add_argument(
         "--peer", type=Driver.find, action="append", default=[], help="run on this driver; may be repeated"
     )
@@ -47,7 +54,10 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep failed cases' traces, logs and commands there")
     parser.add_argument("-j", "--jobs", type=positive, default=os.cpu_count(), help="cases at once (default: cores)")
     add_tool_options(parser)
-    return parser.parse_args()
+    options = parser.parse_args()
+    if options.profile and not options.simulate:
+        parser.error("--as needs --simulate")
+    return options
 
 
 def select(patterns: list[str], *, full: bool, replaying: bool) -> list[tuple[Suite, Case]]:
@@ -126,7 +136,7 @@ def main() -> int:
         print("\n".join(f"{suite.name}/{case.name}" for suite, case in cases))
         return 0
     if drivers:
-        tools = prepare_tools(options, "clmimic", "clmimic-sim", "bench-timing-layer")
+        tools = replace(prepare_tools(options, "clmimic", "clmimic-sim", "bench-timing-layer"), profile=options.profile)
         jobs = [partial(judge_case, suite, case, driver, tools) for suite, case in cases for driver in drivers]
         return int(print_verdicts(run_all(jobs, options), SUITES))
     tools = prepare_tools(options, "clmimic")

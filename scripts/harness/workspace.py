@@ -25,6 +25,8 @@ class Tools:
     build: Path
     limits: Limits
     preload: str | None
+    # For the simulator.
+    profile: str | None = None
 
     @property
     def launcher(self) -> str:
@@ -76,7 +78,8 @@ class Workspace:
         return self._run("bare", [], driver)
 
     def simulate(self) -> Result:
-        return self._run("simulate", [self.tools.launcher, "run", "--"], None)
+        profile = ["--as", self.tools.profile] if self.tools.profile else []
+        return self._run("simulate", [self.tools.launcher, "run", *profile, "--"], None)
 
     def record(self, driver: Driver) -> Result:
         # Removed here, so that the time to drop an earlier trace is not counted as the recorder's.

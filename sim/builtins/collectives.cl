@@ -17,6 +17,30 @@ T sub_group_non_uniform_broadcast(T x, uint lane) { return sub_group_shuffle(x, 
 T sub_group_broadcast_first(T x) { return sub_group_shuffle(x, first_of(active_lanes())); }
 int sub_group_non_uniform_all_equal(T x) { return sub_group_all(x == sub_group_broadcast_first(x)); }
 
+T sub_group_clustered_rotate(T x, int delta, uint size) {
+  const uint self = get_sub_group_local_id();
+  return sub_group_shuffle(x, (self & -size) | ((self + delta) & (size - 1)));
+}
+T sub_group_rotate(T x, int delta) { return sub_group_clustered_rotate(x, delta, wave_width()); }
+
+T intel_sub_group_broadcast(T x, uint lane) { return sub_group_shuffle(x, lane); }
+T intel_sub_group_shuffle(T x, uint lane) { return sub_group_shuffle(x, lane); }
+T intel_sub_group_shuffle_xor(T x, uint mask) { return sub_group_shuffle_xor(x, mask); }
+
+// The lanes of `first` and then those of `second` make one row.
+T intel_sub_group_shuffle_down(T first, T second, uint delta) {
+  const uint place = get_sub_group_local_id() + delta;
+  const bool is_in_first = place < get_max_sub_group_size();
+  const uint lane = is_in_first ? place : place - get_max_sub_group_size();
+  const T from_first = sub_group_shuffle(first, lane);
+  const T from_second = sub_group_shuffle(second, lane);
+  return is_in_first ? from_first : from_second;
+}
+
+T intel_sub_group_shuffle_up(T first, T second, uint delta) {
+  return intel_sub_group_shuffle_down(first, second, get_max_sub_group_size() - delta);
+}
+
 #define HAS_WORK_GROUP_FUNCTIONS (BITS >= 32 || IS_FLOATING)
 #define SCRATCH(slot) (*(local T*)(group_scratch() + (slot)))
 

@@ -79,6 +79,26 @@ T popcount(T x) { return __builtin_popcount((U)x); }
 WIDE upsample(T high, U low) { return (WIDE)high << BITS | low; }
 #endif
 
+// cl_amd_popcnt
+T popcnt(T x) { return popcount(x); }
+
+// cl_khr_extended_bit_ops
+T bit_reverse(T x) { return JOIN(__builtin_bitreverse, BITS)(x); }
+
+T bitfield_insert(T base, T field, uint offset, uint count) {
+  const U mask = count == 0 ? 0 : (U)((U)-1 >> (BITS - count)) << offset;
+  return base ^ ((base ^ field << offset) & mask);
+}
+
+U bitfield_extract_unsigned(T x, uint offset, uint count) {
+  return count == 0 ? 0 : (U)(x << (BITS - offset - count)) >> (BITS - count);
+}
+
+T bitfield_extract_signed(T x, uint offset, uint count) {
+  const U sign = count == 0 ? 0 : (U)1 << (count - 1);
+  return (bitfield_extract_unsigned(x, offset, count) ^ sign) - sign;
+}
+
 #if BITS == 32
 // The result is the implementation's choice if an operand does not fit in 24 bits.
 T mul24(T x, T y) { return x * y; }

@@ -64,5 +64,12 @@
 #define T half
 #include "collectives.cl"
 
+#include "extensions.cl"
+
+#include "amd.cl"
+#include "ptx/ptx.cl"
+
+#include "gcn.cl"
+
 #pragma clang attribute pop
 #pragma clang attribute pop

@@ -8,6 +8,15 @@ PURE uint wave_width(void) __asm("__clmimic_wave_width");
 ulong ballot(uint predicate) __asm("__clmimic_ballot");
 uint shuffle_word(uint value, uint lane) __asm("__clmimic_shuffle");
 PURE local ulong* group_scratch(void) __asm("__clmimic_group_scratch");
+void leave_kernel(void) __asm("__clmimic_exit");
+
+uint get_carry(void) __asm("__clmimic_get_register.carry");
+void set_carry(uint carry) __asm("__clmimic_set_register.carry");
+ulong get_clock(void) __asm("__clmimic_get_register.clock");
+void set_clock(ulong cycles) __asm("__clmimic_set_register.clock");
+
+PURE uint funnel_left(uint high, uint low, uint count) __asm("llvm.fshl.i32");
+PURE uint funnel_right(uint high, uint low, uint count) __asm("llvm.fshr.i32");
 
 PURE uint multiply_high(uint x, uint y) __asm("__clmimic_umul_hi.i32");
 PURE ulong multiply_high(ulong x, ulong y) __asm("__clmimic_umul_hi.i64");
@@ -32,5 +41,7 @@ PURE ulong trailing_zeros(ulong x, bool zero_is_poison) __asm("llvm.cttz.i64");
 // follows the dot, with the size_t of the program at hand.
 PURE uint local_id(uint dimension) __asm("narrow._Z12get_local_idj");
 PURE uint local_size(uint dimension) __asm("narrow._Z14get_local_sizej");
+PURE uint group_id(uint dimension) __asm("narrow._Z12get_group_idj");
+PURE uint group_count(uint dimension) __asm("narrow._Z14get_num_groupsj");
 PURE uint enqueued_local_size(uint dimension) __asm("narrow._Z23get_enqueued_local_sizej");
 PURE uint local_linear_id(void) __asm("narrow._Z19get_local_linear_idv");

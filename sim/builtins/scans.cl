@@ -25,10 +25,13 @@ T NAME(sub_group_non_uniform_scan_exclusive)(T x) {
   return previous == get_sub_group_local_id() ? (T)IDENTITY : earlier;
 }
 
+static T NAME(reduce_lanes)(T x, ulong lanes, uint span) {
+  return sub_group_shuffle(NAME(scan_lanes)(x, lanes, span), last_of(lanes));
+}
+
 T NAME(sub_group_clustered_reduce)(T x, uint size) {
   const uint span = min(size, wave_width());
-  const ulong lanes = active_lanes() & cluster_lanes(span);
-  return sub_group_shuffle(NAME(scan_lanes)(x, lanes, span), last_of(lanes));
+  return NAME(reduce_lanes)(x, active_lanes() & cluster_lanes(span), span);
 }
 
 T NAME(sub_group_non_uniform_reduce)(T x) { return NAME(sub_group_clustered_reduce)(x, wave_width()); }
@@ -53,7 +56,13 @@ T NAME(sub_group_scan_exclusive)(T x) { return NAME(to_exclusive)(NAME(sub_group
 
 T NAME(sub_group_reduce)(T x) { return sub_group_shuffle(NAME(sub_group_scan_inclusive)(x), get_sub_group_size() - 1); }
 
-#if HAS_WORK_GROUP_FUNCTIONS
+#if !HAS_WORK_GROUP_FUNCTIONS
+
+T NAME(intel_sub_group_scan_inclusive)(T x) { return NAME(sub_group_scan_inclusive)(x); }
+T NAME(intel_sub_group_scan_exclusive)(T x) { return NAME(sub_group_scan_exclusive)(x); }
+T NAME(intel_sub_group_reduce)(T x) { return NAME(sub_group_reduce)(x); }
+
+#else
 
 // The total of the first `waves` waves, from an inclusive scan within each.
 static T NAME(total_of_waves)(T inclusive, uint waves) {

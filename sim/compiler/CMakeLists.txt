@@ -24,6 +24,7 @@ target_include_directories(clmimic_llvm SYSTEM INTERFACE "${CLMIMIC_LLVM_INCLUDE
 target_link_libraries(clmimic_llvm INTERFACE ${clang_libraries} ${llvm_libraries} "${ZLIB_STATIC_LIBRARY}"
                       zstd::libzstd_static Threads::Threads)
 
+add_subdirectory(assembly)
 add_subdirectory(builtins)
 add_subdirectory(lowering)
 
@@ -32,13 +33,15 @@ add_executable(clmimic-compiler
   call_graph.cpp
   description.cpp
   dialect.cpp
+  extension_declarations.cpp
+  extensions.cpp
   frontend.cpp
   main.cpp
   service.cpp
   source_files.cpp)
 set_target_properties(clmimic-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}"
                       POSITION_INDEPENDENT_CODE OFF)
-target_link_libraries(clmimic-compiler PRIVATE clmimic_lowering clmimic_builtins clmimic_program clmimic_source_text
+target_link_libraries(clmimic-compiler PRIVATE clmimic_assembly clmimic_lowering clmimic_builtins clmimic_program clmimic_source_text
                       clmimic_llvm)
 # With nothing to load or relocate it starts at once. The build id is how the ICD tells one compiler from another.
 target_link_options(clmimic-compiler PRIVATE -static LINKER:--gc-sections LINKER:--build-id)

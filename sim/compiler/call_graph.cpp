@@ -7,6 +7,7 @@
 
 #include "sim/compiler/builtins/builtins.hpp"
 #include "sim/compiler/lowering/lowering.hpp"
+#include "sim/compiler/primitives.hpp"
 #include "sim/program/address_space.hpp"
 
 namespace clmimic::sim {
@@ -120,7 +121,9 @@ void CallGraph::visit_call(llvm::CallBase& call, Node& caller) {
   // convention to be unreachable.
   call.setCallingConv(callee->getCallingConv());
 
-  if (callee->isDeclaration()) {
+  if (const auto [marker, error] = callee->getName().split('.'); std::string_view(marker) == primitives::invalid) {
+    refuse(call, error);
+  } else if (callee->isDeclaration()) {
     check_declaration(*callee, call);
   } else if (nodes_[callee].is_being_visited) {
     refuse(call, fmt::format("recursive call to '{}'; OpenCL C has no recursion", name_of(*callee)));

@@ -5,6 +5,7 @@
 #include <llvm/IR/Module.h>
 
 #include "icd/report.hpp"
+#include "sim/compiler/extensions.hpp"
 #include "sim/compiler/lowering/lowering.hpp"
 
 namespace clmimic::sim {
@@ -70,6 +71,8 @@ ArgumentInfo describe_argument(const llvm::Argument& argument) {
     info.is_depth_image = image->has_depth;
   } else if (base_type == "sampler_t") {
     info.kind = ArgumentKind::sampler;
+  } else if (argument.getParent()->getAttributes().hasParamAttr(argument.getArgNo(), absent_type_attribute)) {
+    info.kind = ArgumentKind::buffer;
   } else if (type->isTargetExtTy()) {
     const bool is_pipe = (info.qualifiers & CL_KERNEL_ARG_TYPE_PIPE) != 0;
     throw Failure(fmt::format("argument '{}' of kernel '{}' is a {}, which is not simulated", info.name,

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "icd/source/build_options.hpp"
+#include "sim/compiler/extensions.hpp"
 
 // Clang's types and constants for OpenCL C. The functions are declared from a table, as the source names them.
 asm(".pushsection .rodata\n"
@@ -113,7 +114,10 @@ std::string prelude(const CompilerTarget& target, const CompileOptions& options)
   for (const std::string& macro : options.macros) {
     define(text, macro);
   }
-  return text.append("# 1 \"opencl-c-base.h\" 3\n").append(clmimic_base_header).append(after_header);
+  return text.append("# 1 \"opencl-c-base.h\" 3\n")
+      .append(clmimic_base_header)
+      .append(extension_declarations(target, options))
+      .append(after_header);
 }
 
 }  // namespace clmimic::sim

@@ -20,6 +20,7 @@
 #include <llvm/IR/Module.h>
 
 #include "icd/report.hpp"
+#include "sim/compiler/assembly/constraints.hpp"
 #include "sim/compiler/dialect.hpp"
 
 namespace clmimic::sim {
@@ -181,7 +182,7 @@ std::unique_ptr<llvm::Module> compile_source(const CompileRequest& request, cons
   clang::DiagnosticsEngine diagnostics(new clang::DiagnosticIDs, &invocation.getDiagnosticOpts(), &printer, false);
   clang::ProcessWarningOptions(diagnostics, invocation.getDiagnosticOpts());
 
-  const auto target = make_target(invocation, diagnostics);
+  const auto target = with_constraints_of(request.target.assembly.language, make_target(invocation, diagnostics));
   if (!target->validateOpenCLTarget(language, diagnostics)) {
     return nullptr;
   }

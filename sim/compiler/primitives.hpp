@@ -30,6 +30,16 @@ constexpr std::string_view shuffle = "__clmimic_shuffle";
 // void (). Makes a wave run in lock-step, where the kernel has no ballot or shuffle to do that.
 constexpr std::string_view wave_barrier = "__clmimic_wave_barrier";
 
+// T () and void (T). A work-item's register, named by the suffix, that starts at zero and keeps its value across calls.
+constexpr std::string_view get_register = "__clmimic_get_register";
+constexpr std::string_view set_register = "__clmimic_set_register";
+// void (). Ends the work-item.
+constexpr std::string_view exit = "__clmimic_exit";
+
+// void (). See markers.hpp.
+constexpr std::string_view invalid = "__clmimic_invalid";
+constexpr std::string_view absent = "__clmimic_absent";
+
 // local void* (). Memory for work-group functions: eight bytes for each of `group_scratch_slots`.
 constexpr std::string_view group_scratch = "__clmimic_group_scratch";
 constexpr unsigned group_scratch_slots = 256;

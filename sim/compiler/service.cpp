@@ -11,6 +11,7 @@
 #include "icd/report.hpp"
 #include "sim/compiler/call_graph.hpp"
 #include "sim/compiler/description.hpp"
+#include "sim/compiler/extensions.hpp"
 #include "sim/compiler/frontend.hpp"
 #include "sim/compiler/lowering/lowering.hpp"
 
@@ -127,6 +128,7 @@ bool describe_executable(llvm::Module& module, Outcome& outcome) {
     if (is_kernel(function)) {
       KernelInfo& kernel = outcome.program.kernels.emplace_back(describe_kernel(function));
       const CallGraph::Footprint footprint = calls.examine(function);
+      kernel.required_wave_width = function.getFnAttributeAsParsedInteger(wave_width_attribute);
       kernel.local_memory_size = footprint.local_bytes;
       kernel.private_memory_size = footprint.private_bytes;
     }
@@ -196,6 +198,7 @@ void Service::serve(const CompileRequest& request, Outcome& outcome) {
   if (!workspace_->module) {
     return;
   }
+  apply_extensions(*workspace_->module, request.target);
   for (llvm::Function& function : *workspace_->module) {
     if (request.options.offers_argument_info && is_kernel(function)) {
       function.addFnAttr(argument_info_attribute);

@@ -33,6 +33,12 @@ ChunkMask read_image(const ImageView& image, TexelKind kind, const ChunkCoordina
 ChunkMask write_image(const ImageView& image, TexelKind kind, const ChunkCoordinates& coordinates,
                       const std::array<const std::uint32_t*, 4>& texels, ChunkMask active);
 
+// For TexelKind::bytes, in a 2D image. What is outside is clamped or left unwritten, and is no mistake.
+void read_image_bytes(const ImageView& image, const ChunkCoordinates& coordinates, std::uint32_t* words,
+                      ChunkMask active);
+void write_image_bytes(const ImageView& image, const ChunkCoordinates& coordinates, const std::uint32_t* words,
+                       ChunkMask active);
+
 // The channel order and data type are given as OpenCL C's CLK_ constants.
 std::uint32_t query_image(const ImageView& image, ImageQuery query);
 

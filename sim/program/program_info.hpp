@@ -35,6 +35,8 @@ struct KernelInfo {
   std::vector<ArgumentInfo> arguments;
   // Whether it was compiled with -cl-kernel-arg-info. The arguments are described in full either way.
   bool offers_argument_info = false;
+  // From intel_reqd_sub_group_size. Zero if it takes the device's.
+  std::uint32_t required_wave_width = 0;
   std::string attributes;
   // Zeros if any size will do.
   std::array<std::uint64_t, 3> required_group_size{};

@@ -30,12 +30,13 @@ MEMBERS(Digest, low, high)
 namespace clmimic::sim {
 
 MEMBERS(ArgumentInfo, kind, size, image_type, is_depth_image, name, type_name, space, access, qualifiers)
-MEMBERS(KernelInfo, name, arguments, offers_argument_info, attributes, group_size, local_size, private_size, code)
+MEMBERS(KernelInfo, name, arguments, offers_argument_info, wave_width, attributes, group_size, local_size, private_size,
+        code)
 MEMBERS(Relocation, offset, size, target, addend)
 MEMBERS(VariableInfo, space, size, alignment, initial_bytes, relocations)
 MEMBERS(SourceFile, name, text)
 MEMBERS(ProgramInfo, type, bitcode, sources, needs_uniform_groups, flushes_denormals, kernels, variables)
-MEMBERS(CompilerTarget, address_bits, extensions, features, macros, lowering)
+MEMBERS(CompilerTarget, assembly, wave_widths, address_bits, extensions, features, macros, lowering)
 MEMBERS(CompileOptions, version, macros, directories, single_precision, relaxed, finite, uniform, flushes,
         argument_info, hides, fails)
 MEMBERS(CompileRequest, target, options, source, headers, type)

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "icd/digest.hpp"
+#include "sim/program/assembly_target.hpp"
 #include "sim/program/lowering_options.hpp"
 #include "sim/program/program_info.hpp"
 
@@ -19,6 +20,9 @@ namespace clmimic::sim {
 
 // What the compiler needs to know of a device.
 struct CompilerTarget {
+  AssemblyTarget assembly;
+  // The sizes of sub-group that a kernel may require.
+  std::vector<std::uint64_t> wave_widths;
   std::uint32_t address_bits = 64;
   std::vector<std::string> extensions;
   // The optional features of OpenCL C 3.0.

@@ -100,7 +100,7 @@ std::optional<Signature> signature_of(const llvm::Function& declaration) {
 }
 
 Generator find_generator(const Signature& signature) {
-  for (const auto find : {find_conversion, find_vector_access, find_atomic, find_async_copy,
+  for (const auto find : {find_conversion, find_vector_access, find_atomic, find_async_copy, find_block_access,
                           find_address_space_function, find_selection, find_in_library}) {
     if (Generator generator = find(signature)) {
       return generator;

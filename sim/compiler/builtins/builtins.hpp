@@ -12,4 +12,7 @@ bool is_builtin(const llvm::Function& declaration);
 // with a body or as more declarations of built-in functions. It has no debug locations and no global variables.
 void define_builtin(llvm::Function& declaration);
 
+// Adds the function of sim/builtins that has this name, and no overloads, to the module. Null if there is none.
+llvm::Function* load_from_library(std::string_view name, llvm::Module& module);
+
 }  // namespace clmimic::sim

@@ -57,6 +57,9 @@ Generator find_in_library(const Signature& signature);
 // Calls the function that the library has under this overload_key.
 llvm::Value* call_library(Body& body, std::string_view key, llvm::ArrayRef<llvm::Value*> arguments);
 
+// blocks.cpp
+Generator find_block_access(const Signature& signature);
+
 // conversions.cpp
 Generator find_conversion(const Signature& signature);
 Generator find_vector_access(const Signature& signature);

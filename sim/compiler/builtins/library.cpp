@@ -6,6 +6,7 @@
 #include <cstring>
 #include <span>
 
+#include "sim/compiler/builtins/builtins.hpp"
 #include "sim/compiler/builtins/families.hpp"
 #include "sim/compiler/builtins/library_format.hpp"
 
@@ -21,13 +22,14 @@ namespace {
 
 llvm::StringRef text_of(LibrarySpan span) { return {clmimic_builtin_library + span.offset, span.size}; }
 
+// A whole key ends with a bracket, and so is the start of no other.
 const LibraryEntry* find_entry(llvm::StringRef key) {
   std::uint32_t count = 0;
   std::memcpy(&count, clmimic_builtin_library, sizeof count);
   const std::span entries(reinterpret_cast<const LibraryEntry*>(clmimic_builtin_library + sizeof count), count);
   const auto found =
       std::ranges::partition_point(entries, [&](const LibraryEntry& entry) { return text_of(entry.key) < key; });
-  return found != entries.end() && text_of(found->key) == key ? &*found : nullptr;
+  return found != entries.end() && text_of(found->key).starts_with(key) ? &*found : nullptr;
 }
 
 // The library knows no size_t, and so calls work-item functions through "narrow.NAME", which returns a uint.
@@ -170,6 +172,11 @@ Generator find_in_library(const Signature& signature) {
     return [key = *key, length](Body& body) { return Application(body, key).on_elements(length); };
   }
   return nullptr;
+}
+
+llvm::Function* load_from_library(std::string_view name, llvm::Module& module) {
+  const LibraryEntry* entry = find_entry(std::string(name) + '(');
+  return entry == nullptr ? nullptr : load(text_of(entry->key), module);
 }
 
 llvm::Value* call_library(Body& body, std::string_view key, llvm::ArrayRef<llvm::Value*> arguments) {

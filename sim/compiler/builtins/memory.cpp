@@ -105,6 +105,17 @@ Value* compare_exchange_expected(Body& body) {
   return succeeded;
 }
 
+Generator find_float_update(llvm::StringRef name, llvm::ArrayRef<ParameterType> parameters) {
+  if (!llvm::is_contained({"add", "sub", "min", "max"}, name) || !has_shape(parameters, "pv")) {
+    return nullptr;
+  }
+  const std::string type = "f" + std::to_string(parameters[0].bits);
+  return [key = ("atomic_float_" + name + "(" + type + "*," + type + ")").str()](Body& body) {
+    llvm::Type* generic = body.getPtrTy(static_cast<unsigned>(AddressSpace::generic));
+    return call_library(body, key, {body.CreateAddrSpaceCast(body.argument(0), generic), body.argument(1)});
+  };
+}
+
 Generator find_c11_atomic(llvm::StringRef name, llvm::ArrayRef<ParameterType> parameters) {
   if (name.consume_back("_explicit")) {
     parameters = parameters.take_while(
@@ -140,7 +151,10 @@ Generator find_c11_atomic(llvm::StringRef name, llvm::ArrayRef<ParameterType> pa
   if (name == "exchange") {
     return find_update("xchg", parameters);
   }
-  return name.consume_front("fetch_") ? find_update(name, parameters) : nullptr;
+  if (!name.consume_front("fetch_")) {
+    return nullptr;
+  }
+  return parameters[0].is_floating() ? find_float_update(name, parameters) : find_update(name, parameters);
 }
 
 // The work-items share out the elements, and have copied them when they go on. So waiting is only a barrier.

@@ -4,6 +4,7 @@ add_library(clmimic_lowering STATIC
   calls.cpp
   code_builder.cpp
   guards.cpp
+  kernel_state.cpp
   lowering.cpp
   memory.cpp
   scalars.cpp

@@ -124,6 +124,9 @@ Translator::Parts Translator::primitive(const llvm::CallInst& call, std::string_
         {.opcode = name == primitives::barrier ? Opcode::barrier : Opcode::wave_barrier, .site = site_of(call)});
     return {};
   }
+  if (name == primitives::absent) {
+    refuse(call.getCalledFunction()->getName().split('.').second);
+  }
   if (name == primitives::ballot) {
     return {builder_.emit({.opcode = Opcode::ballot, .operands = {argument(0)}}, 1, Width::wide).front()};
   }

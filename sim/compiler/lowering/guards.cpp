@@ -5,7 +5,6 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
-#include "sim/compiler/primitives.hpp"
 #include "sim/program/kernel_code.hpp"
 
 namespace clmimic::sim {
@@ -149,9 +148,6 @@ llvm::Value* defined_equivalent(llvm::Instruction& instruction, const LoweringOp
   }
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
   const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
-  if (callee != nullptr && callee->getName().starts_with(primitives::wave_width)) {
-    return builder.getInt32(options.wave_width);
-  }
   if (callee != nullptr && callee->getIntrinsicID() == llvm::Intrinsic::fmuladd && !options.fuses_multiply_add) {
     return builder.CreateFAdd(builder.CreateFMul(call->getOperand(0), call->getOperand(1)), call->getOperand(2));
   }

@@ -21,6 +21,7 @@
 #include "sim/compiler/builtins/builtins.hpp"
 #include "sim/compiler/lowering/block_operations.hpp"
 #include "sim/compiler/lowering/guards.hpp"
+#include "sim/compiler/lowering/kernel_state.hpp"
 #include "sim/compiler/lowering/translator.hpp"
 #include "sim/compiler/lowering/unrolling.hpp"
 
@@ -195,7 +196,10 @@ struct Lowering::State {
   }
 
   // The kernel keeps its guards, so another kernel can still call it.
-  void finish(llvm::Function& kernel) {
+  void finish(llvm::Function& kernel, unsigned wave_width) {
+    if (settle_kernel_state(kernel, wave_width)) {
+      simplify(kernel);
+    }
     if (llvm::any_of(kernel.args(), [](const llvm::Argument& argument) { return argument.hasByValAttr(); })) {
       copy_structure_arguments(kernel);
       simplify(kernel);
@@ -241,8 +245,10 @@ Lowering::~Lowering() = default;
 std::string Lowering::lower(llvm::Function& kernel) {
   state_->load(kernel);
   state_->flatten(kernel);
-  state_->finish(kernel);
-  return encode_kernel_code(Translator(kernel, state_->options).translate());
+  LoweringOptions options = state_->options;
+  options.wave_width = kernel.getFnAttributeAsParsedInteger(wave_width_attribute, options.wave_width);
+  state_->finish(kernel, options.wave_width);
+  return encode_kernel_code(Translator(kernel, options).translate());
 }
 
 }  // namespace clmimic::sim

@@ -13,6 +13,9 @@ namespace clmimic::sim {
 // Every variable in the global or constant space carries this: one i32, its index among the program's variables.
 constexpr llvm::StringRef variable_index_metadata = "clmimic.variable";
 
+// A kernel with this attribute has waves of that width instead of the device's.
+constexpr llvm::StringRef wave_width_attribute = "clmimic.wave_width";
+
 // Whether the lowering itself knows a function that has no body: an intrinsic, a primitive or a work-item function.
 bool is_known_to_lowering(const llvm::Function& declaration);
 

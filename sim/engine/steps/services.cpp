@@ -159,7 +159,11 @@ const Step* access_image(const Step* step, Fragment& fragment) {
     const ImageView& image = image_in(in(0)[leader], fragment);
     const ChunkCoordinates at{in(1), in(2), in(3)};
     ChunkMask outside = 0;
-    if (service.opcode == Opcode::image_write) {
+    if (kind == TexelKind::bytes && service.opcode == Opcode::image_write) {
+      write_image_bytes(image, at, in(4), chunk.mask);
+    } else if (kind == TexelKind::bytes) {
+      read_image_bytes(image, at, out(0), chunk.mask);
+    } else if (service.opcode == Opcode::image_write) {
       outside = write_image(image, kind, at, {in(4), in(5), in(6), in(7)}, chunk.mask);
     } else if (const ChunkTexels texels{out(0), out(1), out(2), out(3)}; service.opcode == Opcode::image_read) {
       outside = read_image(image, kind, at, texels, chunk.mask);

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "sim/program/absent_language.hpp"
 #include "sim/runtime/api/entry.hpp"
 #include "sim/runtime/programs/compiler.hpp"
 #include "sim/runtime/programs/entries.hpp"
@@ -60,6 +61,9 @@ Status run_builds(Program& program, const std::vector<Ref<Device>>& devices, con
 
 Status make_binary(const Request& request, Context& context, const Device& device, Rule success, Build& build) {
   Outcome outcome = run_compiler(request);
+  if (const auto* compilation = std::get_if<CompileRequest>(&request)) {
+    stop_at_absent_names(outcome.log, compilation->target);
+  }
   build.log += outcome.log;
   TRY(require(success, outcome.has_succeeded));
   build.binary = std::make_shared<Binary>(context, device.profile(), std::move(outcome.program));

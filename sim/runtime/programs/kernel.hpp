@@ -29,6 +29,9 @@ struct KernelOnDevice {
   bool fits_device = false;
 
   [[nodiscard]] bool requires_group_size() const { return info->required_group_size[0] != 0; }
+  [[nodiscard]] std::uint32_t wave_width() const {
+    return info->required_wave_width != 0 ? info->required_wave_width : binary->device().wave_width;
+  }
 };
 
 class Kernel : public ObjectOf<cl_kernel, kernel_handle, Rule::kernel_valid> {

@@ -101,7 +101,7 @@ Result<Answer> get_work_group_info(Kernel& kernel, cl_device_id device, cl_kerne
     case CL_KERNEL_LOCAL_MEM_SIZE:
       return Answer::of<cl_ulong>(kernel.local_memory_size(built));
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
-      return Answer::of<std::size_t>(built.binary->device().wave_width);
+      return Answer::of<std::size_t>(built.wave_width());
     case CL_KERNEL_PRIVATE_MEM_SIZE:
       return Answer::of<cl_ulong>(built.info->private_memory_size);
     default:
@@ -124,7 +124,7 @@ Result<std::size_t> group_size_in(std::string_view input) {
 Result<Answer> group_with_sub_groups(const KernelOnDevice& built, std::string_view input, std::size_t capacity) {
   TRY(require(Rule::sub_group_query_input_valid, input.size() == sizeof(std::size_t)));
   const auto count = load<std::size_t>(input);
-  const std::size_t width = built.binary->device().wave_width;
+  const std::size_t width = built.wave_width();
   const LaunchLimits& limits = built.binary->limits();
 
   std::array<std::size_t, 3> sides{};
@@ -140,9 +140,10 @@ Result<Answer> group_with_sub_groups(const KernelOnDevice& built, std::string_vi
 Result<Answer> answer_about_sub_groups(const KernelOnDevice& built, cl_kernel_sub_group_info query,
                                        std::string_view input, std::size_t capacity) {
   const DeviceProfile& device = built.binary->device();
-  TRY(require(Rule::sub_groups_supported,
-              device.number(CL_DEVICE_MAX_NUM_SUB_GROUPS) != 0 || device.has_extension("cl_khr_subgroups")));
-  const std::size_t width = device.wave_width;
+  TRY(require(Rule::sub_groups_supported, device.number(CL_DEVICE_MAX_NUM_SUB_GROUPS) != 0 ||
+                                              device.has_extension("cl_khr_subgroups") ||
+                                              device.has_extension("cl_intel_subgroups")));
+  const std::size_t width = built.wave_width();
   switch (query) {
     case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:
       return Answer::of<std::size_t>(std::min(TRY(group_size_in(input)), width));
@@ -152,6 +153,9 @@ Result<Answer> answer_about_sub_groups(const KernelOnDevice& built, cl_kernel_su
       return group_with_sub_groups(built, input, capacity);
     case CL_KERNEL_MAX_NUM_SUB_GROUPS:
       return Answer::of<std::size_t>(divide_up<std::size_t>(built.binary->limits().group_size, width));
+    case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
+      TRY(require(Rule::query_known, device.has_extension("cl_intel_required_subgroup_size")));
+      return Answer::of<std::size_t>(built.info->required_wave_width);
     case CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
       return Answer::of<std::size_t>(0);
     default:

@@ -94,6 +94,16 @@ bool has_language(const DeviceProfile& device, std::uint32_t version) {
                             &cl_name_version::version) != 0;
 }
 
+AssemblyTarget assembly_target_of(const DeviceProfile& device) {
+  static_assert(static_cast<int>(InlineAssembly::gcn) == static_cast<int>(AssemblyLanguage::gcn));
+  const std::uint64_t generation =
+      10 * device.number(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) + device.number(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+  return {.language = static_cast<AssemblyLanguage>(behaviours().inline_assembly),
+          .has_plain_keyword = behaviours().asm_keyword,
+          .generation = static_cast<std::uint32_t>(generation),
+          .compute_units = static_cast<std::uint32_t>(device.number(CL_DEVICE_MAX_COMPUTE_UNITS))};
+}
+
 }  // namespace
 
 std::uint32_t version_in(const DeviceProfile& device, cl_device_info query) {
@@ -114,8 +124,15 @@ CompilerTarget target_of(const DeviceProfile& device) {
   CompilerTarget target;
   target.address_bits = device.number(CL_DEVICE_ADDRESS_BITS);
   target.lowering = lowering_options_of(device);
+  target.assembly = assembly_target_of(device);
+  const auto widths = device.list<std::size_t>(CL_DEVICE_SUB_GROUP_SIZES_INTEL);
+  target.wave_widths.assign(widths.begin(), widths.end());
   for (BuildOption& word : split_build_options(device.text(CL_DEVICE_EXTENSIONS))) {
     target.extensions.push_back(std::move(word.flag));
+  }
+  // Clang knows doubles only by the Khronos name.
+  if (device.has_extension("cl_amd_fp64") && !device.has_extension("cl_khr_fp64")) {
+    target.extensions.emplace_back("cl_khr_fp64");
   }
   for (const cl_name_version& feature : device.list<cl_name_version>(CL_DEVICE_OPENCL_C_FEATURES)) {
     target.features.emplace_back(feature.name);
