@@ -4,6 +4,7 @@ clmimic_add_icd(clmimic-sim
   api/buffers.cpp
   api/contexts.cpp
   api/devices.cpp
+  api/enqueue.cpp
   api/events.cpp
   api/extension_functions.cpp
   api/image_transfers.cpp
@@ -12,23 +13,32 @@ clmimic_add_icd(clmimic-sim
   api/locations.cpp
   api/memory_flags.cpp
   api/native_kernels.cpp
+  api/profiling.cpp
   api/queries.cpp
   api/queues.cpp
+  api/reference_counts.cpp
   api/samplers.cpp
+  api/sub_devices.cpp
   api/svm.cpp
   api/transfers.cpp
   calls/call_rules.cpp
+  calls/error_messages.cpp
   calls/facts.cpp
   calls/ignored_commands.cpp
   calls/journaling.cpp
   calls/no_platform.cpp
   calls/versions.cpp
+  core/callback_thread.cpp
+  core/clock.cpp
+  core/command.cpp
   core/context.cpp
   core/device.cpp
   core/device_faults.cpp
   core/event_callbacks.cpp
   core/findings.cpp
   core/host_block.cpp
+  core/host_watch.cpp
+  core/lagging_work.cpp
   core/memory.cpp
   core/object.cpp
   core/reactions.cpp

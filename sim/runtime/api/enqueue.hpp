@@ -1,6 +1,8 @@
 // The last step of every clEnqueue* call.
 #pragma once
 
+#include <span>
+
 #include "sim/runtime/core/queue.hpp"
 
 namespace clmimic::sim {
@@ -12,8 +14,11 @@ struct EventArguments {
   cl_event* event = nullptr;
 };
 
-// Checks the wait list, and gives out the event. The work may well be done before this returns.
+// Checks the wait list, and gives out the event. The work may be done before this returns, or in a later call.
 Status enqueue(Queue& queue, cl_command_type type, const EventArguments& events, CommandWork work,
                bool is_blocking = false);
+
+// Whether a command enqueued now would wait, however indirectly, for a user event that is not set.
+bool would_be_gated(Queue& queue, const EventArguments& events);
 
 }  // namespace clmimic::sim

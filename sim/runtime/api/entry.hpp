@@ -57,12 +57,14 @@ struct Parameter<T&> {
   template <std::size_t Index, typename Given>
   static Parameter take(const Given& given) {
     const typename T::Handle handle = std::get<Index>(given);  // NOLINT(misc-misplaced-const)
-    return {find_object<T>(handle)};
+    return {find_object<T>(handle), handle, Index == 0};
   }
-  Status check() const { return require(T::validity, static_cast<bool>(object)); }
+  Status check() const { return object ? Status() : refuse_handle(given_handle, T::kinds, T::validity, is_first); }
   T& get() const { return *object; }
 
   Ref<T> object;
+  const void* given_handle;
+  bool is_first;
 };
 
 template <typename Returned, typename... Types>
@@ -158,7 +160,7 @@ Status retain_object(T& object) {
 
 template <typename T>
 Status release_object(T& object) {
-  return require(T::validity, object.release_for_program());
+  return release_by_program(object, T::validity);
 }
 
 }  // namespace clmimic::sim

@@ -1,8 +1,9 @@
-// Events, wait lists, and the commands that only order others.
+// Events, and the commands that only order others.
 
 #include "sim/runtime/api/arguments.hpp"
 #include "sim/runtime/api/entry.hpp"
 #include "sim/runtime/api/tables.hpp"
+#include "sim/runtime/core/device_faults.hpp"
 #include "sim/runtime/core/scheduler.hpp"
 
 namespace clmimic::sim {
@@ -11,33 +12,42 @@ namespace {
 using EventList = std::vector<Ref<Event>>;
 
 // They must be of `context`, or if that is null of any one context.
-Result<EventList> look_up_events(std::span<const cl_event> handles, Rule validity, const Context* context) {
+Result<EventList> look_up_event_list(cl_uint count, const cl_event* handles, const Context* context) {
+  TRY(require(Rule::event_list_or_count_given, count != 0 || handles != nullptr));
+  TRY(require(Rule::event_list_given, (count == 0) == (handles == nullptr)));
   EventList events;
-  events.reserve(handles.size());
-  for (cl_event handle : handles) {
-    events.push_back(TRY(look_up<Event>(handle, validity)));
+  events.reserve(count);
+  for (cl_event handle : std::span(handles, count)) {
+    events.push_back(TRY(look_up<Event>(handle, Rule::listed_events_valid)));
     context = context == nullptr ? &events.back()->context() : context;
     TRY(require(Rule::wait_list_in_context, &events.back()->context() == context));
   }
   return events;
 }
 
-Result<EventList> look_up_event_list(cl_uint count, const cl_event* handles, const Context* context) {
-  TRY(require(Rule::event_list_given, count != 0 && handles != nullptr));
-  return look_up_events({handles, count}, Rule::event_valid, context);
+bool is_faulted(const Event& event) {
+  return event.queue() == nullptr ? is_faulted(event.context()) : is_faulted(*event.queue());
 }
 
 Status wait_for_events(cl_uint count, const cl_event* handles) {
-  bool have_succeeded = true;
   const EventList events = TRY(look_up_event_list(count, handles, nullptr));
   for (const Ref<Event>& event : events) {
     wait_for(event->command());
-    have_succeeded = have_succeeded && event->command().status == CL_COMPLETE;
   }
-  return require(Rule::awaited_events_succeeded, have_succeeded);
+  for (const Ref<Event>& event : events) {
+    const bool has_succeeded = event->command().failure == CL_SUCCESS;
+    if (event->queue() == nullptr) {
+      TRY(require(Rule::awaited_user_events_succeeded, has_succeeded));
+    } else {
+      TRY(require(Rule::awaited_device_has_not_faulted, !is_faulted(*event)));
+      TRY(require(Rule::awaited_events_succeeded, has_succeeded));
+    }
+  }
+  return {};
 }
 
-Result<Answer> event_info(Event& event, cl_event_info query) {
+Result<Answer> event_answer(Event& event, cl_event_info query) {
+  const cl_command_type type = event.command().type;
   switch (query) {
     case CL_EVENT_COMMAND_EXECUTION_STATUS:
       return Answer::of<cl_int>(poll(event.command()));
@@ -46,7 +56,8 @@ Result<Answer> event_info(Event& event, cl_event_info query) {
     case CL_EVENT_CONTEXT:
       return Answer::of<cl_context>(event.context().handle());
     case CL_EVENT_COMMAND_TYPE:
-      return Answer::of<cl_command_type>(event.command().type);
+      return Answer::of<cl_command_type>(
+          type == CL_COMMAND_TASK && behaviours().tasks_are_ranges ? CL_COMMAND_NDRANGE_KERNEL : type);
     case CL_EVENT_REFERENCE_COUNT:
       return Answer::of<cl_uint>(event.reference_count());
     default:
@@ -54,25 +65,10 @@ Result<Answer> event_info(Event& event, cl_event_info query) {
   }
 }
 
-Result<Answer> profiling_info(Event& event, cl_profiling_info query) {
-  const Command& command = event.command();
-  const cl_int status = command.status;
-  TRY(require(Rule::profiling_enabled, command.is_profiled));
-  TRY(require(Rule::profiled_command_complete, status == CL_COMPLETE));
-  const Command::Times times = status <= CL_COMPLETE ? command.times : Command::Times();
-  switch (query) {
-    case CL_PROFILING_COMMAND_QUEUED:
-      return Answer::of<cl_ulong>(times.queued);
-    case CL_PROFILING_COMMAND_SUBMIT:
-      return Answer::of<cl_ulong>(times.submitted);
-    case CL_PROFILING_COMMAND_START:
-      return Answer::of<cl_ulong>(times.started);
-    case CL_PROFILING_COMMAND_END:
-    case CL_PROFILING_COMMAND_COMPLETE:
-      return Answer::of<cl_ulong>(times.ended);
-    default:
-      return refuse(Rule::query_known);
-  }
+// A driver that tells of a fault here gives the status as well.
+Status event_info(Event& event, cl_event_info query, std::size_t capacity, void* value, std::size_t* size) {
+  TRY(TRY(event_answer(event, query)).deliver(capacity, value, size));
+  return require(Rule::device_has_not_faulted, query != CL_EVENT_COMMAND_EXECUTION_STATUS || !is_faulted(event));
 }
 
 Result<Ref<Event>> create_user_event(Context& context) {
@@ -80,9 +76,31 @@ Result<Ref<Event>> create_user_event(Context& context) {
 }
 
 Status set_user_event_status(Event& event, cl_int status) {
+  Command& command = event.command();
   TRY(require(Rule::event_is_user_event, event.queue() == nullptr));
   TRY(require(Rule::user_event_status_valid, status <= CL_COMPLETE));
-  return require(Rule::user_event_set_once, end_user_command(event.command(), status));
+  if (status <= command.status && set_user_status(command, status) > CL_COMPLETE) {
+    return {};
+  }
+  TRY(require(Rule::user_event_set_once, !command.has_ended()));
+  TRY(require(Rule::user_event_status_advances, status <= command.status));
+  // Too late for the commands that waited for it.
+  command.status = status;
+  return {};
+}
+
+Status release_event(Event& event) {
+  TRY(release_object(event));
+  if (event.is_held_by_program()) {
+    return {};
+  }
+  if (event.queue() == nullptr && behaviours().abandoned_user_event_status < 0) {
+    set_user_status(event.command(), behaviours().abandoned_user_event_status);
+  }
+  if (behaviours().callbacks_wait_for_release) {
+    notice_release(event.command());
+  }
+  return {};
 }
 
 Status set_event_callback(Event& event, cl_int status, void (*function)(cl_event, cl_int, void*), void* user_data) {
@@ -109,34 +127,18 @@ Status enqueue_barrier(Queue& queue) { return enqueue_barrier_with_list(queue, {
 
 Status enqueue_wait_for_events(Queue& queue, cl_uint count, const cl_event* handles) {
   const EventList events = TRY(look_up_event_list(count, handles, &queue.context()));
-  submit(queue, CL_COMMAND_BARRIER, events, nullptr);
-  return {};
+  TRY(refuse(Rule::enqueued_wait_implemented));
+  return enqueue_barrier_with_list(queue, {count, handles});
 }
 
 }  // namespace
 
-Status enqueue(Queue& queue, cl_command_type type, const EventArguments& events, CommandWork work, bool is_blocking) {
-  TRY(require(Rule::wait_list_matches_count, (events.wait_count == 0) == (events.wait_list == nullptr)));
-  const std::span handles(events.wait_list, events.wait_list == nullptr ? 0 : events.wait_count);
-  const EventList wait_list = TRY(look_up_events(handles, Rule::wait_list_events_valid, &queue.context()));
-  std::shared_ptr<Command> command = submit(queue, type, wait_list, std::move(work));
-  if (is_blocking) {
-    wait_for(*command);
-    TRY(command->has_failed_event ? refuse(Rule::awaited_events_succeeded) : Status(command->status));
-  }
-  if (events.event != nullptr) {
-    *events.event = hand_out(make_object<Event>(queue.context(), queue, std::move(command)));
-  }
-  return {};
-}
-
 void add_event_entries(cl_icd_dispatch& table) {
   table.clWaitForEvents = entry<wait_for_events>;
   table.clGetEventInfo = entry<event_info>;
-  table.clGetEventProfilingInfo = entry<profiling_info>;
   table.clCreateUserEvent = entry<create_user_event>;
   table.clRetainEvent = entry<retain_object<Event>>;
-  table.clReleaseEvent = entry<release_object<Event>>;
+  table.clReleaseEvent = entry<release_event>;
   table.clSetUserEventStatus = entry<set_user_event_status>;
   table.clSetEventCallback = entry<set_event_callback>;
   table.clEnqueueMarker = entry<enqueue_marker>;

@@ -5,6 +5,7 @@
 #include "icd/failed_calls.hpp"
 #include "icd/layer.hpp"
 #include "sim/runtime/calls/call_rules.hpp"
+#include "sim/runtime/calls/error_messages.hpp"
 #include "sim/runtime/calls/facts.hpp"
 #include "sim/runtime/calls/ignored_commands.hpp"
 #include "sim/runtime/calls/journaling.hpp"
@@ -39,6 +40,8 @@ CallOutcome conclude(const CallSpec& spec, const Arguments& arguments, CallOutco
   if (outcome.status == ignored_call) {
     give_event_of_ignored(spec, arguments);
     outcome.status = CL_SUCCESS;
+  } else if (outcome.status < 0) {
+    tell_context_of_error(spec, arguments, outcome.status);
   }
   return outcome;
 }

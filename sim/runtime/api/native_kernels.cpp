@@ -22,6 +22,7 @@ Status enqueue_native_kernel(Queue& queue, void (*function)(void*), void* given,
   for (cl_uint index = 0; index < count; ++index) {
     const Word offset = to_word(places[index]) - to_word(given);
     TRY(require(Rule::native_kernel_arguments_valid, saturated_sum(offset, sizeof(void*)) <= size));
+    TRY(require(Rule::native_kernel_buffers_not_null, handles[index] != nullptr));
     char* data = nullptr;
     if (handles[index] != nullptr) {
       buffers.push_back(TRY(look_up<Buffer>(handles[index])));

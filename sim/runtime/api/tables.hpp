@@ -8,9 +8,11 @@ namespace clmimic::sim {
 void add_device_entries(cl_icd_dispatch& table);
 void add_query_entries(cl_icd_dispatch& table);
 void add_extension_function_entries(cl_icd_dispatch& table);
+void add_sub_device_entries(cl_icd_dispatch& table);
 void add_context_entries(cl_icd_dispatch& table);
 void add_queue_entries(cl_icd_dispatch& table);
 void add_event_entries(cl_icd_dispatch& table);
+void add_profiling_entries(cl_icd_dispatch& table);
 void add_buffer_entries(cl_icd_dispatch& table);
 void add_image_entries(cl_icd_dispatch& table);
 void add_sampler_entries(cl_icd_dispatch& table);

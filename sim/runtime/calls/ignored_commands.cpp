@@ -41,12 +41,12 @@ constexpr CommandType command_types[] = {
     {CallId::clEnqueueSVMMigrateMem, CL_COMMAND_SVM_MIGRATE_MEM},
 };
 
-cl_command_type type_of(CallId call) {
+}  // namespace
+
+cl_command_type command_type_of(CallId call) {
   const CommandType* found = std::ranges::find(command_types, call, &CommandType::call);
   return found == std::end(command_types) ? CL_COMMAND_MARKER : found->type;
 }
-
-}  // namespace
 
 void give_event_of_ignored(const CallSpec& spec, const Arguments& arguments) {
   const Call call(spec.id, arguments);
@@ -58,8 +58,8 @@ void give_event_of_ignored(const CallSpec& spec, const Arguments& arguments) {
   const EventArguments events{from_word<cl_uint>(call.value("num_events_in_wait_list")),
                               from_word<const cl_event*>(call.value(Role::wait_list)), event};
   // The wait list may be what the driver has overlooked.
-  if (!enqueue(*queue, type_of(spec.id), events, nullptr).ok()) {
-    std::ignore = enqueue(*queue, type_of(spec.id), {.event = event}, nullptr);
+  if (!enqueue(*queue, command_type_of(spec.id), events, nullptr).ok()) {
+    std::ignore = enqueue(*queue, command_type_of(spec.id), {.event = event}, nullptr);
   }
 }
 

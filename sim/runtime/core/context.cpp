@@ -1,8 +1,10 @@
 #include "sim/runtime/core/context.hpp"
 
 #include "sim/engine/rounding.hpp"
+#include "sim/runtime/core/callback_thread.hpp"
 #include "sim/runtime/core/memory.hpp"
 #include "sim/runtime/core/regions.hpp"
+#include "sim/runtime/core/text_fields.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -23,9 +25,12 @@ std::uint64_t next_start(const AddressPlan& plan, std::uint64_t address, std::ui
 
 }  // namespace
 
-Context::Context(std::vector<Ref<Device>> devices, std::vector<cl_context_properties> properties)
+Context::Context(std::vector<Ref<Device>> devices, std::vector<cl_context_properties> properties,
+                 ErrorCallback callback, bool lists_devices)
     : devices_(std::move(devices)),
       properties_(std::move(properties)),
+      error_callback_(callback),
+      lists_devices_(lists_devices),
       has_narrow_addresses_(
           any_device([](const Device& device) { return device.profile().number(CL_DEVICE_ADDRESS_BITS) == 32; })) {
   for (const Ref<Device>& root : devices_.front()->platform().devices()) {
@@ -37,8 +42,21 @@ Context::Context(std::vector<Ref<Device>> devices, std::vector<cl_context_proper
 
 Context::~Context() { destructor_callbacks_.call(handle()); }
 
+void Context::tell(std::string text, const Device& device) const {
+  if (error_callback_.function == nullptr || text.empty()) {
+    return;
+  }
+  const auto is_whole = [&](const Ref<Device>& own) { return device.is_part_of(*own); };
+  text = filled(text, {{"device", device.profile().text(CL_DEVICE_NAME)},
+                       {"index", std::to_string(std::ranges::find_if(devices_, is_whole) - devices_.begin())}});
+  const StateLock lock;
+  post_callback(lock, [callback = error_callback_, text = std::move(text)] {
+    callback.function(text.c_str(), nullptr, 0, callback.user_data);
+  });
+}
+
 bool Context::has_device(const Device& device) const {
-  return any_device([&](const Device& own) { return device.is_part_of(own); });
+  return lists_devices_ && any_device([&](const Device& own) { return device.is_part_of(own); });
 }
 
 std::uint64_t Context::greatest(cl_device_info query) const {

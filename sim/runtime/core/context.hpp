@@ -14,6 +14,7 @@
 namespace clmimic::sim {
 
 class Memory;
+class Queue;
 
 // A command that uses one keeps it, so that an early clSVMFree can't make the command damage the host.
 struct SvmAllocation {
@@ -44,10 +45,20 @@ struct Reachable {
 
 class Context : public ObjectOf<cl_context, context_handle, Rule::context_valid> {
  public:
-  Context(std::vector<Ref<Device>> devices, std::vector<cl_context_properties> properties);
+  struct ErrorCallback {
+    using Function = void (*)(const char*, const void*, std::size_t, void*);
+
+    Function function = nullptr;
+    void* user_data = nullptr;
+  };
+
+  // Some drivers make contexts with no devices. Such a context has one all the same, but does not list it.
+  Context(std::vector<Ref<Device>> devices, std::vector<cl_context_properties> properties, ErrorCallback callback,
+          bool lists_devices);
   ~Context() override;
 
   [[nodiscard]] const std::vector<Ref<Device>>& devices() const { return devices_; }
+  [[nodiscard]] bool lists_devices() const { return lists_devices_; }
   // Whether the device is one of them, or a sub-device of one.
   [[nodiscard]] bool has_device(const Device& device) const;
   template <typename Predicate>
@@ -58,6 +69,13 @@ class Context : public ObjectOf<cl_context, context_handle, Rule::context_valid>
   [[nodiscard]] std::uint64_t greatest(cl_device_info query) const;
   [[nodiscard]] const std::vector<cl_context_properties>& properties() const { return properties_; }
   DestructorCallbacks<cl_context>& destructor_callbacks() { return destructor_callbacks_; }
+  // Sends the text to the error callback, with "{device}" and "{index}" filled in. Empty text sends nothing.
+  void tell(std::string text, const Device& device) const;
+
+  // For device_faults.hpp. The other two are under the StateLock.
+  [[nodiscard]] std::atomic<bool>& fault_mark() const { return fault_mark_; }
+  Nanoseconds& busy_until() { return busy_until_; }
+  std::map<const Device*, WeakRef<Queue>>& default_device_queues() { return default_device_queues_; }
 
   Result<void*> allocate_svm(cl_svm_mem_flags flags, std::size_t size, std::size_t alignment);
   // Ignores what is not the start of an allocation.
@@ -86,7 +104,12 @@ class Context : public ObjectOf<cl_context, context_handle, Rule::context_valid>
 
   std::vector<Ref<Device>> devices_;
   std::vector<cl_context_properties> properties_;
+  ErrorCallback error_callback_;
+  bool lists_devices_;
   DestructorCallbacks<cl_context> destructor_callbacks_;
+  mutable std::atomic<bool> fault_mark_ = false;
+  Nanoseconds busy_until_ = 0;
+  std::map<const Device*, WeakRef<Queue>> default_device_queues_;
   std::uint64_t capacity_ = 0;
   bool has_narrow_addresses_;
   std::atomic<std::uint32_t> svm_with_atomics_ = 0;

@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "sim/runtime/core/state_lock.hpp"
+#include "sim/runtime/core/callback_thread.hpp"
 
 namespace clmimic::sim {
 
@@ -21,6 +21,14 @@ class DestructorCallbacks {
   void call(Handle handle) {
     for (; !callbacks_.empty(); callbacks_.pop_back()) {
       callbacks_.back().first(handle, callbacks_.back().second);
+    }
+  }
+
+  // The same, on the callbacks' thread.
+  void post(Handle handle) {
+    if (!callbacks_.empty()) {
+      const StateLock lock;
+      post_callback(lock, [handle, taken = std::move(*this)]() mutable { taken.call(handle); });
     }
   }
 

@@ -29,6 +29,9 @@ Device::Device(Device& parent, cl_uint compute_units, std::vector<cl_device_part
 bool Device::is_part_of(const Device& other) const { return this == &other || (parent_ && parent_->is_part_of(other)); }
 
 cl_uint Device::most_sub_devices() const {
+  if (parent_ && compute_units_ == 1 && !behaviours().single_unit_counts_as_part) {
+    return 0;
+  }
   return std::min<cl_uint>(profile_.number(CL_DEVICE_PARTITION_MAX_SUB_DEVICES), compute_units_);
 }
 

@@ -23,6 +23,7 @@ class Device : public ObjectOf<cl_device_id, device_handle, Rule::device_valid> 
   [[nodiscard]] const Platform& platform() const { return platform_; }
   // Null for a root device.
   [[nodiscard]] Device* parent() const { return parent_.get(); }
+  Device& root() { return parent_ ? parent_->root() : *this; }
   // Whether it is `other`, or was partitioned from it.
   [[nodiscard]] bool is_part_of(const Device& other) const;
   [[nodiscard]] cl_uint compute_units() const { return compute_units_; }
@@ -38,6 +39,8 @@ class Device : public ObjectOf<cl_device_id, device_handle, Rule::device_valid> 
   [[nodiscard]] Nanoseconds time_to_compute(std::uint64_t work) const;
   [[nodiscard]] Nanoseconds time_to_copy(std::uint64_t bytes) const;
   [[nodiscard]] Nanoseconds time_to_reach_host(std::uint64_t bytes) const;
+  // The clock's, under the StateLock.
+  Nanoseconds& busy_until() { return busy_until_; }
 
  private:
   const Platform& platform_;
@@ -45,6 +48,7 @@ class Device : public ObjectOf<cl_device_id, device_handle, Rule::device_valid> 
   Ref<Device> parent_;
   cl_uint compute_units_;
   std::vector<cl_device_partition_property> partition_;
+  Nanoseconds busy_until_ = 0;
 };
 
 class Platform : public ObjectOf<cl_platform_id, platform_handle, Rule::platform_valid> {

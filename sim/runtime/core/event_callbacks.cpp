@@ -1,93 +1,73 @@
 #include "sim/runtime/core/event_callbacks.hpp"
 
-#include <chrono>
-#include <condition_variable>
-#include <cstdlib>
-#include <deque>
-
-#include "sim/engine/threads.hpp"
+#include "sim/runtime/core/callback_thread.hpp"
+#include "sim/runtime/core/command.hpp"
 
 namespace clmimic::sim {
 namespace {
 
-using namespace std::chrono_literals;
-
-constexpr auto patience = 250ms;
-constexpr auto idle_life = 1s;
-
-// Under the StateLock.
-struct Delivery {
-  std::deque<EventCallback> due;
-  std::condition_variable has_posted;
-  std::condition_variable has_delivered;
-  std::uint64_t posted = 0;
-  std::uint64_t delivered = 0;
-  // Whether someone has given up on the callback that is running.
-  bool is_overdue = false;
-  bool has_thread = false;
-};
-
-Delivery* delivery = new Delivery;
-std::atomic<bool> has_undelivered = false;
-thread_local bool is_delivering = false;
-
-void deliver_until_idle() {
-  is_delivering = true;
-  Delivery& own = *delivery;
-  StateLock lock;
-  while (own.has_posted.wait_for(lock, idle_life, [&] { return !own.due.empty(); })) {
-    {
-      const EventCallback callback = std::move(own.due.front());
-      own.due.pop_front();
-      lock.unlock();
-      callback.function(callback.event->handle(), callback.status, callback.user_data);
-    }
-    lock.lock();
-    ++own.delivered;
-    own.is_overdue = false;
-    has_undelivered = delivery->delivered != delivery->posted;
-    own.has_delivered.notify_all();
-  }
-  own.has_thread = false;
+bool is_due(const EventCallback& callback, const Command& command) {
+  return command.status <= callback.status && (command.has_ended() || !behaviours().callbacks_wait_for_end) &&
+         (!behaviours().callbacks_wait_for_release || !callback.event->is_held_by_program());
 }
 
-// If no thread can be started now, the callbacks wait for the next attempt.
-void wake_thread() {
-  // A callback must not still be running when the program's static objects are destroyed.
-  [[maybe_unused]] static const int registered = std::atexit(settle_callbacks);
-  delivery->has_thread = delivery->has_thread || start_thread(deliver_until_idle);
-  delivery->has_posted.notify_one();
+void choose_status(EventCallback& callback, const Command& command, bool is_late) {
+  if (command.failure != CL_SUCCESS) {
+    if (behaviours().failure_callbacks == FailureCallbacks::told_of_error) {
+      callback.status = command.status < 0 ? command.status.load() : command.failure;
+    } else if (behaviours().failure_callbacks == FailureCallbacks::never && !is_late) {
+      callback.function = nullptr;
+    }
+  } else if (command.has_ended() && callback.status != CL_COMPLETE && !is_late) {
+    if (behaviours().skipped_status_callbacks == SkippedStatusCallbacks::told_of_end) {
+      callback.status = CL_COMPLETE;
+    } else if (behaviours().skipped_status_callbacks == SkippedStatusCallbacks::never) {
+      callback.function = nullptr;
+    }
+  }
+}
+
+// Differently each time, but in the same way on every run.
+void shuffle(std::vector<EventCallback>& callbacks) {
+  static std::size_t turn = 0;
+  std::ranges::rotate(callbacks, callbacks.begin() + static_cast<std::ptrdiff_t>(turn++ % callbacks.size()));
 }
 
 }  // namespace
 
-void post_callback(const StateLock& /*lock*/, EventCallback callback) {
-  delivery->due.push_back(std::move(callback));
-  ++delivery->posted;
-  has_undelivered = true;
-  wake_thread();
+void EventCallback::operator()() const {
+  if (function != nullptr) {
+    function(event->handle(), status, user_data);
+  }
 }
 
-void settle_callbacks() {
-  if (!has_undelivered || is_delivering) {
-    return;
-  }
-  StateLock lock;
-  wake_thread();
-  // Not those that they post in turn, which might never end.
-  const std::uint64_t last = delivery->posted;
-  while (delivery->delivered < last && !delivery->is_overdue) {
-    const std::uint64_t seen = delivery->delivered;
-    if (!delivery->has_delivered.wait_for(lock, patience, [&] { return delivery->delivered != seen; })) {
-      delivery->is_overdue = true;
+std::vector<EventCallback> take_due_callbacks(const StateLock& /*lock*/, Command& command, bool are_late) {
+  std::vector<EventCallback> due;
+  for (EventCallback& callback : command.callbacks) {
+    if (is_due(callback, command)) {
+      choose_status(callback, command, are_late);
+      due.push_back(std::move(callback));
     }
   }
+  std::erase_if(command.callbacks, [](const EventCallback& callback) { return !callback.event; });
+  if (due.size() > 1 && !behaviours().callbacks_keep_order) {
+    shuffle(due);
+  }
+  return due;
 }
 
-// The parent delivers those that were due. Its state is abandoned, as threads that are gone may be waiting on it.
-void restart_callbacks_after_fork() {
-  delivery = new Delivery;
-  has_undelivered = false;
+void deliver(StateLock& lock, std::vector<EventCallback> due, bool is_on_caller) {
+  if (!is_on_caller) {
+    for (EventCallback& callback : due) {
+      post_callback(lock, std::move(callback));
+    }
+    return;
+  }
+  lock.unlock();
+  for (const EventCallback& callback : std::exchange(due, {})) {
+    callback();
+  }
+  lock.lock();
 }
 
 }  // namespace clmimic::sim

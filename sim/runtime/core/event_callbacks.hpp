@@ -1,5 +1,4 @@
-// Event callbacks run in order on a thread of their own. Commands are mostly complete by the time a callback is set,
-// so calling back at once would deadlock any program that sets one while it holds a lock that the callback takes.
+// Which of an event's callbacks are due, and what each is told.
 #pragma once
 
 #include "sim/runtime/core/queue.hpp"
@@ -7,19 +6,20 @@
 namespace clmimic::sim {
 
 struct EventCallback {
+  void operator()() const;
+
   Ref<Event> event;
   // The status that it waits for, and then the one that it is told.
   cl_int status;
+  // Null for one that the driver never calls.
   void (*function)(cl_event, cl_int, void*);
   void* user_data;
 };
 
-void post_callback(const StateLock& lock, EventCallback callback);
-
-// Lets the callbacks that are due finish, so that a program which has waited for its commands sees their callbacks'
-// effects on every run. Gives up on one that takes long, since that may be waiting for the caller.
-void settle_callbacks();
-
-void restart_callbacks_after_fork();
+// Takes them from the command. They are late if they were set after it had reached their status.
+[[nodiscard]] std::vector<EventCallback> take_due_callbacks(const StateLock& lock, Command& command,
+                                                            bool are_late = false);
+// Calls them here, with the lock given up meanwhile, or else leaves them to the callbacks' thread.
+void deliver(StateLock& lock, std::vector<EventCallback> due, bool is_on_caller = false);
 
 }  // namespace clmimic::sim

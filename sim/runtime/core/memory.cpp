@@ -51,7 +51,13 @@ Memory::Memory(Context& context, cl_mem_object_type type, std::uint64_t size, Me
       origin_(std::move(origin)),
       data_(origin_.storage ? origin_.storage->data() : origin_.parent->data() + origin_.offset) {}
 
-Memory::~Memory() { destructor_callbacks_.call(handle()); }
+Memory::~Memory() {
+  if (behaviours().memory_destructors_on_caller) {
+    destructor_callbacks_.call(handle());
+  } else {
+    destructor_callbacks_.post(handle());
+  }
+}
 
 void Memory::add_map(const Map& map) {
   const StateLock lock;

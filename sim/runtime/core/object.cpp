@@ -4,6 +4,7 @@
 
 #include "icd/file.hpp"
 #include "icd/report.hpp"
+#include "sim/runtime/core/device.hpp"
 #include "sim/runtime/core/state_lock.hpp"
 
 namespace clmimic::sim {
@@ -35,6 +36,12 @@ HandleSlot& take_slot() {
   HandleSlot& slot = *free_slots->front();
   free_slots->pop_front();
   return slot;
+}
+
+HandleSlot* slot_at(const void* handle) {
+  const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(handle) - reinterpret_cast<std::uintptr_t>(slots);
+  const bool is_slot = offset < slot_count * sizeof(HandleSlot) && offset % sizeof(HandleSlot) == 0;
+  return is_slot ? &slots[offset / sizeof(HandleSlot)] : nullptr;
 }
 
 // Adds one or minus one, unless the count is zero.
@@ -86,22 +93,64 @@ bool Object::release_for_program() const {
   return true;
 }
 
-cl_uint Object::reference_count() const { return std::max(slot_.program_references.load(), 1U); }
-
 Object* retain_by_handle(const void* handle, unsigned kinds) {
-  const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(handle) - reinterpret_cast<std::uintptr_t>(slots);
-  if (offset >= slot_count * sizeof(HandleSlot) || offset % sizeof(HandleSlot) != 0) {
+  HandleSlot* slot = slot_at(handle);
+  if (slot == nullptr || !change_unless_zero(slot->references, 1)) {
     return nullptr;
   }
-  HandleSlot& slot = slots[offset / sizeof(HandleSlot)];
-  if (!change_unless_zero(slot.references, 1)) {
+  if ((slot->kind.load(std::memory_order_relaxed) & kinds) == 0) {
+    slot->object->release();
     return nullptr;
   }
-  if ((slot.kind.load(std::memory_order_relaxed) & kinds) == 0) {
-    slot.object->release();
-    return nullptr;
+  return slot->object;
+}
+
+// Root devices have no references, and an event's callback may ask about it.
+bool ends_at_release(const Object& object) {
+  return (object.slot().kind & (platform_handle | device_handle | event_handle)) == 0 &&
+         behaviours().handles_end_at_release;
+}
+
+HandleState state_of(const void* handle, unsigned kinds) {
+  constexpr unsigned memory = buffer_handle | image_handle;
+  const HandleSlot* slot = slot_at(handle);
+  if (slot == nullptr) {
+    return handle == nullptr ? HandleState::null : HandleState::foreign;
   }
-  return slot.object;
+  if (slot->references == 0) {
+    return HandleState::dead;
+  }
+  return (slot->kind & ((kinds & memory) != 0 ? memory : kinds)) == 0 ? HandleState::other_kind
+                                                                      : HandleState::right_kind;
+}
+
+Status refuse_handle(const void* handle, unsigned kinds, Rule validity, bool is_first) {
+  const HandleState state = state_of(handle, kinds);
+  TRY(require(Rule::handle_is_object, state != HandleState::foreign));
+  TRY(require(is_first ? Rule::first_handle_alive : Rule::later_handle_alive, state != HandleState::dead));
+  TRY(require(Rule::handle_is_of_kind, state != HandleState::other_kind));
+  return refuse(validity);
+}
+
+Status release_by_program(const Object& object, Rule validity) {
+  if (object.release_for_program()) {
+    return {};
+  }
+  TRY(refuse(Rule::release_has_reference));
+  return refuse(validity);
+}
+
+std::vector<Ref<Object>> living_objects(unsigned kinds) {
+  StateLock lock;
+  const std::size_t count = slots_used;
+  lock.unlock();
+  std::vector<Ref<Object>> found;
+  for (std::size_t index = 0; index < count; ++index) {
+    if (Object* object = retain_by_handle(&slots[index], kinds)) {
+      found.push_back(Ref<Object>::adopt(object));
+    }
+  }
+  return found;
 }
 
 }  // namespace clmimic::sim

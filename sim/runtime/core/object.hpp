@@ -8,6 +8,7 @@
 #include <CL/cl_icd.h>
 
 #include <atomic>
+#include <vector>
 
 #include "sim/runtime/core/result.hpp"
 
@@ -53,7 +54,11 @@ class Object {
   // For clRetain* and clRelease*. The second is false if the program has no reference to give up.
   void retain_for_program() const;
   [[nodiscard]] bool release_for_program() const;
-  // For the CL_*_REFERENCE_COUNT queries.
+  [[nodiscard]] bool is_held_by_program() const {
+    return slot_.program_references.load(std::memory_order_relaxed) != 0;
+  }
+  // For the CL_*_REFERENCE_COUNT queries, which hold one reference themselves. It is in api/reference_counts.cpp, as
+  // some drivers count objects of every kind.
   [[nodiscard]] cl_uint reference_count() const;
 
   // For Ref. The last release runs the destructor, which may call the program back: hold no lock.
@@ -146,21 +151,34 @@ typename T::Handle hand_out(const Ref<T>& object) {
 
 // Null unless `handle` names a living object of one of these kinds, which is then retained.
 Object* retain_by_handle(const void* handle, unsigned kinds);
+// Whether the driver refuses the handle of this object, which the program has released.
+bool ends_at_release(const Object& object);
+// For a handle that names no such object. Drivers trust a call's first handle more than the others.
+Status refuse_handle(const void* handle, unsigned kinds, Rule validity, bool is_first);
+// For clRelease*.
+Status release_by_program(const Object& object, Rule validity);
+
+enum class HandleState : std::uint8_t { null, foreign, dead, other_kind, right_kind };
+HandleState state_of(const void* handle, unsigned kinds);
 
 // Null unless `handle`, which may be any word at all, names a living T.
 template <typename T>
 Ref<T> find_object(const void* handle) {
-  return Ref<T>::adopt(static_cast<T*>(retain_by_handle(handle, T::kinds)));
+  Ref<T> object = Ref<T>::adopt(static_cast<T*>(retain_by_handle(handle, T::kinds)));
+  return object && !object->is_held_by_program() && ends_at_release(*object) ? Ref<T>() : std::move(object);
 }
 
 template <typename T>
 Result<Ref<T>> look_up(const void* handle, Rule rule = T::validity) {
   Ref<T> object = find_object<T>(handle);
   if (!object) {
-    return refuse(rule);
+    return rule == T::validity ? refuse_handle(handle, T::kinds, rule, false) : refuse(rule);
   }
   return object;
 }
+
+// It takes time in proportion to the most objects that there have been.
+std::vector<Ref<Object>> living_objects(unsigned kinds);
 
 // Remembers an object without keeping it alive, as a kernel does its arguments.
 template <typename T>
@@ -171,7 +189,7 @@ class WeakRef {
 
   // Null once the object is gone.
   [[nodiscard]] Ref<T> lock() const {
-    Ref<T> object = find_object<T>(slot_);
+    Ref<T> object = Ref<T>::adopt(static_cast<T*>(retain_by_handle(slot_, T::kinds)));
     return object && slot_->generation == generation_ ? std::move(object) : Ref<T>();
   }
 

@@ -1,4 +1,4 @@
-// Queues and events. scheduler.hpp has the commands behind them.
+// Queues and events. command.hpp has the commands behind them.
 #pragma once
 
 #include <functional>
@@ -16,15 +16,25 @@ using CommandWork = std::function<Result<Nanoseconds>()>;
 
 class Queue : public ObjectOf<cl_command_queue, queue_handle, Rule::queue_valid> {
  public:
-  Queue(Context& context, Device& device, cl_command_queue_properties flags,
-        std::vector<cl_queue_properties> properties);
+  struct Settings {
+    cl_command_queue_properties flags = 0;
+    // As a query gives them back.
+    std::vector<cl_queue_properties> properties = {};
+    // Only a queue on the device has one.
+    std::optional<cl_uint> size = {};
+  };
+
+  Queue(Context& context, Device& device, Settings settings);
   ~Queue() override;
 
   [[nodiscard]] Context& context() const { return *context_; }
   [[nodiscard]] Device& device() const { return *device_; }
   [[nodiscard]] cl_command_queue_properties flags() const { return flags_; }
   void set_flags(cl_command_queue_properties flags) { flags_ = flags; }
-  [[nodiscard]] const std::vector<cl_queue_properties>& properties() const { return properties_; }
+  [[nodiscard]] const std::vector<cl_queue_properties>& properties() const { return settings_.properties; }
+  [[nodiscard]] std::optional<cl_uint> size() const { return settings_.size; }
+  // For device_faults.hpp.
+  [[nodiscard]] std::atomic<bool>& fault_mark() const { return fault_mark_; }
 
   // The scheduler's, under the StateLock.
   struct Backlog {
@@ -32,7 +42,9 @@ class Queue : public ObjectOf<cl_command_queue, queue_handle, Rule::queue_valid>
     std::list<std::shared_ptr<Command>> unfinished;
     // The last barrier among them, or null.
     Command* barrier = nullptr;
-    std::uint64_t commands_enqueued = 0;
+    // The number of the last command that was no marker or barrier, or zero.
+    std::uint64_t last_worker = 0;
+    Nanoseconds last_end = 0;
   };
   Backlog& backlog() { return backlog_; }
 
@@ -40,7 +52,8 @@ class Queue : public ObjectOf<cl_command_queue, queue_handle, Rule::queue_valid>
   Ref<Context> context_;
   Ref<Device> device_;
   std::atomic<cl_command_queue_properties> flags_;
-  std::vector<cl_queue_properties> properties_;
+  Settings settings_;
+  mutable std::atomic<bool> fault_mark_ = false;
   Backlog backlog_;
 };
 

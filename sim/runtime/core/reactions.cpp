@@ -45,6 +45,9 @@ CallNotes* current_notes() {
   if (reaction.action == Reaction::Action::crash) {
     crash();
   }
+  if (reaction.action == Reaction::Action::exit) {
+    std::exit(2);
+  }
   if (!hangs) {
     std::abort();
   }

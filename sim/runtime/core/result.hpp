@@ -37,6 +37,7 @@ class [[nodiscard]] Result {
   [[nodiscard]] bool ok() const { return value_.has_value(); }
   Status status() const { return status_; }
   T& value() & { return *value_; }
+  [[nodiscard]] const T& value() const& { return *value_; }
   T&& value() && { return std::move(*value_); }
 
  private:

@@ -4,123 +4,186 @@
 
 #include <condition_variable>
 #include <set>
+#include <thread>
 
 #include "sim/engine/threads.hpp"
+#include "sim/runtime/core/callback_thread.hpp"
+#include "sim/runtime/core/clock.hpp"
+#include "sim/runtime/core/device_faults.hpp"
 #include "sim/runtime/core/findings.hpp"
+#include "sim/runtime/core/lagging_work.hpp"
 
 namespace clmimic::sim {
 namespace {
 
-using CommandList = std::vector<std::shared_ptr<Command>>;
+bool run_lagging(StateLock& lock);
 
-// What each look at the clock adds to it.
-constexpr Nanoseconds tick = 250;
-
-// Under the StateLock. One clock serves all the devices, and no two commands overlap on it.
-Nanoseconds now = 1'000'000'000;
+// Under the StateLock.
+std::uint64_t commands_enqueued = 0;
 std::set<Queue*>& all_queues = *new std::set<Queue*>;
-std::condition_variable* any_ended = new std::condition_variable;
+std::condition_variable* any_progress = new std::condition_variable;
+LaggingWork* lagging = new LaggingWork([](StateLock& lock) { run_lagging(lock); });
+// The thread that is running what lagged, if any.
+std::thread::id runner;
 // What other threads were running when this process was forked from theirs.
 CommandList& orphans = *new CommandList;
 std::atomic<bool> has_orphans = false;
 
-// Decides where work starts. What may wait for the host can't run on the host's own thread.
+struct Outcome {
+  cl_int status = CL_COMPLETE;
+  Nanoseconds work = 0;
+  bool is_fault = false;
+};
+
+// What may wait for the host can't run on the host's own thread.
 bool needs_own_thread(const Command& command) {
   const bool is_kernel = command.type == CL_COMMAND_NDRANGE_KERNEL || command.type == CL_COMMAND_TASK;
   return command.type == CL_COMMAND_NATIVE_KERNEL || (is_kernel && command.queue->context().has_svm_atomics());
 }
 
-void post_due_callbacks(const StateLock& lock, Command& command) {
-  const cl_int status = command.status;
-  for (EventCallback& callback : command.callbacks) {
-    if (status <= callback.status) {
-      callback.status = status < 0 ? status : callback.status;
-      post_callback(lock, std::move(callback));
-    }
+void set_status(StateLock& lock, Command& command, cl_int status) {
+  command.status.store(status, std::memory_order_release);
+  if (!command.callbacks.empty()) {
+    deliver(lock, take_due_callbacks(lock, command));
   }
-  std::erase_if(command.callbacks, [](const EventCallback& callback) { return !callback.event; });
 }
 
-// True if the caller must now run it. One whose event has failed waits for no other event.
-bool start_if_ready(const StateLock& lock, Command& command) {
-  if (command.has_started || command.commands_ahead != 0 || (command.events_ahead != 0 && !command.has_failed_event)) {
-    return false;
-  }
+void begin(StateLock& lock, Command& command) {
   command.has_started = true;
   if (!command.has_failed_event) {
-    command.status.store(CL_RUNNING, std::memory_order_release);
-    post_due_callbacks(lock, command);
+    set_status(lock, command, CL_RUNNING);
   }
-  return true;
 }
 
-// Adds the commands that can now start to `ready`.
-void end(const StateLock& lock, Command& command, cl_int status, CommandList& ready) {
-  command.status.store(status, std::memory_order_release);
-  post_due_callbacks(lock, command);
-  for (Command::Follower& follower : command.followers) {
-    Command& next = *follower.command;
-    --(follower.awaits_event ? next.events_ahead : next.commands_ahead);
-    if (follower.awaits_event && status < 0 && !next.has_started) {
-      next.has_failed_event = true;
-    }
-    if (start_if_ready(lock, next)) {
-      ready.push_back(std::move(follower.command));
-    }
+// For a command that has become ready. True if the caller must now run it.
+bool starts(StateLock& lock, const std::shared_ptr<Command>& command) {
+  if (!lags(*command) || needs_own_thread(*command)) {
+    begin(lock, *command);
+    return true;
   }
-  command.followers = {};
-  any_ended->notify_all();
+  lagging->add(lock, command);
+  any_progress->notify_all();
+  return false;
 }
 
-void end_in_queue(Command& command, Result<Nanoseconds> outcome, CommandList& ready) {
+// Adds the commands that the caller must now run to `started`.
+void start_followers(StateLock& lock, Command& command, CommandList& started) {
+  if (!command.followers.empty()) {
+    for (const std::shared_ptr<Command>& next : release_followers(lock, command)) {
+      if (starts(lock, next)) {
+        started.push_back(next);
+      }
+    }
+  }
+  any_progress->notify_all();
+}
+
+void end(Command& command, const Outcome& outcome, CommandList& started) {
   Ref<Queue> queue;
-  const StateLock lock;
+  StateLock lock;
   if (command.has_ended()) {
     return;
   }
-  queue = std::move(command.queue);
-  command.times.started = now += tick;
-  command.times.ended = now += queue->device().profile().command_nanoseconds + (outcome.ok() ? outcome.value() : 0);
-  Queue::Backlog& backlog = queue->backlog();
-  backlog.barrier = backlog.barrier == &command ? nullptr : backlog.barrier;
-  backlog.unfinished.erase(command.place);
-  end(lock, command, outcome.status().code(), ready);
+  stamp_end(lock, command, outcome.work);
+  queue = leave_queue(lock, command);
+  command.failure = command.has_failed_event ? command.failure : outcome.status;
+  command.has_met_fault = outcome.is_fault;
+  set_status(lock, command, outcome.status);
+  start_followers(lock, command, started);
 }
 
-Result<Nanoseconds> do_work(Command& command) {
+Outcome do_work(Command& command) {
   const CommandWork work = std::exchange(command.work, nullptr);
   if (command.has_failed_event) {
-    return Status(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    command.queue->context().tell(behaviours().cancellation_message, command.queue->device());
+    return {behaviours().cancelled_status_is_cause ? command.failure : behaviours().cancelled_status};
   }
   try {
-    return work ? work() : Nanoseconds{0};
+    if (!is_faulted(*command.queue)) {
+      const Result<Nanoseconds> result = work ? work() : Nanoseconds{0};
+      if (!has_caused_fault(*command.queue, result)) {
+        return {result.status().code(), result.ok() ? result.value() : 0};
+      }
+    }
+    return {.status = status_after_fault(), .is_fault = true};
   } catch (const std::exception&) {
-    return status_of_current_exception();
+    return {status_of_current_exception().code()};
   }
 }
 
-void run_all(CommandList ready);
+void run_all(CommandList started);
 
-void run(const std::shared_ptr<Command>& command, CommandList& ready) {
+void run(const std::shared_ptr<Command>& command, CommandList& started) {
   const auto run_apart = [&command] {
     return start_thread([command] {
       CommandList next;
-      end_in_queue(*command, do_work(*command), next);
+      end(*command, do_work(*command), next);
       run_all(std::move(next));
     });
   };
   if (!needs_own_thread(*command) || !run_apart()) {
-    end_in_queue(*command, do_work(*command), ready);
+    end(*command, do_work(*command), started);
   }
 }
 
 // Goes on with those that they let start, in a loop, so that a chain of any length needs no stack.
-void run_all(CommandList ready) {
-  while (!ready.empty()) {
-    for (const std::shared_ptr<Command>& command : std::exchange(ready, {})) {
-      run(command, ready);
+void run_all(CommandList started) {
+  while (!started.empty()) {
+    for (const std::shared_ptr<Command>& command : std::exchange(started, {})) {
+      run(command, started);
     }
   }
+}
+
+// False if there was nothing for this thread to do. A command's work may call the program back, and so come here again.
+bool run_lagging(StateLock& lock) {
+  if (lagging->is_empty() || (runner != std::thread::id() && runner != std::this_thread::get_id())) {
+    return false;
+  }
+  // A kernel must not still be running when the simulator's static objects are destroyed.
+  [[maybe_unused]] static const int registered = std::atexit([] {
+    StateLock at_exit;
+    any_progress->wait(at_exit, [] { return runner == std::thread::id() || runner == std::this_thread::get_id(); });
+  });
+  const std::thread::id outer = std::exchange(runner, std::this_thread::get_id());
+  // What other threads enqueue meanwhile is theirs to wait for.
+  const std::uint64_t last = commands_enqueued;
+  while (std::shared_ptr<Command> command = lagging->take_next(lock, last)) {
+    begin(lock, *command);
+    lock.unlock();
+    run_all({std::move(command)});
+    lock.lock();
+  }
+  runner = outer;
+  lagging->watch_rest(lock);
+  any_progress->notify_all();
+  return true;
+}
+
+template <typename Condition>
+void wait_until(StateLock& lock, const Condition& holds) {
+  run_lagging(lock);
+  while (!holds()) {
+    if (run_lagging(lock)) {
+      continue;
+    }
+    if (behaviours().waits_spin) {
+      lock.unlock();
+      std::this_thread::yield();
+      lock.lock();
+    } else {
+      any_progress->wait(lock);
+    }
+  }
+  restart_watchdog();
+}
+
+// Also waits for what another thread has begun to run.
+void finish_lagging(StateLock& lock) {
+  while (runner != std::thread::id() && runner != std::this_thread::get_id()) {
+    any_progress->wait(lock);
+  }
+  run_lagging(lock);
 }
 
 // Their work is left alone, in whatever state the fork caught it.
@@ -128,15 +191,17 @@ void fail_orphans() {
   if (!has_orphans.load(std::memory_order_relaxed) || !has_orphans.exchange(false)) {
     return;
   }
-  CommandList ready;
+  CommandList started;
   for (const std::shared_ptr<Command>& command : orphans) {
-    end_in_queue(*command, Status(CL_OUT_OF_RESOURCES), ready);
+    end(*command, {CL_OUT_OF_RESOURCES}, started);
   }
-  run_all(std::move(ready));
+  run_all(std::move(started));
 }
 
 void carry_on_in_child() {
-  any_ended = new std::condition_variable;
+  any_progress = new std::condition_variable;
+  lagging = lagging->copy_for_child();
+  runner = {};
   restart_callbacks_after_fork();
   for (Queue* queue : all_queues) {
     for (const std::shared_ptr<Command>& command : queue->backlog().unfinished) {
@@ -149,32 +214,10 @@ void carry_on_in_child() {
   StateLock::the_mutex.unlock();
 }
 
-void follow(Command& earlier, const std::shared_ptr<Command>& command, bool awaits_event) {
-  earlier.followers.push_back({command, awaits_event});
-  ++(awaits_event ? command->events_ahead : command->commands_ahead);
-}
-
-void join_queue(Queue::Backlog& backlog, const std::shared_ptr<Command>& command) {
-  if (command->follows_all) {
-    for (auto earlier = backlog.unfinished.rbegin(); earlier != backlog.unfinished.rend(); ++earlier) {
-      follow(**earlier, command, false);
-      if ((*earlier)->follows_all) {
-        break;
-      }
-    }
-  } else if (backlog.barrier != nullptr) {
-    follow(*backlog.barrier, command, false);
-  }
-  command->place = backlog.unfinished.insert(backlog.unfinished.end(), command);
-  command->number_in_queue = backlog.commands_enqueued++;
-  backlog.barrier = command->type == CL_COMMAND_BARRIER ? command.get() : backlog.barrier;
-}
-
 }  // namespace
 
-Queue::Queue(Context& context, Device& device, cl_command_queue_properties flags,
-             std::vector<cl_queue_properties> properties)
-    : context_(context), device_(device), flags_(flags), properties_(std::move(properties)) {
+Queue::Queue(Context& context, Device& device, Settings settings)
+    : context_(context), device_(device), flags_(settings.flags), settings_(std::move(settings)) {
   const StateLock lock;
   all_queues.insert(this);
 }
@@ -194,80 +237,129 @@ std::shared_ptr<Command> submit(Queue& queue, cl_command_type type, std::span<co
   auto command = std::make_shared<Command>();
   command->type = type;
   command->is_profiled = (queue.flags() & CL_QUEUE_PROFILING_ENABLE) != 0;
+  command->is_flushed = !behaviours().work_needs_flush;
   command->queue = queue;
   command->work = std::move(work);
-  command->follows_all = (queue.flags() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0 ||
-                         (wait_list.empty() && (type == CL_COMMAND_MARKER || type == CL_COMMAND_BARRIER));
 
   StateLock lock;
-  command->times.queued = now += tick;
-  command->times.submitted = now += tick;
-  for (const Ref<Event>& event : wait_list) {
-    if (!event->command().has_ended()) {
-      follow(event->command(), command, true);
-    } else if (event->command().status < 0) {
-      command->has_failed_event = true;
-    }
+  start_lagging_callbacks(lock);
+  if (lagging->is_full(commands_enqueued)) {
+    finish_lagging(lock);
   }
-  join_queue(queue.backlog(), command);
-  if (start_if_ready(lock, *command)) {
+  command->number = ++commands_enqueued;
+  stamp_enqueue(lock, *command);
+  join_queue(lock, command, wait_list);
+  if (becomes_ready(lock, *command) && starts(lock, command)) {
     lock.unlock();
-    CommandList ready;
-    run(command, ready);
-    run_all(std::move(ready));
+    CommandList started;
+    run(command, started);
+    run_all(std::move(started));
   }
   return command;
 }
 
-bool end_user_command(Command& command, cl_int status) {
-  CommandList ready;
-  {
-    const StateLock lock;
-    if (command.has_ended()) {
-      return false;
-    }
-    end(lock, command, status, ready);
+void flush(Queue& queue) {
+  if (!behaviours().work_needs_flush) {
+    return;
   }
-  run_all(std::move(ready));
-  settle_callbacks();
-  return true;
+  CommandList started;
+  StateLock lock;
+  for (const std::shared_ptr<Command>& command : queue.backlog().unfinished) {
+    command->is_flushed = true;
+    if (becomes_ready(lock, *command) && starts(lock, command)) {
+      started.push_back(command);
+    }
+  }
+  lock.unlock();
+  run_all(std::move(started));
 }
 
-cl_int poll(const Command& command) {
+void run_lagging_work() {
+  StateLock lock;
+  finish_lagging(lock);
+}
+
+cl_int set_user_status(Command& command, cl_int status) {
+  CommandList started;
+  StateLock lock;
+  // What could already start goes first, however long it has lagged.
+  finish_lagging(lock);
+  const cl_int before = command.status;
+  if (before <= CL_COMPLETE) {
+    return before;
+  }
+  command.failure = std::min(status, CL_SUCCESS);
+  command.status.store(status, std::memory_order_release);
+  deliver(lock, take_due_callbacks(lock, command), behaviours().user_event_callbacks_on_caller);
+  if (command.has_ended()) {
+    start_followers(lock, command, started);
+  }
+  lock.unlock();
+  run_all(std::move(started));
+  if (!behaviours().work_lags) {
+    settle_callbacks();
+  }
+  return before;
+}
+
+cl_int poll(Command& command) {
   fail_orphans();
+  if (behaviours().work_lags) {
+    StateLock lock;
+    if (!command.has_ended() &&
+        (std::exchange(command.was_polled, true) || lagging->is_overdue(lock) || runner != std::thread::id())) {
+      finish_lagging(lock);
+    }
+    catch_up_with(lock, command.has_ended() ? command.times.ended : 0);
+  }
   return command.status;
 }
 
-void wait_for(const Command& command) {
-  if (poll(command) > CL_COMPLETE) {
+void wait_for(Command& command) {
+  fail_orphans();
+  if (!command.has_ended() || behaviours().work_lags || behaviours().watchdog_counts_backlog) {
+    Ref<Queue> queue;
     StateLock lock;
-    any_ended->wait(lock, [&] { return command.has_ended(); });
+    if (!command.is_flushed) {
+      queue = command.queue;
+      lock.unlock();
+      flush(*queue);
+      lock.lock();
+    }
+    wait_until(lock, [&] { return command.has_ended(); });
+    catch_up_with(lock, command.times.ended);
   }
   settle_callbacks();
 }
 
 void wait_for(Queue& queue) {
   fail_orphans();
+  flush(queue);
   {
     StateLock lock;
     const Queue::Backlog& backlog = queue.backlog();
-    const std::uint64_t count = backlog.commands_enqueued;
-    any_ended->wait(lock,
-                    [&] { return backlog.unfinished.empty() || backlog.unfinished.front()->number_in_queue >= count; });
+    const std::uint64_t last = commands_enqueued;
+    wait_until(lock, [&] { return backlog.unfinished.empty() || backlog.unfinished.front()->number > last; });
+    catch_up_with(lock, backlog.last_end);
   }
   settle_callbacks();
 }
 
 void add_callback(EventCallback callback) {
   Command& command = callback.event->command();
-  const StateLock lock;
+  StateLock lock;
   command.callbacks.push_back(std::move(callback));
-  post_due_callbacks(lock, command);
+  deliver(lock, take_due_callbacks(lock, command, true), behaviours().late_callbacks_on_caller);
+  // The program may now wait with no further call.
+  run_lagging(lock);
 }
 
-Nanoseconds read_clock() {
-  const StateLock lock;
-  return now += tick;
+void notice_release(Command& command) {
+  {
+    StateLock lock;
+    deliver(lock, take_due_callbacks(lock, command, true));
+  }
+  settle_callbacks();
 }
 
 }  // namespace clmimic::sim

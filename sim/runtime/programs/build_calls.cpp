@@ -4,6 +4,7 @@
 
 #include "sim/program/absent_language.hpp"
 #include "sim/runtime/api/entry.hpp"
+#include "sim/runtime/core/device_faults.hpp"
 #include "sim/runtime/programs/compiler.hpp"
 #include "sim/runtime/programs/entries.hpp"
 #include "sim/runtime/programs/options.hpp"
@@ -37,6 +38,7 @@ Status run_builds(Program& program, const std::vector<Ref<Device>>& devices, con
       places.push_back(place);
     }
   }
+  TRY(require(Rule::device_has_not_faulted, !is_faulted(program.context())));
   TRY(program.begin_builds(places, text_of(options)));
 
   Status first_error;

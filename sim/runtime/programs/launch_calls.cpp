@@ -136,6 +136,10 @@ Status launch(Queue& queue, const Kernel& kernel, cl_command_type type, const Gi
     return enqueue(queue, type, events, [] { return Nanoseconds{0}; });
   }
   TRY(pending.prepare(*range));
+  if (behaviours().kernel_counts_launches) {
+    return enqueue(queue, type, events,
+                   [pending = std::move(pending), counted = Ref<const Kernel>(kernel)]() mutable { return pending(); });
+  }
   return enqueue(queue, type, events, std::move(pending));
 }
 

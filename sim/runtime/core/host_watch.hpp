@@ -1,0 +1,37 @@
+// Tells when a real driver would have got on with what the program has not waited for: once the program's thread has
+// slept, has computed for a while or has ended. Time that it spends waiting for a core does not count, so the machine's
+// load changes nothing.
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+
+#include "sim/runtime/core/state_lock.hpp"
+
+namespace clmimic::sim {
+
+// It must live for ever. A forked child needs a new one.
+class HostWatch {
+ public:
+  // `carry_on` is called on a thread of the simulator's, with the lock held, and never once the process is exiting.
+  explicit HostWatch(void (*carry_on)(StateLock&)) : carry_on_(carry_on) {}
+
+  // Watches the calling thread, unless a watch is under way.
+  void start(const StateLock& lock);
+  void stop(const StateLock& /*lock*/) { thread_ = 0; }
+  // Whether the watch has lasted so long that only a lack of cores can have kept it from ending.
+  [[nodiscard]] bool is_overdue(const StateLock& lock) const;
+
+ private:
+  void look_until_idle();
+
+  void (*carry_on_)(StateLock&);
+  // Zero between watches.
+  pid_t thread_ = 0;
+  std::uint64_t round_ = 0;
+  std::chrono::steady_clock::time_point start_;
+  bool has_own_thread_ = false;
+};
+
+}  // namespace clmimic::sim
