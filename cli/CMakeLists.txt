@@ -8,6 +8,7 @@ add_executable(clmimic
   matrix/shared_input.cpp
   matrix/table.cpp
   probe.cpp
+  profiles.cpp
   record.cpp
   replay.cpp
   run.cpp

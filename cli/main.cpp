@@ -70,6 +70,7 @@ constexpr std::array commands{
     CommandEntry{"replay", "Run a program with a trace in place of the driver", replay_command},
     CommandEntry{"show", "Print a trace's summary and its calls", show_command},
     CommandEntry{"probe", "Measure a real driver, and write its profile", probe_command},
+    CommandEntry{"profiles", "List the profiles and quirks, or show one", profiles_command},
 };
 
 int run(std::span<char*> words) {

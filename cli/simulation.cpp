@@ -5,6 +5,7 @@
 #include "cli/launch.hpp"
 #include "icd/opencl.hpp"
 #include "icd/report.hpp"
+#include "traces/recorded_driver.hpp"
 
 namespace clmimic {
 namespace {
@@ -35,7 +36,8 @@ void SimulatorOptions::declare(CommandLine& options) {
 }
 
 bool SimulatorOptions::apply(const std::string& profile) const {
-  Launch::set(settings::profile.variable, settings::is_profile_path(profile) ? absolute(profile) : profile);
+  Launch::set(settings::profile.variable,
+              settings::is_profile_path(profile) || is_trace(profile) ? absolute(profile) : profile);
   Launch::set(settings::check.variable, checks);
   Launch::set(settings::vector_limit.variable, vector_limit);
   Launch::set(settings::cache_dir.variable, absolute(cache_dir));

@@ -41,7 +41,8 @@ constexpr Setting wait_limit{"--wait-limit", "CLMIMIC_WAIT_LIMIT",
                              "Seconds that a call may wait while the program makes no progress"};
 constexpr double default_wait_limit = 10;
 
-constexpr Setting profile{"--as", "CLMIMIC_AS", "The driver to simulate: a profile's name or its file's path"};
+constexpr Setting profile{"--as", "CLMIMIC_AS",
+                          "The driver to simulate: a profile's name, or the path of a profile or a trace"};
 constexpr Setting check{
     "--check", "CLMIMIC_CHECK",
     "The mistakes to look for: default, all, none, or names with commas between; a minus removes one"};
@@ -63,6 +64,8 @@ constexpr double default_probe_time_limit = 10;
 constexpr Setting profiles{"--as", "CLMIMIC_MATRIX", "A profile to run under; by default, one for each vendor"};
 constexpr Setting run_time_limit{"--time-limit", "CLMIMIC_RUN_TIME_LIMIT", "Seconds that one run may take"};
 constexpr double default_run_time_limit = 600;
+
+constexpr Setting subject{"name", "CLMIMIC_SUBJECT", "The profile, quirk or trace to show; by default, all are listed"};
 
 constexpr Setting json{"--json", "CLMIMIC_JSON", "Print JSON"};
 constexpr Setting summary{"--summary", "CLMIMIC_SUMMARY", "Print the summary without the calls"};

@@ -11,6 +11,8 @@ struct SimulatorServices {
   bool (*accepts_settings)();
   // The names of the profiles that stand for their vendors, with commas between.
   const char* (*vendor_profiles)();
+  // Prints a profile or a quirk, or all of them for an empty name. If it can't, it says why.
+  bool (*print_profiles)(const char* name);
 };
 
 }  // namespace clmimic

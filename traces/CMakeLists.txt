@@ -6,6 +6,7 @@ add_library(clmimic_traces STATIC
   locked_trace.cpp
   record_reader.cpp
   record_writer.cpp
+  recorded_driver.cpp
   records.cpp
   summary.cpp
   trace.cpp

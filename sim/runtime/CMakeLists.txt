@@ -15,6 +15,7 @@ clmimic_add_icd(clmimic-sim
   api/native_kernels.cpp
   api/profiling.cpp
   api/queries.cpp
+  api/query_manners.cpp
   api/queues.cpp
   api/reference_counts.cpp
   api/samplers.cpp
@@ -45,6 +46,6 @@ clmimic_add_icd(clmimic-sim
   core/regions.cpp
   core/scheduler.cpp
   icd_entry.cpp)
-target_link_libraries(clmimic-sim PRIVATE clmimic_layer clmimic_loader_interface clmimic_vendor clmimic_images)
+target_link_libraries(clmimic-sim PRIVATE clmimic_layer clmimic_loader_interface clmimic_vendor clmimic_images clmimic_traces)
 
 add_subdirectory(programs)

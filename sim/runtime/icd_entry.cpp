@@ -6,9 +6,14 @@
 #include "icd/simulator_services.hpp"
 #include "sim/runtime/api/arguments.hpp"
 #include "sim/runtime/api/interception.hpp"
+#include "sim/runtime/api/query_manners.hpp"
 #include "sim/runtime/api/tables.hpp"
 #include "sim/runtime/core/findings.hpp"
 #include "sim/runtime/core/scheduler.hpp"
+#include "sim/vendor/built_in_files.hpp"
+#include "sim/vendor/described_profile.hpp"
+#include "sim/vendor/profile_text.hpp"
+#include "traces/recorded_driver.hpp"
 
 namespace clmimic {
 namespace sim {
@@ -33,11 +38,15 @@ void check_vector_limit() {
   }
 }
 
+Profile profile_or_trace(const std::string& name) {
+  return is_trace(name) ? profile_of(read_recorded_driver(name), name) : load_profile(name);
+}
+
 // Throws a Failure if any setting is wrong.
 Profile chosen_profile() {
   check_vector_limit();
   chosen_checks();
-  return load_profile(settings::profile.value());
+  return profile_or_trace(std::string(settings::profile.value()));
 }
 
 template <typename Work>
@@ -56,7 +65,7 @@ bool is_started() {
   static const bool has_started = succeeds([] {
     announce_to_launcher();
     Profile profile = chosen_profile();
-    open_handles(intercept(all_entries()));
+    open_handles(intercept(with_query_manners(all_entries(), profile)));
     open_scheduler();
     Platform::open(std::move(profile));
   });
@@ -68,7 +77,19 @@ const char* vendor_profile_list() {
   return list.c_str();
 }
 
-constexpr SimulatorServices services{[] { return succeeds(chosen_profile); }, vendor_profile_list};
+bool print_profiles(const char* name) {
+  return succeeds([subject = std::string(name)] {
+    if (subject.empty()) {
+      fmt::print("{}", catalogue_text());
+    } else if (built_in_file("quirks/" + subject)) {
+      fmt::print("{}", quirk_text(load_quirk(subject)));
+    } else {
+      fmt::print("{}", profile_text(profile_or_trace(subject)));
+    }
+  });
+}
+
+constexpr SimulatorServices services{[] { return succeeds(chosen_profile); }, vendor_profile_list, print_profiles};
 
 }  // namespace
 }  // namespace sim

@@ -12,8 +12,6 @@
 
 namespace clmimic::sim {
 
-struct QueryAnswer;
-
 class Answer {
  public:
   // The type is never deduced, because the specification fixes it.
@@ -32,8 +30,12 @@ class Answer {
     return answer;
   }
   static Answer bytes(std::string_view bytes) { return Answer(bytes); }
-  // With whatever the profile says of how it is given.
-  static Answer stated(const QueryAnswer& stated);
+  // A list of sizes that ends where the caller's room does.
+  static Answer truncatable(std::string_view bytes) {
+    Answer answer(bytes);
+    answer.is_truncatable_ = true;
+    return answer;
+  }
 
   // Takes the last three arguments of the call.
   Status deliver(std::size_t capacity, void* value, std::size_t* size) const;
@@ -42,10 +44,7 @@ class Answer {
   explicit Answer(std::string_view bytes) : bytes_(bytes) {}
 
   std::string bytes_;
-  const QueryAnswer* stated_ = nullptr;
+  bool is_truncatable_ = false;
 };
-
-// Zero, which no call knows, for a query that is newer than the platform.
-cl_uint query_as_understood(cl_uint query);
 
 }  // namespace clmimic::sim

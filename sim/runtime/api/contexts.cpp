@@ -20,6 +20,8 @@ Status check_property(const PropertyList<cl_context_properties>& properties, cl_
       TRY(refuse(Rule::context_user_sync_known));
       TRY(require(Rule::context_property_once, properties.has_once(name)));
       return require(Rule::context_property_value_valid, value == CL_TRUE || value == CL_FALSE);
+    case CL_CONTEXT_OFFLINE_DEVICES_AMD:
+      return require(Rule::context_property_known, !Platform::get().offline_devices().empty());
     default:
       return refuse(name >= CL_GL_CONTEXT_KHR && name <= CL_CGL_SHAREGROUP_KHR ? Rule::context_sharing_property_known
                                                                                : Rule::context_property_known);
@@ -37,10 +39,14 @@ Result<std::vector<cl_context_properties>> checked_properties(const cl_context_p
   return properties.words();
 }
 
+// Zero if it is not there.
+Word property_in(const std::vector<cl_context_properties>& properties, Word name) {
+  return find_property(bytes_of_array(std::span(properties)), name).value_or(0);
+}
+
 // The main platform, unless the properties name another.
 const Platform& platform_in(const std::vector<cl_context_properties>& properties) {
-  const std::optional<Word> handle = find_property(bytes_of_array(std::span(properties)), CL_CONTEXT_PLATFORM);
-  const Ref<Platform> named = find_object<Platform>(from_word<void*>(handle.value_or(0)));
+  const Ref<Platform> named = find_object<Platform>(from_word<void*>(property_in(properties, CL_CONTEXT_PLATFORM)));
   return named ? *named : Platform::get();
 }
 
@@ -88,6 +94,9 @@ Result<ObjectAndStatus<Context>> create_context_from_type(const cl_context_prope
     return ObjectAndStatus<Context>{TRY(make_context({}, {}, {})), found.status()};
   }
   auto devices = TRY(std::move(found));
+  if (property_in(properties, CL_CONTEXT_OFFLINE_DEVICES_AMD) != 0) {
+    std::ranges::copy(platform_in(properties).offline_devices(), std::back_inserter(devices));
+  }
   auto available = devices;
   std::erase_if(available, [](const auto& device) { return device->profile().number(CL_DEVICE_AVAILABLE) == 0; });
   return ObjectAndStatus<Context>{TRY(make_context(available.empty() ? std::move(devices) : std::move(available),

@@ -104,12 +104,7 @@ typename T::Handle to_pointer(const ObjectAndStatus<T>& both, Status& status) {
 template <auto Function, typename Returned, typename... Types>
 Returned entry_point(Types... values) {
   constexpr std::size_t count = sizeof...(Types);
-  std::tuple<Types...> given(values...);
-  if constexpr (std::is_same_v<decltype(call(Function, given)), Result<Answer>>) {
-    if constexpr (std::is_same_v<std::tuple_element_t<count - 4, decltype(given)>, cl_uint>) {
-      std::get<count - 4>(given) = query_as_understood(std::get<count - 4>(given));
-    }
-  }
+  const std::tuple<Types...> given(values...);
   auto result = call(Function, given);
   if constexpr (std::is_same_v<decltype(result), Result<Answer>>) {
     if (!result.ok()) {

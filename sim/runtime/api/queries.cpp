@@ -17,6 +17,10 @@ Answer pointers_into(const std::string& strings) {
   return Answer::list<const char*>(pointers);
 }
 
+Answer as_stated(const QueryAnswer& answer) {
+  return answer.is_truncated ? Answer::truncatable(answer.bytes) : Answer::bytes(answer.bytes);
+}
+
 Result<const QueryAnswer*> find_answer(const Queries& queries, cl_uint query) {
   const QueryAnswer* answer = queries.find(query);
   TRY(require(Rule::query_known, answer != nullptr && !answer->is_absent));
@@ -25,7 +29,30 @@ Result<const QueryAnswer*> find_answer(const Queries& queries, cl_uint query) {
 }
 
 Result<Answer> platform_info(cl_platform_id handle, cl_platform_info query) {
-  return Answer::stated(*TRY(find_answer(TRY(platform_or_default(handle))->queries(), query)));
+  return as_stated(*TRY(find_answer(TRY(platform_or_default(handle))->queries(), query)));
+}
+
+// It tells what a compiler needs to know, and no more.
+Result<Answer> offline_device_info(const Device& device, cl_device_info query, const QueryAnswer& online) {
+  switch (query) {
+    case CL_DEVICE_NAME:
+      return Answer::text(device.offline_name());
+    case CL_DEVICE_VENDOR:
+    case CL_DEVICE_VENDOR_ID:
+    case CL_DEVICE_VERSION:
+    case CL_DRIVER_VERSION:
+    case CL_DEVICE_OPENCL_C_VERSION:
+    case CL_DEVICE_EXTENSIONS:
+    case CL_DEVICE_TYPE:
+    case CL_DEVICE_GFXIP_MAJOR_AMD:
+    case CL_DEVICE_GFXIP_MINOR_AMD:
+    case CL_DEVICE_MAX_WORK_GROUP_SIZE:
+      return as_stated(online);
+    default:
+      const bool is_text = find_query(device_queries(), query).type == QueryType::text;
+      TRY(require(Rule::offline_device_has_text, !is_text));
+      return is_text ? Answer::text("") : Answer::bytes(std::string(online.bytes.size(), '\0'));
+  }
 }
 
 Result<Answer> device_info(Device& device, cl_device_info query) {
@@ -43,6 +70,9 @@ Result<Answer> device_info(Device& device, cl_device_info query) {
       break;
   }
   const QueryAnswer* answer = TRY(find_answer(device.profile(), query));
+  if (!device.offline_name().empty()) {
+    return offline_device_info(device, query, *answer);
+  }
   if (device.parent() != nullptr) {
     switch (query) {
       case CL_DEVICE_MAX_COMPUTE_UNITS:
@@ -55,7 +85,7 @@ Result<Answer> device_info(Device& device, cl_device_info query) {
         break;
     }
   }
-  return answers_with_pointers(query) ? pointers_into(answer->bytes) : Answer::stated(*answer);
+  return answers_with_pointers(query) ? pointers_into(answer->bytes) : as_stated(*answer);
 }
 
 }  // namespace

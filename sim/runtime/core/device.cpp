@@ -16,8 +16,11 @@ Nanoseconds time_for(std::uint64_t amount, double per_nanosecond) {
 
 const Behaviours& behaviours() { return the_platform->profile().conduct.behaviours; }
 
-Device::Device(const Platform& platform, const DeviceProfile& profile)
-    : platform_(platform), profile_(profile), compute_units_(profile.number(CL_DEVICE_MAX_COMPUTE_UNITS)) {}
+Device::Device(const Platform& platform, const DeviceProfile& profile, std::string_view offline_name)
+    : platform_(platform),
+      profile_(profile),
+      offline_name_(offline_name),
+      compute_units_(profile.number(CL_DEVICE_MAX_COMPUTE_UNITS)) {}
 
 Device::Device(Device& parent, cl_uint compute_units, std::vector<cl_device_partition_property> partition)
     : platform_(parent.platform_),
@@ -75,6 +78,11 @@ Platform::Platform(const Profile& profile, const PlatformProfile& queries, const
     : profile_(profile), queries_(queries) {
   for (const DeviceProfile& device : devices) {
     devices_.push_back(make_object<Device>(*this, device));
+  }
+  for (const std::string& name : profile.conduct.behaviours.offline_device_names) {
+    if (!devices.empty()) {
+      offline_devices_.push_back(make_object<Device>(*this, devices.front(), name));
+    }
   }
 }
 

@@ -14,13 +14,15 @@ class Platform;
 
 class Device : public ObjectOf<cl_device_id, device_handle, Rule::device_valid> {
  public:
-  Device(const Platform& platform, const DeviceProfile& profile);
+  Device(const Platform& platform, const DeviceProfile& profile, std::string_view offline_name = {});
   // A sub-device, made by the list of properties in `partition`.
   Device(Device& parent, cl_uint compute_units, std::vector<cl_device_partition_property> partition);
 
   // A sub-device shares its parent's, so what is compiled for one profile serves every device that has it.
   [[nodiscard]] const DeviceProfile& profile() const { return profile_; }
   [[nodiscard]] const Platform& platform() const { return platform_; }
+  // Empty for a device that is installed.
+  [[nodiscard]] std::string_view offline_name() const { return offline_name_; }
   // Null for a root device.
   [[nodiscard]] Device* parent() const { return parent_.get(); }
   Device& root() { return parent_ ? parent_->root() : *this; }
@@ -45,6 +47,7 @@ class Device : public ObjectOf<cl_device_id, device_handle, Rule::device_valid> 
  private:
   const Platform& platform_;
   const DeviceProfile& profile_;
+  std::string_view offline_name_;
   Ref<Device> parent_;
   cl_uint compute_units_;
   std::vector<cl_device_partition_property> partition_;
@@ -65,11 +68,14 @@ class Platform : public ObjectOf<cl_platform_id, platform_handle, Rule::platform
   [[nodiscard]] const Profile& profile() const { return profile_; }
   [[nodiscard]] const PlatformProfile& queries() const { return queries_; }
   [[nodiscard]] const std::vector<Ref<Device>>& devices() const { return devices_; }
+  // Each is like the first of those.
+  [[nodiscard]] const std::vector<Ref<Device>>& offline_devices() const { return offline_devices_; }
 
  private:
   const Profile& profile_;
   const PlatformProfile& queries_;
   std::vector<Ref<Device>> devices_;
+  std::vector<Ref<Device>> offline_devices_;
 };
 
 // Those of the platform's profile.
