@@ -1,5 +1,6 @@
 // The quirks in what platforms and devices say of themselves.
 
+#include <CL/cl_ext.h>
 #include <sys/wait.h>
 #include <unistd.h>
 

@@ -1,5 +1,7 @@
 // The built-in profiles, what a profile can say of platforms and devices, and traces as profiles.
 
+#include <CL/cl_ext.h>
+
 #include <array>
 #include <filesystem>
 
