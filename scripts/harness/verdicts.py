@@ -1,6 +1,7 @@
 """Runs one case on the simulator or on a peer, and judges it by what the program itself says."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from harness.case import Case, Suite, Tests
@@ -23,6 +24,7 @@ class Judgement:
     has_finding: bool
     # Empty if all is well.
     explanation: str
+    vendor_code: Sequence[str] = ()
 
     @property
     def has_failed(self) -> bool:
@@ -32,7 +34,8 @@ class Judgement:
     def headline(self) -> str:
         verdict = "FAILED" if self.has_failed else "passed" if "pass" in self.tests.values() else "skipped"
         finding = ", with a finding" if self.has_finding else ""
-        return f"{verdict} {self.suite}/{self.case} on {self.driver}, {self.seconds:.1f} s{finding}"
+        used = f"; built with {', '.join(self.vendor_code)}" if self.vendor_code else ""
+        return f"{verdict} {self.suite}/{self.case} on {self.driver}, {self.seconds:.1f} s{finding}{used}"
 
 
 def judge(suite: Suite, workspace: Workspace, peer: Driver | None) -> Judgement:
@@ -53,7 +56,10 @@ def judge(suite: Suite, workspace: Workspace, peer: Driver | None) -> Judgement:
     else:
         explanation = f"it has a finding\n{result.describe()}" if has_finding else ""
     driver = peer.name if peer else "clmimic"
-    return Judgement(suite.name, case.name, driver, tests, result.seconds, counts.launches, has_finding, explanation)
+    used = workspace.vendor_code()
+    return Judgement(
+        suite.name, case.name, driver, tests, result.seconds, counts.launches, has_finding, explanation, used
+    )
 
 
 def _fault(case: Case, result: Result, counts: Counts, tests: Tests) -> str:

@@ -1,6 +1,7 @@
 """Runs one program bare, simulated, recorded or replayed, in a directory of its own."""
 
 import json
+import re
 import shutil
 import subprocess
 import threading
@@ -14,6 +15,12 @@ from harness.driver import Driver, expose
 from harness.process import Limits, Result
 
 _compiling = threading.Lock()
+
+
+def _vendor_names(entry: bytes) -> set[bytes]:
+    """From the symbols of bitcode: the library's functions for assembly, and mangled built-in functions."""
+    mangled = re.findall(rb"_Z(\d+)((?:amd|intel)_\w+)", entry)
+    return {name[: int(length)] for length, name in mangled} | set(re.findall(rb"builtin\.((?:ptx|gcn)_\w+)", entry))
 
 
 class RunError(Exception):
@@ -100,6 +107,11 @@ class Workspace:
         """Of the last run. All zero if the layer was not loaded, which takes ocl-icd 2.3 or later."""
         words = self._counts.read_text().split() if self._counts.exists() else []
         return Counts(sum(map(float, words[0::3])), sum(map(int, words[1::3])), sum(map(int, words[2::3])))
+
+    def vendor_code(self) -> list[str]:
+        """The vendors' instructions and functions in the programs that the simulator has built, from its cache."""
+        entries = (path for path in (self._home / "cache" / "clmimic").rglob("*") if path.is_file())
+        return sorted({name.decode() for path in entries for name in _vendor_names(path.read_bytes())})
 
     def count(self, what: str) -> int:
         """One of the totals in the trace's summary, such as "launches"."""

@@ -39,9 +39,9 @@ uint amd_bfm(uint width, uint offset) { return ((1U << width) - 1) << offset; }
 uint amd_bfe(uint x, uint offset, uint width) { return bitfield_extract_unsigned(x >> offset, 0, width & 31); }
 int amd_bfe(int x, uint offset, uint width) { return bitfield_extract_signed(x >> offset, 0, width & 31); }
 
-#define OF_THREE(T, least, most)                                   \
-  T amd_min3(T x, T y, T z) { return least(least(x, y), z); }      \
-  T amd_max3(T x, T y, T z) { return most(most(x, y), z); }        \
+#define OF_THREE(T, least, most)                              \
+  T amd_min3(T x, T y, T z) { return least(least(x, y), z); } \
+  T amd_max3(T x, T y, T z) { return most(most(x, y), z); }   \
   T amd_median3(T x, T y, T z) { return most(least(x, y), least(most(x, y), z)); }
 OF_THREE(int, min, max)
 OF_THREE(uint, min, max)

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 
 #include "sim/compiler/assembly/syntax.hpp"
@@ -24,7 +25,6 @@ constexpr std::string_view shuffles =
     "@# intel_sub_group_shuffle_up(@#, @#, uint); @# intel_sub_group_shuffle_down(@#, @#, uint);";
 
 constexpr std::string_view collectives =
-    "@ intel_sub_group_broadcast(@, uint);"
     "@ intel_sub_group_reduce_add(@); @ intel_sub_group_reduce_min(@); @ intel_sub_group_reduce_max(@);"
     "@ intel_sub_group_scan_exclusive_add(@); @ intel_sub_group_scan_exclusive_min(@);"
     "@ intel_sub_group_scan_exclusive_max(@); @ intel_sub_group_scan_inclusive_add(@);"
@@ -75,6 +75,8 @@ constexpr auto overloads = std::to_array<Overloads>({
     {"cl_intel_subgroups_short", "short ushort", "1", collectives},
     {"cl_intel_subgroups_char", "char uchar", any_length, shuffles},
     {"cl_intel_subgroups_char", "char uchar", "1", collectives},
+    {"cl_intel_subgroups_short", "short ushort", "1 2 3 4 8", "@# intel_sub_group_broadcast(@#, uint);"},
+    {"cl_intel_subgroups_char", "char uchar", "1 2 3 4 8", "@# intel_sub_group_broadcast(@#, uint);"},
     {"cl_intel_split_work_group_barrier", "cl_mem_fence_flags", "1",
      "void intel_work_group_barrier_arrive(@); void intel_work_group_barrier_wait(@);"},
 });
@@ -96,9 +98,8 @@ constexpr auto blocks = std::to_array<Blocks>({
 });
 // clang-format on
 
-void declare(std::string& text, std::string_view function, std::string_view type, std::string_view length) {
-  text += "__attribute__((overloadable)) ";
-  for (const char character : function) {
+void expand(std::string& text, std::string_view pattern, std::string_view type, std::string_view length) {
+  for (const char character : pattern) {
     if (character == '@') {
       text += type;
     } else if (character != '#') {
@@ -107,17 +108,39 @@ void declare(std::string& text, std::string_view function, std::string_view type
       text += length;
     }
   }
-  text += ";\n";
 }
 
 void declare_all(std::string& text, std::string_view functions, std::string_view types, std::string_view lengths) {
   for (const std::string_view function : assembly::words_of(functions, ';')) {
     for (const std::string_view type : assembly::words_of(types, ' ')) {
       for (const std::string_view length : assembly::words_of(lengths, ' ')) {
-        declare(text, function, type, length);
+        text += "__attribute__((overloadable)) ";
+        expand(text, function, type, length);
+        text += ";\n";
       }
     }
   }
+}
+
+// Clang declares some functions only if it finds the macros of features. A device that lists their extension and none
+// of the features has them all.
+void imply_features(std::string& text, const CompilerTarget& target) {
+  const auto imply = [&](std::string_view extension, std::string_view prefix, std::string_view kinds,
+                         std::string_view ends) {
+    if (!offers(target, extension) ||
+        std::ranges::any_of(target.features, [&](const std::string& feature) { return feature.starts_with(prefix); })) {
+      return;
+    }
+    for (const std::string_view kind : assembly::words_of(kinds, ' ')) {
+      for (const std::string_view end : assembly::words_of(ends, ' ')) {
+        text.append("#define ").append(prefix).append(kind).append("_").append(end).append(" 1\n");
+      }
+    }
+  };
+  imply("cl_khr_kernel_clock", "__opencl_c_kernel_clock_", "scope", "device work_group sub_group");
+  imply("cl_khr_integer_dot_product", "__opencl_c_integer_dot_product_", "input", "4x8bit 4x8bit_packed");
+  imply("cl_ext_float_atomics", "__opencl_c_ext_fp", "32_global 32_local 64_global 64_local",
+        "atomic_add atomic_min_max");
 }
 
 void declare_blocks(std::string& text, const Blocks& family, const CompilerTarget& target, std::uint32_t version) {
@@ -160,6 +183,9 @@ std::string extension_declarations(const CompilerTarget& target, const CompileOp
     if (offers(target, family.extension)) {
       declare_blocks(text, family, target, options.language_version);
     }
+  }
+  if (options.language_version >= 200) {
+    imply_features(text, target);
   }
   if (options.language_version < 120 &&
       (offers(target, "cl_amd_printf") || offers(target, "cl_intel_printf") || offers(target, "cl_arm_printf"))) {

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import cv2
@@ -71,11 +72,38 @@ def features(pixels: np.ndarray) -> None:
     both("spectrum", lambda image: cv2.dft(image, flags=cv2.DFT_COMPLEX_OUTPUT), grey.astype(np.float32) / 255, 0.05)
 
 
+def products(pixels: np.ndarray) -> None:
+    """On Intel's GPUs, these are made with sub-group shuffles."""
+    other = pixels[:128, 128:256, 1].astype(np.float32) / 255
+    for name, flags in {"plain": 0, "first": cv2.GEMM_1_T, "second": cv2.GEMM_2_T}.items():
+        multiply = partial(cv2.gemm, src2=other, alpha=1, src3=other, beta=2, flags=flags)
+        both(f"{name} product", multiply, pixels[:128, :128, 0].astype(np.float32) / 255, 1e-3)
+
+
+def network(pixels: np.ndarray) -> None:
+    """On Intel's GPUs, convolutions use block reads and a required size of sub-group."""
+    layout = "[net]\nwidth=32\nheight=32\nchannels=3\n"
+    weights, channels = 0, 3
+    for count, size in ((32, 3), (16, 1), (16, 5)):
+        layout += f"[convolutional]\nfilters={count}\nsize={size}\nstride=1\npad=1\nactivation=leaky\n"
+        weights += count * (1 + channels * size * size)
+        channels = count
+    header = np.zeros(4, np.int32)
+    model = header.tobytes() + np.random.default_rng(seed=7).normal(0, 0.1, weights).astype(np.float32).tobytes()
+    answers = []
+    for target in (cv2.dnn.DNN_TARGET_OPENCL, cv2.dnn.DNN_TARGET_CPU):
+        net = cv2.dnn.readNetFromDarknet(np.frombuffer(layout.encode(), np.uint8), np.frombuffer(model, np.uint8))
+        net.setPreferableTarget(target)
+        net.setInput(cv2.dnn.blobFromImage(pixels[:32, :32], 1 / 255))
+        answers.append(net.forward())
+    check("convolutions", answers[0], answers[1], 1e-4)
+
+
 def main() -> None:
     if not cv2.ocl.useOpenCL():
         sys.exit("OpenCV found no OpenCL device")
     pixels = np.random.default_rng(seed=7).integers(0, 256, (HEIGHT, WIDTH, 3), dtype=np.uint8)
-    chosen(arithmetic, filters, geometry, regions, statistics, features)(pixels)
+    chosen(arithmetic, filters, geometry, regions, statistics, features, products, network)(pixels)
     cv2.ocl.finish()
 
 

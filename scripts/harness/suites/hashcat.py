@@ -14,16 +14,29 @@ _OPTIONS = [
     "--force",
 ]
 
+_HASH_TYPES = {"md5": 0, "sha256": 1400, "sha512": 1700}
 
-def _case(name: str, attack: str, candidates: str) -> Case:
-    digest = hashlib.md5(_PASSWORD.encode(), usedforsecurity=False).hexdigest()
+
+def _case(name: str, attack: str, candidates: str, algorithm: str = "md5") -> Case:
+    digest = hashlib.new(algorithm, _PASSWORD.encode(), usedforsecurity=False).hexdigest()
     return Case(
         name,
-        ["hashcat", *_OPTIONS, "--hash-type=0", f"--attack-mode={attack}", digest, candidates],
+        ["hashcat", *_OPTIONS, f"--hash-type={_HASH_TYPES[algorithm]}", f"--attack-mode={attack}", digest, candidates],
         files={"words.txt": _WORDS},
         expected_output=f"{digest}:{_PASSWORD}",
         caches_binaries=True,
+        slow=algorithm != "md5",
     )
 
 
-SUITE = Suite("hashcat", lambda: [_case("mask", "3", "?l?l?l?lc"), _case("word-list", "0", "words.txt")])
+def _cases() -> list[Case]:
+    return [
+        _case("mask", "3", "?l?l?l?lc"),
+        _case("word-list", "0", "words.txt"),
+        # These swap bytes and split words, which hashcat does in a vendor's own assembly.
+        _case("sha256", "0", "words.txt", "sha256"),
+        _case("sha512", "3", "?l?lmic", "sha512"),
+    ]
+
+
+SUITE = Suite("hashcat", _cases)

@@ -6,9 +6,10 @@ Intel's CPU runtime does not start once OpenCV has loaded Debian's older TBB, so
 from harness.case import Case, KnownCause, Suite, python_program
 
 _TOPICS = ("arithmetic", "filters", "geometry", "regions", "statistics", "features")
+_SLOW_TOPICS = ("products", "network")
 
-# Left alone, OpenCV takes only a GPU.
-_ENVIRONMENT = {"OPENCV_OPENCL_DEVICE": ":GPU|CPU:"}
+# Left alone, OpenCV takes only a GPU, and for a network only Intel's.
+_ENVIRONMENT = {"OPENCV_OPENCL_DEVICE": ":GPU|CPU:", "OPENCV_DNN_OPENCL_ALLOW_ALL_DEVICES": "1"}
 
 _KNOWN_CAUSES = [
     KnownCause(
@@ -21,7 +22,8 @@ _KNOWN_CAUSES = [
 
 def _cases() -> list[Case]:
     return [
-        Case(topic, python_program("use_opencv.py", topic), _ENVIRONMENT, caches_binaries=True) for topic in _TOPICS
+        Case(topic, python_program("use_opencv.py", topic), _ENVIRONMENT, caches_binaries=True, slow=topic in _SLOW_TOPICS)
+        for topic in _TOPICS + _SLOW_TOPICS
     ]
 
 

@@ -29,9 +29,9 @@ T TYPED(shr)(T a, uint count) { return a >> min(count, BITS - 1U); }
 T TYPED(shr)(T a, uint count) { return count < BITS ? a >> count : 0; }
 T UNTYPED(shr)(T a, uint count) { return TYPED(shr)(a, count); }
 T UNTYPED(shl)(T a, uint count) { return count < BITS ? a << count : 0; }
-T UNTYPED(and)(T a, T b) { return a & b; }
+T UNTYPED (and)(T a, T b) { return a & b; }
 T UNTYPED(or)(T a, T b) { return a | b; }
-T UNTYPED(xor)(T a, T b) { return a ^ b; }
+T UNTYPED (xor)(T a, T b) { return a ^ b; }
 T UNTYPED(not)(T a) { return ~a; }
 T UNTYPED(cnot)(T a) { return a == 0; }
 #endif

@@ -54,13 +54,13 @@ bool ptx_vote_any_pred(bool a) { return ptx_vote_any_sync_pred(a, UINT_MAX); }
 bool ptx_vote_all_pred(bool a) { return ptx_vote_all_sync_pred(a, UINT_MAX); }
 bool ptx_vote_uni_pred(bool a) { return ptx_vote_sync_uni_pred(a, UINT_MAX); }
 
-#define MATCHES(T, suffix)                                         \
-  uint ptx_match_any_sync_##suffix(T a, uint members) {            \
-    uint same = 0;                                                 \
-    for (uint lane = 0; lane < 32; ++lane) {                       \
-      same |= (uint)(sub_group_shuffle(a, lane) == a) << lane;     \
-    }                                                              \
-    return same & members & active_lanes();                        \
+#define MATCHES(T, suffix)                                     \
+  uint ptx_match_any_sync_##suffix(T a, uint members) {        \
+    uint same = 0;                                             \
+    for (uint lane = 0; lane < 32; ++lane) {                   \
+      same |= (uint)(sub_group_shuffle(a, lane) == a) << lane; \
+    }                                                          \
+    return same & members & active_lanes();                    \
   }
 MATCHES(uint, b32)
 MATCHES(ulong, b64)
@@ -71,16 +71,16 @@ static int lane_in_segment(uint lane, uint c) {
   return (get_sub_group_local_id() & segment_of(c)) | (lane & 31 & ~segment_of(c));
 }
 
-#define SHUFFLE(plain, synchronized, source, comparison)                                                         \
-  bool plain##_predicate(uint a, uint b, uint c) {                                                               \
-    const int self = get_sub_group_local_id();                                                                   \
-    return (source) comparison lane_in_segment(c, c);                                                            \
-  }                                                                                                              \
-  uint plain(uint a, uint b, uint c) {                                                                           \
-    const int self = get_sub_group_local_id();                                                                   \
-    return shuffle_word(a, plain##_predicate(a, b, c) ? (source) : self);                                        \
-  }                                                                                                              \
-  bool synchronized##_predicate(uint a, uint b, uint c, uint members) { return plain##_predicate(a, b, c); }     \
+#define SHUFFLE(plain, synchronized, source, comparison)                                                     \
+  bool plain##_predicate(uint a, uint b, uint c) {                                                           \
+    const int self = get_sub_group_local_id();                                                               \
+    return (source)comparison lane_in_segment(c, c);                                                         \
+  }                                                                                                          \
+  uint plain(uint a, uint b, uint c) {                                                                       \
+    const int self = get_sub_group_local_id();                                                               \
+    return shuffle_word(a, plain##_predicate(a, b, c) ? (source) : self);                                    \
+  }                                                                                                          \
+  bool synchronized##_predicate(uint a, uint b, uint c, uint members) { return plain##_predicate(a, b, c); } \
   uint synchronized(uint a, uint b, uint c, uint members) { return plain(a, b, c); }
 SHUFFLE(ptx_shfl_up_b32, ptx_shfl_sync_up_b32, self - (int)(b & 31), >=)
 SHUFFLE(ptx_shfl_down_b32, ptx_shfl_down_sync_b32, self + (int)(b & 31), <=)

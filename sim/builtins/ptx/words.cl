@@ -49,14 +49,14 @@ PERMUTATION(ecr, 0x3210221011100000UL)
 PERMUTATION(rc16, 0x3232101032321010UL)
 
 #define PART(suffix, word, index, bits) ptx_bfe_##suffix(word, (index) * (bits), bits)
-#define DOT_PRODUCTS(A, B)                                                                                 \
-  static uint dot_of_two_##A##B(uint a, uint b, uint bits) {                                               \
-    return PART(A, a, 0, bits) * PART(B, b, 0, 8) + PART(A, a, 1, bits) * PART(B, b, 1, 8);                \
-  }                                                                                                        \
-  uint ptx_dp2a_lo_##A##_##B(uint a, uint b, uint c) { return dot_of_two_##A##B(a, b, 16) + c; }           \
-  uint ptx_dp2a_hi_##A##_##B(uint a, uint b, uint c) { return dot_of_two_##A##B(a, b >> 16, 16) + c; }     \
-  uint ptx_dp4a_##A##_##B(uint a, uint b, uint c) {                                                        \
-    return dot_of_two_##A##B(a, b, 8) + dot_of_two_##A##B(a >> 16, b >> 16, 8) + c;                        \
+#define DOT_PRODUCTS(A, B)                                                                             \
+  static uint dot_of_two_##A##B(uint a, uint b, uint bits) {                                           \
+    return PART(A, a, 0, bits) * PART(B, b, 0, 8) + PART(A, a, 1, bits) * PART(B, b, 1, 8);            \
+  }                                                                                                    \
+  uint ptx_dp2a_lo_##A##_##B(uint a, uint b, uint c) { return dot_of_two_##A##B(a, b, 16) + c; }       \
+  uint ptx_dp2a_hi_##A##_##B(uint a, uint b, uint c) { return dot_of_two_##A##B(a, b >> 16, 16) + c; } \
+  uint ptx_dp4a_##A##_##B(uint a, uint b, uint c) {                                                    \
+    return dot_of_two_##A##B(a, b, 8) + dot_of_two_##A##B(a >> 16, b >> 16, 8) + c;                    \
   }
 DOT_PRODUCTS(u32, u32)
 DOT_PRODUCTS(u32, s32)
@@ -64,7 +64,9 @@ DOT_PRODUCTS(s32, u32)
 DOT_PRODUCTS(s32, s32)
 
 uint ptx_atom_inc_u32(uint* place, uint limit) { UPDATE_ATOMICALLY(uint, uint, place, old >= limit ? 0 : old + 1); }
-uint ptx_atom_dec_u32(uint* place, uint limit) { UPDATE_ATOMICALLY(uint, uint, place, old - 1 >= limit ? limit : old - 1); }
+uint ptx_atom_dec_u32(uint* place, uint limit) {
+  UPDATE_ATOMICALLY(uint, uint, place, old - 1 >= limit ? limit : old - 1);
+}
 
 // What the video instructions do to their widened operands.
 long ptx_video_add(long a, long b) { return a + b; }
