@@ -1,6 +1,5 @@
 #include "sim/compiler/description.hpp"
 
-#include <fmt/ranges.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 
@@ -79,6 +78,7 @@ ArgumentInfo describe_argument(const llvm::Argument& argument) {
                               kernel.getName().str(), is_pipe ? "pipe" : base_type.str()));
   } else if (type->isPointerTy()) {
     info.kind = info.space == AddressSpace::local ? ArgumentKind::local : ArgumentKind::buffer;
+    info.pointee_alignment = argument.getParamAlign().valueOrOne().value();
   } else {
     info.size = kernel.getDataLayout().getTypeAllocSize(type);
   }
@@ -95,22 +95,23 @@ std::string type_name(const llvm::Type& type, bool is_signed) {
   return type.isIntegerTy() ? std::string(is_signed ? "" : "u") + integers[index] : reals[index];
 }
 
-std::string attributes_of(const llvm::Function& kernel) {
-  std::vector<std::string> attributes;
+// Zeros if the kernel lacks the attribute.
+std::array<std::uint64_t, 3> sides_in(const llvm::Function& kernel, llvm::StringRef attribute) {
+  const llvm::MDNode* sides = kernel.getMetadata(attribute);
+  return sides == nullptr ? std::array<std::uint64_t, 3>{}
+                          : std::array{integer_at(*sides, 0), integer_at(*sides, 1), integer_at(*sides, 2)};
+}
+
+void describe_attributes(const llvm::Function& kernel, KernelInfo& info) {
   if (const llvm::MDNode* hint = kernel.getMetadata("vec_type_hint")) {
     const llvm::Type* type = llvm::mdconst::extract<llvm::Constant>(hint->getOperand(0))->getType();
-    attributes.push_back(fmt::format("vec_type_hint({})", type_name(*type, integer_at(*hint, 1) != 0)));
+    info.vector_type_hint = type_name(*type, integer_at(*hint, 1) != 0);
   }
-  for (const char* name : {"work_group_size_hint", "reqd_work_group_size", "intel_reqd_sub_group_size"}) {
-    if (const llvm::MDNode* node = kernel.getMetadata(name)) {
-      std::vector<std::uint64_t> sizes(node->getNumOperands());
-      for (unsigned index = 0; index < sizes.size(); ++index) {
-        sizes[index] = integer_at(*node, index);
-      }
-      attributes.push_back(fmt::format("{}({})", name, fmt::join(sizes, ",")));
-    }
+  info.group_size_hint = sides_in(kernel, "work_group_size_hint");
+  info.required_group_size = sides_in(kernel, "reqd_work_group_size");
+  if (const llvm::MDNode* width = kernel.getMetadata("intel_reqd_sub_group_size")) {
+    info.other_attributes = fmt::format("intel_reqd_sub_group_size({})", integer_at(*width, 0));
   }
-  return fmt::format("{}", fmt::join(attributes, " "));
 }
 
 using VariableIndices = llvm::DenseMap<const llvm::Value*, std::uint32_t>;
@@ -199,10 +200,7 @@ KernelInfo describe_kernel(const llvm::Function& kernel) {
     info.arguments.push_back(describe_argument(argument));
   }
   info.offers_argument_info = kernel.hasFnAttribute(argument_info_attribute);
-  info.attributes = attributes_of(kernel);
-  if (const llvm::MDNode* size = kernel.getMetadata("reqd_work_group_size")) {
-    info.required_group_size = {integer_at(*size, 0), integer_at(*size, 1), integer_at(*size, 2)};
-  }
+  describe_attributes(kernel, info);
   return info;
 }
 

@@ -23,9 +23,11 @@ add_library(clmimic_engine STATIC
   planning/control_flow.cpp
   planning/registers.cpp
   planning/rewriting.cpp
+  planning/summary.cpp
   planning/traits.cpp
   planning/uniformity.cpp
   steps/addressing.cpp
+  steps/alignment.cpp
   steps/arithmetic.cpp
   steps/atomics.cpp
   steps/control.cpp

@@ -39,7 +39,7 @@ void Batch::start(std::uint64_t index) {
   state_.groups =
       static_cast<std::uint32_t>(std::min<std::uint64_t>(job.packing.groups_per_batch, job.box.groups() - first));
   number_groups(first);
-  std::fill_n(state_.local_memory, local_size(), junk_byte);
+  std::fill_n(state_.local_memory, local_size(), job.launch.zeroes_local_memory ? 0 : junk_byte);
   used_ = slices_started_ = 0;
   state_.takes_turns = job.packing.slices > 1 && (job.traits.has_barriers || !job.traits.polling_loops.empty());
   while (slices_started_ < (state_.takes_turns ? job.packing.slices : 1)) {

@@ -6,6 +6,7 @@
 #include "icd/report.hpp"
 #include "sim/engine/helper_threads.hpp"
 #include "sim/engine/planning/rewriting.hpp"
+#include "sim/engine/planning/summary.hpp"
 #include "sim/engine/worker.hpp"
 
 namespace clmimic::sim {
@@ -19,6 +20,14 @@ constexpr std::chrono::nanoseconds worth_sharing = std::chrono::microseconds(25)
 KernelCode without_dead_code(KernelCode code, const ControlFlow& flow) {
   remove_dead_code(code, flow);
   return code;
+}
+
+PlanOptions plan_options_for(const Launch& launch, const MemoryMap& memory) {
+  const std::uint32_t greatest = launch.faults.greatest_alignment;
+  return {.least_alignment = launch.faults.least_alignment,
+          .greatest_alignment = greatest,
+          .has_aligned_arguments = greatest != 0 && memory.aligns_arguments(greatest),
+          .first_lane_wins = launch.first_lane_wins};
 }
 
 }  // namespace
@@ -36,11 +45,11 @@ struct Executable::State {
   explicit State(KernelCode decoded)
       : flow(decoded), code(without_dead_code(std::move(decoded), flow)), traits(code, flow) {}
 
-  const Plan& plan_for(const FragmentShape& shape) {
+  const Plan& plan_for(const FragmentShape& shape, const PlanOptions& options) {
     const std::lock_guard guard(plans_mutex);
-    auto known = plans.find(shape);
+    auto known = plans.find({shape, options});
     if (known == plans.end()) {
-      known = plans.try_emplace(shape, code, flow, traits, shape).first;
+      known = plans.try_emplace({shape, options}, code, flow, traits, shape, options).first;
     }
     return known->second;
   }
@@ -96,7 +105,9 @@ struct Executable::State {
   const KernelTraits traits;
   std::atomic<bool> has_run = false;
   std::mutex plans_mutex;
-  std::map<FragmentShape, Plan> plans;
+  std::map<std::pair<FragmentShape, PlanOptions>, Plan> plans;
+  std::once_flag summarizing;
+  KernelSummary summary;
   // As last measured. Until then, a kernel with loops may take any time.
   std::atomic<std::chrono::nanoseconds> batch_time = traits.has_loops ? worth_sharing : std::chrono::nanoseconds(0);
 };
@@ -105,6 +116,11 @@ Executable::Executable(std::string_view code) : state_(std::make_unique<State>(d
 
 Executable::~Executable() = default;
 
+const KernelSummary& Executable::summary() const {
+  std::call_once(state_->summarizing, [this] { state_->summary = summarize(state_->code, state_->flow); });
+  return state_->summary;
+}
+
 LaunchResult Executable::run(const Launch& launch) const {
   const Size3& local_size = launch.range.local_size;
   if (std::ranges::max(local_size) > max_group_size || local_size[0] * local_size[1] * local_size[2] > max_group_size) {
@@ -112,10 +128,11 @@ LaunchResult Executable::run(const Launch& launch) const {
   }
   const MemoryMap memory(state_->code, launch, state_->traits.looks_up_addresses);
   const LaunchContext context{state_->code, state_->traits, launch, memory};
+  const PlanOptions options = plan_options_for(launch, memory);
   Observations observations(launch.printf_limit);
   for (const GroupBox& box : state_->boxes_for(launch, memory)) {
-    const Packing packing(box, state_->traits, state_->code.wave_width, launch.has_lock_step_waves);
-    Job job(context, box, packing, state_->plan_for(packing.shape()));
+    const Packing packing(box, state_->traits, state_->code.wave_width, launch);
+    Job job(context, box, packing, state_->plan_for(packing.shape(), options));
     state_->run(job, observations);
   }
   return observations.conclude(context);

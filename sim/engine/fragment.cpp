@@ -84,7 +84,7 @@ void Fragment::start(std::uint32_t slice) {
   active_ = at_start_;
   if (const std::size_t bytes = job_->memory.private_bytes() * chunk_lanes; bytes != 0) {
     for (const ActiveChunk& chunk : active()) {
-      std::memset(private_memory(chunk), junk_byte, bytes);
+      std::memset(private_memory(chunk), job_->launch.zeroes_private_memory ? 0 : junk_byte, bytes);
     }
   }
   waiting_.clear();

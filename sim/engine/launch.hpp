@@ -4,10 +4,12 @@
 #include <array>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "sim/engine/fault_rules.hpp"
 #include "sim/images/image_view.hpp"
 #include "sim/program/address_space.hpp"
 
@@ -21,6 +23,9 @@ struct Allocation {
   std::uint64_t address = 0;
   // Global or constant. A kernel can't write to the second.
   AddressSpace space = AddressSpace::global;
+  // Bytes around it that are out of bounds, yet read and written.
+  std::uint64_t room_before = 0;
+  std::uint64_t room_after = 0;
 };
 
 // Lower addresses are the engine's, for private and local memory.
@@ -64,7 +69,20 @@ struct Launch {
   std::function<std::vector<Allocation>()> list_reachable;
   // Whether the device promises that a wave runs in lock-step even where no sub-group function asks for that.
   bool has_lock_step_waves = false;
+  // Whether a group that fills no wave is an exception to that.
+  bool runs_short_waves_singly = false;
+  // Where a wave writes one place that is the same for the whole fragment. Otherwise the last lane does.
+  bool first_lane_wins = false;
   bool flushes_denormals = false;
+  // Whether addresses wrap at 32 bits.
+  bool has_narrow_addresses = false;
+  bool zeroes_local_memory = false;
+  bool zeroes_private_memory = false;
+  // Where addresses in local memory start again from zero.
+  std::uint64_t local_memory_wrap = UINT64_MAX;
+  // Unless it is zero, stray accesses find the global arguments side by side, each at a multiple of this.
+  std::uint64_t buffer_spacing = 0;
+  FaultRules faults;
   // What would be printed beyond this is dropped.
   std::uint64_t printf_limit = 1U << 20U;
 };
@@ -88,6 +106,22 @@ struct LaunchResult {
   // In the order of the work-items.
   std::string printed;
   std::vector<KernelFinding> findings;
+  // The lowest address of the wrong accesses that the device noticed.
+  std::optional<std::uint64_t> fault;
+};
+
+// What an optimising compiler would make of a kernel. Variables that it never reads are left out.
+struct KernelSummary {
+  struct Variable {
+    std::uint64_t size;
+    std::uint64_t alignment;
+  };
+
+  // In the order of their first use.
+  std::vector<Variable> local_variables{};
+  std::uint64_t private_bytes = 0;
+  // Whether work-items differ in where they read and write, or in what they write.
+  bool has_varying_access = false;
 };
 
 class Executable {
@@ -99,6 +133,8 @@ class Executable {
   // Uses the calling thread, and the other cores if the launch is long enough. Throws a Failure if the arguments are
   // not of the kernel's kinds, and std::bad_alloc.
   [[nodiscard]] LaunchResult run(const Launch& launch) const;
+
+  [[nodiscard]] const KernelSummary& summary() const;
 
  private:
   struct State;

@@ -23,7 +23,9 @@ MappedObject map_allocation(const Allocation& allocation, std::uint64_t offset) 
           .address = allocation.address + origin,
           .first = -origin,
           .end = static_cast<std::int64_t>(allocation.size) - origin,
-          .space = allocation.data == nullptr ? AddressSpace::generic : allocation.space};
+          .space = allocation.data == nullptr ? AddressSpace::generic : allocation.space,
+          .outer_first = -origin - static_cast<std::int64_t>(allocation.room_before),
+          .outer_end = static_cast<std::int64_t>(allocation.size + allocation.room_after) - origin};
 }
 
 }  // namespace
@@ -73,21 +75,61 @@ MappedObject MemoryMap::map_argument(const MemoryObject& object, const Argument&
   throw Failure(fmt::format("the kernel's code takes the image '{}' for a pointer", printable(object.name)));
 }
 
-MappedObject MemoryMap::carve(Window& window, AddressSpace space, std::uint64_t size, std::uint64_t alignment) {
+MappedObject MemoryMap::carve(Window& window, AddressSpace space, std::uint64_t size, std::uint64_t alignment) const {
   const bool is_local = space == AddressSpace::local;
   const std::uint64_t limit = is_local ? max_local_bytes : max_private_bytes;
   if (size > limit - window.bytes) {
     throw Failure(fmt::format("the simulator has at most {} of {} memory", counted(limit, "byte"),
                               is_local ? "local" : "private"));
   }
+  const std::uint64_t wrap = is_local ? launch_.local_memory_wrap : UINT64_MAX;
   const MappedObject object{.place = window.bytes,
                             .address = round_up(window.next_address, std::max(alignment, argument_alignment)),
-                            .end = static_cast<std::int64_t>(size),
-                            .space = space};
+                            .end = static_cast<std::int64_t>(std::min(size, wrap - std::min(wrap, window.bytes))),
+                            .space = space,
+                            .outer_end = static_cast<std::int64_t>(size)};
   // Private memory is interleaved by words, and local memory is moved by cache lines.
   window.bytes = round_up<std::uint64_t>(window.bytes + size, is_local ? 64 : sizeof(std::uint32_t));
   window.next_address = object.address + 2 * size + address_gap;
   return object;
+}
+
+bool MemoryMap::aligns_arguments(std::uint64_t alignment) const {
+  return std::ranges::all_of(launch_.arguments, [alignment](const Argument& argument) {
+    const auto* pointer = std::get_if<PointerArgument>(&argument);
+    return pointer == nullptr || (pointer->allocation.address + pointer->offset) % alignment == 0;
+  });
+}
+
+void MemoryMap::place_neighbours() const {
+  std::uint64_t place = 0;
+  for (const Argument& argument : launch_.arguments) {
+    const auto* pointer = std::get_if<PointerArgument>(&argument);
+    const auto is_same = [&](const Neighbour& other) { return other.allocation->data == pointer->allocation.data; };
+    if (pointer != nullptr && pointer->allocation.size != 0 && std::ranges::none_of(neighbours_, is_same)) {
+      neighbours_.push_back({&pointer->allocation, place});
+      place += round_up(pointer->allocation.size, launch_.buffer_spacing);
+    }
+  }
+}
+
+char* MemoryMap::byte_of_neighbour(const MappedObject& object, std::int64_t offset) const {
+  if (launch_.buffer_spacing == 0 || object.data == nullptr) {
+    return nullptr;
+  }
+  std::call_once(placing_, [this] { place_neighbours(); });
+  const auto own = std::ranges::find(neighbours_, object.data + object.first,
+                                     [](const Neighbour& each) { return each.allocation->data; });
+  if (own == neighbours_.end()) {
+    return nullptr;
+  }
+  const std::uint64_t place = own->place + offset - object.first;
+  for (const Neighbour& other : neighbours_) {
+    if (&other != &*own && place - other.place < other.allocation->size) {
+      return other.allocation->data + (place - other.place);
+    }
+  }
+  return nullptr;
 }
 
 // In order of address. Where one lies within another, a pointer may have come from either, so the larger is taken.

@@ -19,10 +19,16 @@ struct MappedObject {
   std::int64_t end = 0;
   // Null is the only pointer that stays generic.
   AddressSpace space = AddressSpace::generic;
+  // The offsets with memory behind them, for the accesses that are out of bounds.
+  std::int64_t outer_first = 0;
+  std::int64_t outer_end = 0;
 
   [[nodiscard]] std::uint64_t size() const { return static_cast<std::uint64_t>(end - first); }
   [[nodiscard]] bool allows(std::int64_t offset, std::uint32_t bytes, bool writes) const {
     return offset >= first && offset <= end - bytes && (!writes || space != AddressSpace::constant);
+  }
+  [[nodiscard]] bool reaches(std::int64_t offset, bool writes) const {
+    return offset >= outer_first && offset < outer_end && (!writes || space != AddressSpace::constant);
   }
 };
 
@@ -41,6 +47,12 @@ class MemoryMap {
   // The text up to the next zero byte, in global or constant memory.
   [[nodiscard]] std::optional<std::string_view> text_at(std::uint64_t address) const;
 
+  // For an offset outside an argument. Null unless it falls in a neighbour, by Launch::buffer_spacing.
+  [[nodiscard]] char* byte_of_neighbour(const MappedObject& object, std::int64_t offset) const;
+
+  // Whether every pointer that the kernel was given has this alignment.
+  [[nodiscard]] bool aligns_arguments(std::uint64_t alignment) const;
+
   [[nodiscard]] std::uint32_t local_bytes() const { return static_cast<std::uint32_t>(local_.bytes); }
   [[nodiscard]] std::uint32_t private_bytes() const { return static_cast<std::uint32_t>(private_.bytes); }
 
@@ -57,12 +69,18 @@ class MemoryMap {
     std::uint32_t allocation;
   };
 
+  struct Neighbour {
+    const Allocation* allocation;
+    std::uint64_t place;
+  };
+
   MappedObject map(const MemoryObject& object, const Launch& launch);
   MappedObject map_argument(const MemoryObject& object, const Argument& argument);
-  static MappedObject carve(Window& window, AddressSpace space, std::uint64_t size, std::uint64_t alignment);
+  MappedObject carve(Window& window, AddressSpace space, std::uint64_t size, std::uint64_t alignment) const;
   [[nodiscard]] std::vector<Extent> index_addresses(std::size_t count) const;
   [[nodiscard]] const MappedObject& other_object(std::uint32_t allocation) const;
   void add_other_objects() const;
+  void place_neighbours() const;
 
   const Launch& launch_;
   // The kernel's own.
@@ -73,6 +91,8 @@ class MemoryMap {
   mutable std::atomic<bool> has_others_ = false;
   mutable std::vector<MappedObject> others_;
   mutable std::vector<Extent> all_extents_;
+  mutable std::once_flag placing_;
+  mutable std::vector<Neighbour> neighbours_;
   Window private_{first_global_address / 256};
   Window values_{first_global_address / 4};
   Window local_{first_global_address / 2};

@@ -28,6 +28,9 @@ std::string describe_place(const Fault& fault, const LaunchContext& context) {
   if (object.space == AddressSpace::generic) {
     return fmt::format(" through {}, which is null", name);
   }
+  if (object.space == AddressSpace::local && fault.offset >= 0 && fault.offset + fault.bytes <= object.outer_end) {
+    return fmt::format(" in a part of {} that lies beyond the device's local memory", name);
+  }
   const std::string whole = fmt::format("{} ({})", name, counted(object.size(), "byte"));
   const auto distance = [](std::int64_t from, std::int64_t to) {
     return counted(static_cast<std::uint64_t>(to) - static_cast<std::uint64_t>(from), "byte");
@@ -56,6 +59,11 @@ KernelFinding describe(const Fault& fault, const LaunchContext& context) {
   if (fault.is_in_image) {
     const std::string name = fault.object < code.argument_names.size() ? code.argument_names[fault.object] : "";
     finding.detail += fmt::format("a pixel outside the image '{}'", printable(name));
+  } else if (fault.missed_alignment != 0) {
+    finding.title = fault.writes ? "misaligned write" : "misaligned read";
+    finding.detail += fmt::format(
+        "{} at offset {} of {}, where the address is no multiple of {}", counted(fault.bytes, "byte"), fault.offset,
+        name_of_object(code, fault.object, context.memory[fault.object]), fault.missed_alignment);
   } else {
     finding.detail += counted(fault.bytes, "byte") + describe_place(fault, context);
     finding.follows_null =
@@ -73,13 +81,17 @@ KernelFinding describe(const Fault& fault, const LaunchContext& context) {
 }  // namespace
 
 void Observations::add_fault(const Fault& fault) {
-  const auto [known, is_new] = faults_.try_emplace({fault.site, fault.writes}, fault);
+  const auto [known, is_new] = faults_.try_emplace({fault.site, fault.writes, fault.missed_alignment != 0}, fault);
   if (!is_new) {
     Fault& first = known->second;
     const std::uint64_t count = first.count + fault.count;
     first = fault.item < first.item ? fault : first;
     first.count = count;
   }
+}
+
+void Observations::add_device_fault(std::uint64_t address) {
+  device_fault_ = std::min(device_fault_.value_or(address), address);
 }
 
 void Observations::add_text(const WorkItem& item, std::string text) {
@@ -109,6 +121,9 @@ void Observations::keep_first_text() {
 
 void Observations::absorb(const Observations& other) {
   work += other.work;
+  if (other.device_fault_) {
+    add_device_fault(*other.device_fault_);
+  }
   for (const auto& [place, fault] : other.faults_) {
     add_fault(fault);
   }
@@ -120,6 +135,7 @@ void Observations::absorb(const Observations& other) {
 LaunchResult Observations::conclude(const LaunchContext& context) {
   LaunchResult result;
   result.work = work;
+  result.fault = device_fault_;
   keep_first_text();
   for (const auto& [item, text] : texts_) {
     result.printed += text;

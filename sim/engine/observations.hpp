@@ -25,6 +25,8 @@ struct Fault {
   std::uint32_t object = 0;
   std::int64_t offset = 0;
   std::uint32_t bytes = 0;
+  // Zero unless its alignment is what is wrong with it.
+  std::uint32_t missed_alignment = 0;
   // How many there were at this site, for the one that stands for them all.
   std::uint64_t count = 1;
 };
@@ -34,6 +36,7 @@ class Observations {
   explicit Observations(std::uint64_t printf_limit) : printf_limit_(printf_limit) {}
 
   void add_fault(const Fault& fault);
+  void add_device_fault(std::uint64_t address);
   void add_text(const WorkItem& item, std::string text);
   void absorb(const Observations& other);
 
@@ -44,7 +47,9 @@ class Observations {
  private:
   void keep_first_text();
 
-  std::map<std::pair<std::uint32_t, bool>, Fault> faults_;
+  // By site, by whether it writes, and by whether it is misaligned.
+  std::map<std::tuple<std::uint32_t, bool, bool>, Fault> faults_;
+  std::optional<std::uint64_t> device_fault_;
   std::vector<std::pair<WorkItem, std::string>> texts_;
   std::uint64_t text_bytes_ = 0;
   std::uint64_t printf_limit_;

@@ -55,20 +55,23 @@ void single_out_first_group(std::vector<GroupBox>& boxes) {
   boxes.insert(boxes.begin(), first);
 }
 
-Packing::Packing(const GroupBox& box, const KernelTraits& traits, std::uint32_t wave_width, bool has_lock_step_waves)
+Packing::Packing(const GroupBox& box, const KernelTraits& traits, std::uint32_t wave_width, const Launch& launch)
     : group_size_(box.group_size()),
       groups_(box.groups()),
       wave_width_(wave_width),
       uses_waves_(traits.uses_waves),
-      keeps_waves_together_(traits.uses_waves || has_lock_step_waves),
+      keeps_waves_together_(traits.uses_waves || launch.has_lock_step_waves),
       widest_slice_(group_size_) {
   const bool polls = !traits.polling_loops.empty();
-  if (box.runs_singly || (traits.may_race_locally && !keeps_waves_together_ && group_size_ <= wave_width)) {
+  const bool may_race = traits.may_race_locally || traits.may_race_globally;
+  const bool is_short_wave = launch.runs_short_waves_singly && may_race && !uses_waves_ && group_size_ < wave_width;
+  if (box.runs_singly || is_short_wave ||
+      (traits.may_race_locally && !keeps_waves_together_ && group_size_ <= wave_width)) {
     widest_slice_ = 1;
-  } else if (traits.may_race_locally || traits.may_race_globally || (polls && keeps_waves_together_)) {
+  } else if (may_race || (polls && keeps_waves_together_)) {
     widest_slice_ = std::min(group_size_, wave_width);
   }
-  shuffles_slices_ = (traits.may_race_locally || traits.may_race_globally) && !has_lock_step_waves;
+  shuffles_slices_ = may_race && !launch.has_lock_step_waves;
   // A group that waits for another must be able to let it run, and barriers are counted by the batch.
   const bool is_alone = widest_slice_ >= large_group || (polls && (traits.has_barriers || keeps_waves_together_));
   for (std::size_t dimension = 0; dimension < 3; ++dimension) {

@@ -43,7 +43,7 @@ struct Footprint {
 
 class Packing {
  public:
-  Packing(const GroupBox& box, const KernelTraits& traits, std::uint32_t wave_width, bool has_lock_step_waves);
+  Packing(const GroupBox& box, const KernelTraits& traits, std::uint32_t wave_width, const Launch& launch);
 
   [[nodiscard]] const FragmentShape& shape() const { return shape_; }
   [[nodiscard]] bool keeps_waves_together() const { return keeps_waves_together_; }

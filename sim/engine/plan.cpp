@@ -16,11 +16,32 @@ struct Copy {
   Width width;
 };
 
+bool moves_in_multiples_of(std::uint32_t alignment, const AddressMode& mode) {
+  std::uint64_t bits = mode.displacement | (mode.index ? mode.index->scale : 0);
+  for (const Term& term : std::span(mode.uniform).first(mode.uniform_count)) {
+    bits |= term.scale;
+  }
+  return bits % alignment == 0;
+}
+
+// Whether lanes store different values at one shared place.
+bool is_contested(const Instruction& instruction, const Access& access, const std::vector<Slot>& elements) {
+  const bool is_shared = instruction.space == AddressSpace::global || instruction.space == AddressSpace::local;
+  return access.writes && is_shared && access.allocation.is_uniform() && !access.offset.index &&
+         !std::ranges::all_of(elements, &Slot::is_uniform);
+}
+
 class StepWriter {
  public:
   StepWriter(Plan& plan, const KernelCode& code, const ControlFlow& flow, const KernelTraits& traits,
-             std::vector<AddressMode> modes, Registers& registers)
-      : plan_(plan), code_(code), flow_(flow), traits_(traits), modes_(std::move(modes)), registers_(registers) {}
+             std::vector<AddressMode> modes, Registers& registers, const PlanOptions& options)
+      : plan_(plan),
+        code_(code),
+        flow_(flow),
+        traits_(traits),
+        modes_(std::move(modes)),
+        registers_(registers),
+        options_(options) {}
 
   void write_all() {
     std::vector<StepId> starts;
@@ -96,8 +117,17 @@ class StepWriter {
                                 : step.result.is_uniform() ? Transfer::uniform_load
                                                            : Transfer::load;
       step.run = transfer_step(transfer, instruction.element_bytes, elements.size());
+      if (options_.first_lane_wins && is_contested(instruction, access, elements)) {
+        access.element_bytes = instruction.element_bytes;
+        step.run = first_lanes_store_step;
+      }
     }
     step.detail = static_cast<std::uint32_t>(plan_.accesses.size());
+    access.alignment = std::min<std::uint32_t>(instruction.alignment, options_.greatest_alignment);
+    if (access.alignment > 1 && access.alignment >= options_.least_alignment &&
+        !(options_.has_aligned_arguments && moves_in_multiples_of(access.alignment, access.offset))) {
+      plan_.steps.push_back({.run = alignment_step, .detail = step.detail});
+    }
     plan_.accesses.push_back(access);
   }
 
@@ -190,12 +220,14 @@ class StepWriter {
   const KernelTraits& traits_;
   std::vector<AddressMode> modes_;
   Registers& registers_;
+  const PlanOptions& options_;
   std::array<std::optional<Slot>, 2> spare_slots_;
 };
 
 }  // namespace
 
-Plan::Plan(KernelCode code, const ControlFlow& flow, const KernelTraits& traits, const FragmentShape& shape) {
+Plan::Plan(KernelCode code, const ControlFlow& flow, const KernelTraits& traits, const FragmentShape& shape,
+           const PlanOptions& options) {
   const Uniformity uniformity(code, flow, shape);
   std::vector<AddressMode> modes = fold_addresses(code, uniformity);
   remove_dead_code(code, flow);
@@ -203,7 +235,7 @@ Plan::Plan(KernelCode code, const ControlFlow& flow, const KernelTraits& traits,
   remove_dead_code(code, flow);
 
   Registers registers(code, flow, uniformity);
-  StepWriter(*this, code, flow, traits, std::move(modes), registers).write_all();
+  StepWriter(*this, code, flow, traits, std::move(modes), registers, options).write_all();
   for (const Input& input : code.inputs) {
     const bool is_id = input.kind == Input::Kind::group_id || input.kind == Input::Kind::local_id;
     (is_id ? id_inputs : launch_inputs)

@@ -7,6 +7,18 @@
 
 namespace clmimic::sim {
 
+// What a launch asks of a plan that costs time, and is left out otherwise.
+struct PlanOptions {
+  // As in FaultRules.
+  std::uint32_t least_alignment = 0;
+  std::uint32_t greatest_alignment = 0;
+  // If the kernel's pointers start out aligned, most accesses can be seen to stay so.
+  bool has_aligned_arguments = false;
+  bool first_lane_wins = false;
+
+  auto operator<=>(const PlanOptions&) const = default;
+};
+
 struct Plan {
   struct PlacedInput {
     Input input;
@@ -14,7 +26,8 @@ struct Plan {
     Width width;
   };
 
-  Plan(KernelCode code, const ControlFlow& flow, const KernelTraits& traits, const FragmentShape& shape);
+  Plan(KernelCode code, const ControlFlow& flow, const KernelTraits& traits, const FragmentShape& shape,
+       const PlanOptions& options);
 
   std::vector<Step> steps;
   std::vector<Access> accesses;

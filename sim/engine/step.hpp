@@ -65,6 +65,10 @@ struct Access {
   bool writes = false;
   AtomicOperation atomic_operation{};
   std::uint32_t site = 0;
+  // What alignment_step checks.
+  std::uint32_t alignment = 1;
+  // For first_lanes_store_step.
+  std::uint32_t element_bytes = 0;
 };
 
 // Any instruction that is rare or slow enough to be read from its own description.

@@ -88,6 +88,7 @@ class Validator {
     require(std::has_single_bit(access.element_bytes) && access.element_bytes <= 8 &&
                 (access.element_bytes == 8) == (width == Width::wide),
             "an element's size");
+    require(std::has_single_bit(access.alignment), "an alignment");
     Widths operands{Width::narrow, Width::wide};
     if (access.opcode == Opcode::atomic) {
       require(access.variant < static_cast<std::uint8_t>(AtomicOperation::count) && access.element_bytes >= 4,

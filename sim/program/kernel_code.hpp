@@ -95,6 +95,8 @@ struct Instruction {
   std::uint8_t element_bytes = 0;
   AddressSpace space = AddressSpace::generic;
   bool is_volatile = false;
+  // What its type promises of the address. Only the first piece of a long access has it.
+  std::uint8_t alignment = 1;
 
   std::uint32_t detail = 0;
   // Indexes `sites`.

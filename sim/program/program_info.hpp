@@ -18,6 +18,8 @@ struct ArgumentInfo {
   ArgumentKind kind = ArgumentKind::value;
   // Of a value.
   std::uint64_t size = 0;
+  // Of a pointer.
+  std::uint64_t pointee_alignment = 1;
   // Of an image.
   cl_mem_object_type image_type = 0;
   bool is_depth_image = false;
@@ -37,7 +39,11 @@ struct KernelInfo {
   bool offers_argument_info = false;
   // From intel_reqd_sub_group_size. Zero if it takes the device's.
   std::uint32_t required_wave_width = 0;
-  std::string attributes;
+  // Empty, or zeros, if it gives no such hint.
+  std::string vector_type_hint;
+  std::array<std::uint64_t, 3> group_size_hint{};
+  // Those of extensions, as CL_KERNEL_ATTRIBUTES has them.
+  std::string other_attributes;
   // Zeros if any size will do.
   std::array<std::uint64_t, 3> required_group_size{};
   // Of its own variables and those of the kernels that it calls, without the arguments.

@@ -29,9 +29,9 @@ MEMBERS(Digest, low, high)
 
 namespace clmimic::sim {
 
-MEMBERS(ArgumentInfo, kind, size, image_type, is_depth_image, name, type_name, space, access, qualifiers)
-MEMBERS(KernelInfo, name, arguments, offers_argument_info, wave_width, attributes, group_size, local_size, private_size,
-        code)
+MEMBERS(ArgumentInfo, kind, size, alignment, image_type, is_depth_image, name, type_name, space, access, qualifiers)
+MEMBERS(KernelInfo, name, arguments, offers_argument_info, wave_width, type_hint, size_hint, attributes, group_size,
+        local_size, private_size, code)
 MEMBERS(Relocation, offset, size, target, addend)
 MEMBERS(VariableInfo, space, size, alignment, initial_bytes, relocations)
 MEMBERS(SourceFile, name, text)
@@ -48,8 +48,8 @@ MEMBERS(FileQuery, path)
 MEMBERS(FileAnswer, kind, text, device, inode)
 MEMBERS(Dependency, path, state)
 MEMBERS(Compilation, dependencies, outcome)
-MEMBERS(Instruction, opcode, variant, width, element_bytes, space, is_volatile, detail, site, targets, operands,
-        results)
+MEMBERS(Instruction, opcode, variant, width, element_bytes, space, is_volatile, alignment, detail, site, targets,
+        operands, results)
 MEMBERS(Block, parameters, instructions)
 MEMBERS(Input, kind, size, index, bits, value)
 MEMBERS(MemoryObject, kind, space, index, size, alignment, name)

@@ -43,6 +43,14 @@ AddressSpace space_of(const llvm::Value& pointer) {
   return static_cast<AddressSpace>(std::min(number, static_cast<unsigned>(AddressSpace::generic)));
 }
 
+std::uint8_t alignment_of(const llvm::Instruction& access, std::uint64_t element_bytes) {
+  constexpr std::uint64_t greatest = 128;
+  const std::uint64_t alignment = llvm::isa<llvm::LoadInst, llvm::StoreInst>(access)
+                                      ? llvm::getLoadStoreAlignment(const_cast<llvm::Instruction*>(&access)).value()
+                                      : element_bytes;
+  return static_cast<std::uint8_t>(std::min(alignment, greatest));
+}
+
 struct Member {
   llvm::Type* type;
   std::uint64_t offset;
@@ -213,6 +221,7 @@ Instruction Translator::access(Opcode opcode, const llvm::Instruction& source, c
           .element_bytes = static_cast<std::uint8_t>(element_bytes),
           .space = object ? code_.objects[*object].space : space_of(pointer),
           .is_volatile = is_volatile_in_source(source),
+          .alignment = displacement == 0 ? alignment_of(source, element_bytes) : std::uint8_t{1},
           .site = site_of(source),
           .operands = {allocation, builder_.apply(Operation::add, offset, builder_.wide(displacement))}};
 }

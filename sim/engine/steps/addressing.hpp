@@ -48,7 +48,8 @@ constexpr std::uint64_t interleaved(std::uint64_t offset) {
              : object.data;
 }
 
-// Reads or writes `bytes`. If any is out of bounds, that is a fault, and it is skipped or read as zero.
+// Reads or writes `bytes`. If any is out of bounds, that is a fault. One with no memory behind it is
+// skipped or read as zero.
 bool transfer_lane(const Access& access, const Fragment& fragment, const ActiveChunk& chunk, unsigned lane, char* bytes,
                    bool writes);
 

@@ -15,6 +15,12 @@ StepFunction branch_step();
 enum class Transfer : std::uint8_t { load, uniform_load, store };
 StepFunction transfer_step(Transfer transfer, std::size_t element_bytes, std::size_t elements);
 
+// In addressing.cpp. A store that only the first active lane of each wave makes.
+const Step* first_lanes_store_step(const Step* step, Fragment& fragment);
+
+// In alignment.cpp. `detail` is the access that follows.
+const Step* alignment_step(const Step* step, Fragment& fragment);
+
 // In atomics.cpp.
 StepFunction atomic_step(Width width, AtomicOperation operation);
 

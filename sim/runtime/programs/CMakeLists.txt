@@ -8,7 +8,9 @@ target_sources(clmimic-sim PRIVATE
   kernel.cpp
   kernel_calls.cpp
   kernel_findings.cpp
+  kernel_resources.cpp
   launch_calls.cpp
+  launch_settings.cpp
   options.cpp
   program.cpp
   program_calls.cpp

@@ -1,4 +1,7 @@
-// Giving a kernel its arguments. A call that fails leaves the earlier value in place.
+// Giving a kernel its arguments.
+
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "icd/bytes.hpp"
 #include "sim/runtime/api/entry.hpp"
@@ -14,8 +17,31 @@ struct Given {
   const void* value;
 };
 
+// A scalar or a vector, under its own name.
+bool has_built_in_type(const ArgumentInfo& argument) {
+  constexpr std::array<std::string_view, 11> scalars{"char", "uchar", "short", "ushort", "int",   "uint",
+                                                     "long", "ulong", "half",  "float",  "double"};
+  const std::string_view name = argument.type_name;
+  return std::ranges::count(scalars, name.substr(0, name.find_last_not_of("0123456789") + 1)) != 0;
+}
+
+bool is_right_size(const ArgumentInfo& argument, std::size_t size) {
+  const Behaviours& driver = behaviours();
+  const bool is_three_quarters = argument.size % 4 == 0 && size == argument.size / 4 * 3;
+  if (driver.three_element_vector_size == VectorSize::packed && argument.type_name.ends_with('3') &&
+      has_built_in_type(argument)) {
+    return is_three_quarters;
+  }
+  return size == argument.size || (driver.three_element_vector_size == VectorSize::either && is_three_quarters) ||
+         (driver.value_sizes_checked == ValueSizeCheck::too_small && size > argument.size) ||
+         (driver.value_sizes_checked == ValueSizeCheck::built_in_types && !has_built_in_type(argument));
+}
+
 Result<ArgumentValue> read_value(const ArgumentInfo& argument, Given given) {
-  TRY(require(Rule::value_size_matches, given.size == argument.size));
+  if (!is_right_size(argument, given.size)) {
+    TRY(require(Rule::value_given_whatever_size, given.value != nullptr));
+    TRY(refuse(Rule::value_size_matches));
+  }
   TRY(require(Rule::value_given, given.value != nullptr || given.size == 0));
   ValueArgument bytes(static_cast<const char*>(given.value), std::min(given.size, argument.size));
   bytes.resize(argument.size);
@@ -25,7 +51,7 @@ Result<ArgumentValue> read_value(const ArgumentInfo& argument, Given given) {
 Result<ArgumentValue> read_local_size(Given given) {
   TRY(require(Rule::local_argument_has_no_value, given.value == nullptr));
   TRY(require(Rule::local_argument_not_empty, given.size != 0));
-  return LocalArgument{given.size};
+  return LocalArgument{behaviours().local_argument_size_wraps ? static_cast<std::uint32_t>(given.size) : given.size};
 }
 
 // No value at all stands for a null handle.
@@ -34,22 +60,52 @@ Result<const void*> read_handle(Given given) {
   return given.value == nullptr ? nullptr : load<const void*>({static_cast<const char*>(given.value), given.size});
 }
 
-template <typename T>
-Result<Ref<T>> read_object(const Kernel& kernel, Given given) {
-  Ref<T> object = TRY(look_up<T>(TRY(read_handle(given))));
-  TRY(require(Rule::argument_in_context, &object->context() == &kernel.context()));
-  return object;
+// A driver that follows a handle to check it crashes at one that is not.
+bool is_readable(const void* handle) {
+  const auto page_size = static_cast<std::uintptr_t>(getpagesize());
+  unsigned char is_resident = 0;
+  char* page = static_cast<char*>(const_cast<void*>(handle)) - reinterpret_cast<std::uintptr_t>(handle) % page_size;
+  return mincore(page, 1, &is_resident) == 0;
+}
+
+// For a handle that names no living memory object of the right kind.
+Result<ArgumentValue> read_bad_memory(const void* handle, Rule validity, Rule at_launch) {
+  if (state_of(handle, Memory::kinds) == HandleState::dead) {
+    TRY(refuse(Rule::memory_argument_not_released));
+    return BadArgument{Rule::arguments_alive};
+  }
+  TRY(require(Rule::memory_argument_readable, handle == nullptr || is_readable(handle)));
+  TRY(refuse(validity));
+  return BadArgument{at_launch};
 }
 
 Result<ArgumentValue> read_buffer(const Kernel& kernel, Given given) {
-  if (TRY(read_handle(given)) == nullptr) {
-    return SvmArgument{};
+  if (given.value == nullptr && given.size != sizeof(void*)) {
+    TRY(refuse(Rule::null_buffer_size_matches));
+    return given.size == 0 ? ArgumentValue(NullArgument{}) : BadArgument{Rule::launched_buffer_not_local};
   }
-  return WeakRef<Buffer>(*TRY(read_object<Buffer>(kernel, given)));
+  const void* handle = TRY(read_handle(given));
+  if (handle == nullptr) {
+    return NullArgument{};
+  }
+  const Ref<Memory> memory = find_object<Memory>(handle);
+  if (!memory) {
+    return read_bad_memory(handle, Rule::buffer_argument_valid, Rule::launched_buffer_valid);
+  }
+  const bool is_buffer = memory->type() == CL_MEM_OBJECT_BUFFER;
+  TRY(require(Rule::buffer_argument_not_image, is_buffer));
+  TRY(require(Rule::argument_in_context, &memory->context() == &kernel.context()));
+  return is_buffer ? ArgumentValue(WeakRef<Buffer>(static_cast<const Buffer&>(*memory))) : WeakRef<Memory>(*memory);
 }
 
 Result<ArgumentValue> read_image(const Kernel& kernel, const ArgumentInfo& argument, Given given) {
-  const Ref<Image> image = TRY(read_object<Image>(kernel, given));
+  const void* handle = TRY(read_handle(given));
+  TRY(require(Rule::image_argument_given, given.value != nullptr));
+  const Ref<Image> image = find_object<Image>(handle);
+  if (!image) {
+    return read_bad_memory(handle, Rule::image_argument_valid, Rule::launched_image_valid);
+  }
+  TRY(require(Rule::argument_in_context, &image->context() == &kernel.context()));
   TRY(require(Rule::image_argument_type_matches,
               image->type() == argument.image_type &&
                   (!argument.is_depth_image || image->format().image_channel_order == CL_DEPTH)));
@@ -58,6 +114,20 @@ Result<ArgumentValue> read_image(const Kernel& kernel, const ArgumentInfo& argum
   const cl_mem_flags forbidden = (reads ? CL_MEM_WRITE_ONLY : 0) | (writes ? CL_MEM_READ_ONLY : 0);
   TRY(require(Rule::image_argument_access_allowed, (image->flags() & forbidden) == 0));
   return WeakRef<Image>(*image);
+}
+
+Result<ArgumentValue> read_sampler(const Kernel& kernel, Given given) {
+  const void* handle = TRY(read_handle(given));
+  TRY(require(Rule::sampler_argument_given, given.value != nullptr));
+  if (const Ref<Sampler> sampler = find_object<Sampler>(handle)) {
+    TRY(require(Rule::sampler_argument_in_context, &sampler->context() == &kernel.context()));
+    return ValueArgument(bytes_of(sampler->bits()));
+  }
+  const bool can_be_followed = is_readable(handle);
+  TRY(require(Rule::sampler_argument_readable, handle == nullptr || can_be_followed));
+  TRY(refuse(Rule::sampler_argument_valid));
+  return can_be_followed ? ArgumentValue(ValueArgument(bytes_of(std::uint32_t{0})))
+                         : BadArgument{Rule::launched_sampler_valid};
 }
 
 Result<ArgumentValue> read_argument(const Kernel& kernel, const ArgumentInfo& argument, Given given) {
@@ -73,13 +143,19 @@ Result<ArgumentValue> read_argument(const Kernel& kernel, const ArgumentInfo& ar
     case ArgumentKind::sampler:
       break;
   }
-  return ValueArgument(bytes_of(TRY(read_object<Sampler>(kernel, given))->bits()));
+  return read_sampler(kernel, given);
 }
 
 Status set_argument(Kernel& kernel, cl_uint index, std::size_t size, const void* value) {
+  TRY(require(Rule::argument_index_not_negative, index <= INT32_MAX));
   TRY(require(Rule::argument_index_valid, index < kernel.info().arguments.size()));
-  kernel.set_argument(index, TRY(read_argument(kernel, kernel.info().arguments[index], {size, value})));
-  return {};
+  Result<ArgumentValue> read = read_argument(kernel, kernel.info().arguments[index], {size, value});
+  if (read.ok()) {
+    kernel.set_argument(index, std::move(read.value()));
+  } else if (behaviours().failed_call_unsets_argument) {
+    kernel.set_argument(index, UnsetArgument{});
+  }
+  return read.status();
 }
 
 Status require_svm(const Kernel& kernel) {
@@ -89,23 +165,43 @@ Status require_svm(const Kernel& kernel) {
 Status set_svm_argument(Kernel& kernel, cl_uint index, const void* pointer) {
   TRY(require_svm(kernel));
   TRY(require(Rule::argument_index_valid, index < kernel.info().arguments.size()));
-  TRY(require(Rule::svm_argument_is_pointer, kernel.info().arguments[index].kind == ArgumentKind::buffer));
+  if (kernel.info().arguments[index].kind != ArgumentKind::buffer) {
+    TRY(refuse(Rule::svm_argument_is_pointer));
+    return set_argument(kernel, index, sizeof pointer, static_cast<const void*>(&pointer));
+  }
   kernel.set_argument(index, SvmArgument{pointer});
+  return {};
+}
+
+Status check_execution_pointers(const Kernel& kernel, std::size_t size, const void* value) {
+  TRY(require_svm(kernel));
+  if (size == 0) {
+    return refuse(value == nullptr ? Rule::execution_pointers_given : Rule::execution_pointers_not_empty);
+  }
+  TRY(require(Rule::execution_info_given, value != nullptr));
+  TRY(require(Rule::execution_pointers_whole, size % sizeof(void*) == 0));
+  const std::string_view pointers(static_cast<const char*>(value), value == nullptr ? 0 : size);
+  for (std::size_t index = 0; index < pointers.size() / sizeof(void*); ++index) {
+    TRY(require(Rule::execution_pointers_allocated,
+                kernel.context().find_svm(load<const void*>(pointers, index)) != nullptr));
+  }
   return {};
 }
 
 // A kernel can reach every SVM allocation of its context, so there is nothing to remember.
 Status set_execution_info(Kernel& kernel, cl_kernel_exec_info name, std::size_t size, const void* value) {
-  TRY(require(Rule::execution_info_valid,
-              name == CL_KERNEL_EXEC_INFO_SVM_PTRS || name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM));
   if (name == CL_KERNEL_EXEC_INFO_SVM_PTRS) {
-    TRY(require_svm(kernel));
-    return require(Rule::execution_info_valid, size % sizeof(void*) == 0 && (value != nullptr || size == 0));
+    return check_execution_pointers(kernel, size, value);
   }
-  TRY(require(Rule::execution_info_valid, size == sizeof(cl_bool) && value != nullptr));
+  if (name != CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM) {
+    return refuse(Rule::execution_info_known);
+  }
+  TRY(require(Rule::execution_info_given, value != nullptr));
+  TRY(require(Rule::execution_flag_size_matches, size == sizeof(cl_bool)));
+  const bool is_on = value != nullptr && size >= sizeof(cl_bool) &&
+                     load<cl_bool>({static_cast<const char*>(value), sizeof(cl_bool)}) != CL_FALSE;
   const auto has_system_svm = [](const Device& device) { return device.svm() & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM; };
-  return require(Rule::system_svm_supported, load<cl_bool>({static_cast<const char*>(value), size}) == CL_FALSE ||
-                                                 kernel.context().any_device(has_system_svm));
+  return require(Rule::system_svm_supported, !is_on || kernel.context().any_device(has_system_svm));
 }
 
 }  // namespace

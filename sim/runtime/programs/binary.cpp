@@ -82,16 +82,28 @@ const std::string& Binary::bytes() const {
                           : *bytes_.offer(std::make_unique<std::string>(seal(stamp_of(device_), encode(info_))));
 }
 
+std::uint32_t Binary::wave_width(const KernelInfo& kernel) const {
+  if (kernel.required_wave_width != 0) {
+    return kernel.required_wave_width;
+  }
+  const Number most_bytes = behaviours().narrower_waves_above;
+  const bool is_narrower = most_bytes > 0 && std::cmp_greater(kernel.private_memory_size, most_bytes);
+  return is_narrower ? std::max(device_.wave_width / 2, 1U) : device_.wave_width;
+}
+
 const Executable& Binary::executable(const KernelInfo& kernel, bool has_wide_ids) const {
   const Lazy<Executable>& executable = executables_[&kernel - info_.kernels.data()][has_wide_ids ? 1 : 0];
   if (const Executable* known = executable.get()) {
     return *known;
   }
-  if (!kernel.code.empty() && !has_wide_ids) {
+  // The compiler sees to a width that the kernel requires.
+  const std::uint32_t width = kernel.required_wave_width != 0 ? device_.wave_width : wave_width(kernel);
+  if (!kernel.code.empty() && !has_wide_ids && width == device_.wave_width) {
     return *executable.offer(std::make_unique<Executable>(kernel.code));
   }
   LoweringOptions options = lowering_options_of(device_);
   options.has_wide_ids = has_wide_ids;
+  options.wave_width = width;
   const Outcome outcome = run_compiler(LowerRequest{options, bitcode_digest_, kernel.name}, info_.bitcode);
   if (!outcome.has_succeeded) {
     const std::string_view reason(outcome.log.data(), outcome.log.find_last_not_of('\n') + 1);

@@ -58,6 +58,7 @@ class Binary {
   // For CL_PROGRAM_BINARIES.
   [[nodiscard]] const std::string& bytes() const;
 
+  [[nodiscard]] std::uint32_t wave_width(const KernelInfo& kernel) const;
   // `kernel` is one of this binary's. Throws a Failure that says why it can't be run.
   [[nodiscard]] const Executable& executable(const KernelInfo& kernel, bool has_wide_ids) const;
   // For Launch::variables. They get their memory and initial values at the first launch.

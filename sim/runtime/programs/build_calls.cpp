@@ -44,6 +44,7 @@ Status run_builds(Program& program, const std::vector<Ref<Device>>& devices, con
   Status first_error;
   for (const std::size_t place : places) {
     Build build = *program.build(place);
+    build.has_options = options != nullptr;
     Status status;
     try {
       status = step(*program.devices()[place], build);

@@ -1,6 +1,6 @@
 #include "sim/runtime/programs/kernel.hpp"
 
-#include "sim/runtime/core/regions.hpp"
+#include "sim/runtime/programs/kernel_resources.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -13,35 +13,6 @@ bool takes_the_same(const ArgumentInfo& one, const ArgumentInfo& other) {
   return essence(one) == essence(other);
 }
 
-// The query that limits how many arguments like this one a kernel may have, or zero.
-cl_device_info limit_on(const ArgumentInfo& argument) {
-  if (argument.kind == ArgumentKind::sampler) {
-    return CL_DEVICE_MAX_SAMPLERS;
-  }
-  switch (argument.access) {
-    case CL_KERNEL_ARG_ACCESS_READ_ONLY:
-      return CL_DEVICE_MAX_READ_IMAGE_ARGS;
-    case CL_KERNEL_ARG_ACCESS_WRITE_ONLY:
-      return CL_DEVICE_MAX_WRITE_IMAGE_ARGS;
-    case CL_KERNEL_ARG_ACCESS_READ_WRITE:
-      return CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS;
-    default:
-      return argument.space == AddressSpace::constant ? CL_DEVICE_MAX_CONSTANT_ARGS : 0;
-  }
-}
-
-bool fits(const KernelInfo& kernel, const DeviceProfile& device) {
-  const std::uint64_t pointer_size = device.number(CL_DEVICE_ADDRESS_BITS) / 8;
-  std::map<cl_device_info, std::uint64_t> used;
-  for (const ArgumentInfo& argument : kernel.arguments) {
-    used[CL_DEVICE_MAX_PARAMETER_SIZE] += argument.kind == ArgumentKind::value ? argument.size : pointer_size;
-    if (const cl_device_info limit = limit_on(argument)) {
-      ++used[limit];
-    }
-  }
-  return std::ranges::all_of(used, [&](const auto& use) { return use.second <= device.number(use.first); });
-}
-
 }  // namespace
 
 Result<Ref<Kernel>> Kernel::create(Program& program, std::string_view name) {
@@ -52,7 +23,7 @@ Result<Ref<Kernel>> Kernel::create(Program& program, std::string_view name) {
     built.binary = program.executable_for(*device);
     built.info = built.binary ? built.binary->find_kernel(name) : nullptr;
     if (built.info != nullptr) {
-      built.fits_device = fits(*built.info, device->profile());
+      built.fits_device = arguments_fit(*built.info, device->profile());
       info = built.info;
     }
   }
@@ -61,6 +32,8 @@ Result<Ref<Kernel>> Kernel::create(Program& program, std::string_view name) {
     TRY(require(Rule::kernel_same_on_all_devices,
                 !built.binary || (built.info != nullptr &&
                                   std::ranges::equal(built.info->arguments, info->arguments, takes_the_same))));
+    TRY(require(Rule::kernel_local_memory_fits,
+                !built.binary || built.info->local_memory_size <= built.binary->limits().local_memory));
   }
   return make_object<Kernel>(program, std::move(on_devices), *info);
 }
@@ -88,17 +61,6 @@ Result<const KernelOnDevice*> Kernel::on(const Device& device, Rule membership) 
 void Kernel::set_argument(std::size_t index, ArgumentValue value) {
   const std::lock_guard lock(mutex_);
   arguments_[index] = std::move(value);
-}
-
-std::uint64_t Kernel::local_memory_size(const KernelOnDevice& built) const {
-  const std::lock_guard lock(mutex_);
-  std::uint64_t total = built.info->local_memory_size;
-  for (const ArgumentValue& argument : arguments_) {
-    if (const auto* local = std::get_if<LocalArgument>(&argument)) {
-      total = saturated_sum(total, local->size);
-    }
-  }
-  return total;
 }
 
 }  // namespace clmimic::sim

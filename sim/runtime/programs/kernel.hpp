@@ -1,6 +1,7 @@
 // A kernel, and the arguments that it has been given.
 #pragma once
 
+#include <algorithm>
 #include <mutex>
 #include <variant>
 
@@ -11,26 +12,33 @@ namespace clmimic::sim {
 
 struct UnsetArgument {};
 
-// A null pointer too.
+struct NullArgument {};
+
 struct SvmArgument {
   const void* pointer = nullptr;
 };
 
-// A kernel keeps no object alive. A sampler has already become a value.
-using ArgumentValue =
-    std::variant<UnsetArgument, ValueArgument, LocalArgument, SvmArgument, WeakRef<Buffer>, WeakRef<Image>>;
+// What clSetKernelArg should have refused. A launch with it breaks the rule, which is a GUARD.
+struct BadArgument {
+  Rule rule;
+};
+
+// A kernel keeps no object alive. A sampler has already become a value. Memory is an image that stands for a buffer.
+using ArgumentValue = std::variant<UnsetArgument, ValueArgument, LocalArgument, NullArgument, SvmArgument, BadArgument,
+                                   WeakRef<Buffer>, WeakRef<Image>, WeakRef<Memory>>;
 
 // A kernel as it was built for one device.
 struct KernelOnDevice {
   // Null if the program has no executable for the device, and then nothing else here means anything.
   std::shared_ptr<const Binary> binary;
   const KernelInfo* info = nullptr;
-  // Whether the device allows that many images, samplers, constant pointers and bytes of arguments.
+  // From arguments_fit.
   bool fits_device = false;
 
   [[nodiscard]] bool requires_group_size() const { return info->required_group_size[0] != 0; }
-  [[nodiscard]] std::uint32_t wave_width() const {
-    return info->required_wave_width != 0 ? info->required_wave_width : binary->device().wave_width;
+  [[nodiscard]] std::uint32_t wave_width() const { return binary->wave_width(*info); }
+  [[nodiscard]] bool has_local_parameter() const {
+    return std::ranges::count(info->arguments, ArgumentKind::local, &ArgumentInfo::kind) != 0;
   }
 };
 
@@ -56,8 +64,6 @@ class Kernel : public ObjectOf<cl_kernel, kernel_handle, Rule::kernel_valid> {
     const std::lock_guard lock(mutex_);
     return read(arguments_);
   }
-  // Its variables' and its arguments'.
-  [[nodiscard]] std::uint64_t local_memory_size(const KernelOnDevice& built) const;
 
  private:
   Ref<Program> program_;

@@ -4,33 +4,43 @@
 
 #include "icd/report.hpp"
 #include "sim/runtime/api/entry.hpp"
+#include "sim/runtime/core/device_faults.hpp"
 #include "sim/runtime/core/regions.hpp"
 #include "sim/runtime/programs/entries.hpp"
 #include "sim/runtime/programs/kernel_findings.hpp"
+#include "sim/runtime/programs/kernel_resources.hpp"
+#include "sim/runtime/programs/launch_settings.hpp"
 #include "sim/runtime/programs/range.hpp"
+#include "sim/vendor/local_size.hpp"
 
 namespace clmimic::sim {
 namespace {
+
+// Only if its bytes lie within the parent's.
+void open_to_parent(Allocation& part, const Memory& parent) {
+  const std::uint64_t before = to_word(part.data) - to_word(parent.data());
+  if (before <= parent.size() && part.size <= parent.size() - before) {
+    part.room_before = before;
+    part.room_after = parent.size() - before - part.size;
+  }
+}
 
 // The command's work. It owns all that the kernel may touch, so the program may release any of that at once.
 class PendingLaunch {
  public:
   PendingLaunch(const KernelOnDevice& kernel, Queue& queue)
       : binary_(kernel.binary), kernel_(kernel.info), context_(&queue.context()), device_(queue.device()) {
-    launch_.has_lock_step_waves = binary_->device().has_lock_step_waves;
-    launch_.flushes_denormals = binary_->info().flushes_denormals;
-    launch_.printf_limit = binary_->limits().printf_bytes;
+    apply_settings(launch_, kernel);
   }
 
   Status take_arguments(const std::vector<ArgumentValue>& values) {
     launch_.arguments.reserve(values.size());
     memory_.reserve(values.size());
-    local_memory_size_ = kernel_->local_memory_size;
     for (const ArgumentValue& value : values) {
-      const AddressSpace space = kernel_->arguments[launch_.arguments.size()].space;
-      TRY(std::visit([&](const auto& particular) { return take(particular, space); }, value));
+      const ArgumentInfo& parameter = kernel_->arguments[launch_.arguments.size()];
+      TRY(std::visit([&](const auto& particular) { return take(particular, parameter); }, value));
     }
-    return require(Rule::local_memory_fits, local_memory_size_ <= binary_->limits().local_memory);
+    return {};
   }
 
   Status prepare(const Range& range) {
@@ -41,6 +51,9 @@ class PendingLaunch {
   }
 
   Result<Nanoseconds> operator()() {
+    if (!volume_of(launch_.range.global_size)) {
+      throw Failure("the simulator's ranges have fewer than 2^64 work-items");
+    }
     Reachable reachable;
     launch_.list_reachable = [&] {
       reachable = context_->reachable();
@@ -52,54 +65,68 @@ class PendingLaunch {
       std::fwrite(result.printed.data(), 1, result.printed.size(), stdout);
       std::fflush(stdout);
     }
+    if (has_system_pointer_ && !result.findings.empty()) {
+      throw Failure("fine-grained system SVM is not simulated");
+    }
     for (const KernelFinding& finding : result.findings) {
       report_kernel_finding(finding, *kernel_, binary_->info());
+    }
+    if (result.fault) {
+      return device_fault(*result.fault);
     }
     return device_->time_to_compute(result.work);
   }
 
  private:
-  static Status take(UnsetArgument /*nothing*/, AddressSpace /*space*/) { return refuse(Rule::arguments_set); }
-
-  Status take(const ValueArgument& value, AddressSpace /*space*/) {
-    launch_.arguments.emplace_back(value);
-    return {};
+  static Status take(UnsetArgument /*nothing*/, const ArgumentInfo& parameter) {
+    return refuse(parameter.kind == ArgumentKind::sampler ? Rule::sampler_arguments_set : Rule::arguments_set);
   }
 
-  Status take(LocalArgument local, AddressSpace /*space*/) {
-    local_memory_size_ = saturated_sum(local_memory_size_, local.size);
-    launch_.arguments.emplace_back(local);
-    return {};
-  }
+  static Status take(BadArgument bad, const ArgumentInfo& /*parameter*/) { return refuse(bad.rule); }
 
-  Status take(const WeakRef<Buffer>& given, AddressSpace space) {
+  Status take(const ValueArgument& value, const ArgumentInfo& /*parameter*/) { return add(value); }
+  Status take(LocalArgument local, const ArgumentInfo& /*parameter*/) { return add(local); }
+  Status take(NullArgument /*null*/, const ArgumentInfo& /*parameter*/) { return add(PointerArgument{}); }
+
+  Status take(const WeakRef<Buffer>& given, const ArgumentInfo& parameter) {
     const Buffer& buffer = *TRY(hold(given));
     TRY(require(Rule::sub_buffer_aligned_for_queue, buffer.is_aligned_for(*device_)));
-    launch_.arguments.emplace_back(buffer.as_argument(space));
-    return {};
+    PointerArgument pointer = buffer.as_argument(parameter.space);
+    if (const Memory* parent = buffer.parent(); parent != nullptr && behaviours().overruns_reach_parent) {
+      open_to_parent(pointer.allocation, *parent);
+    }
+    return add(pointer);
   }
 
-  Status take(const WeakRef<Image>& given, AddressSpace /*space*/) {
+  Status take(const WeakRef<Memory>& given, const ArgumentInfo& parameter) {
+    return add(PointerArgument{TRY(hold(given))->storage().allocation(parameter.space)});
+  }
+
+  Status take(const WeakRef<Image>& given, const ArgumentInfo& /*parameter*/) {
     const Image& image = *TRY(hold(given));
     TRY(check_usable(image, *device_));
-    launch_.arguments.emplace_back(image.view());
-    return {};
+    return add(image.view());
   }
 
-  Status take(SvmArgument given, AddressSpace space) {
-    PointerArgument argument;
-    if (given.pointer != nullptr) {
-      TRY(require(Rule::svm_supported, device_->svm() != 0));
-      if (std::shared_ptr<const SvmAllocation> svm = context_->find_svm(given.pointer)) {
-        argument = {svm->allocation(space), svm->offset_of(given.pointer)};
-        svm_.push_back(std::move(svm));
-      } else if ((device_->svm() & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0) {
-        throw Failure("fine-grained system SVM is not simulated");
-      } else {
-        TRY(refuse(Rule::system_svm_supported));
-      }
+  Status take(SvmArgument given, const ArgumentInfo& parameter) {
+    if (given.pointer == nullptr) {
+      TRY(refuse(Rule::launched_svm_not_null));
+      return add(PointerArgument{});
     }
-    launch_.arguments.emplace_back(argument);
+    TRY(require(Rule::svm_supported, device_->svm() != 0));
+    if (std::shared_ptr<const SvmAllocation> svm = context_->find_svm(given.pointer)) {
+      const SvmAllocation& held = *svm_.emplace_back(std::move(svm));
+      return add(PointerArgument{held.allocation(parameter.space), held.offset_of(given.pointer)});
+    }
+    has_system_pointer_ = (device_->svm() & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0;
+    TRY(require(Rule::launched_svm_allocated, has_system_pointer_));
+    // The kernel gets the address, and none of the memory.
+    return add(PointerArgument{
+        {static_cast<char*>(const_cast<void*>(given.pointer)), 0, to_word(given.pointer), parameter.space}});
+  }
+
+  Status add(Argument argument) {
+    launch_.arguments.push_back(std::move(argument));
     return {};
   }
 
@@ -120,18 +147,40 @@ class PendingLaunch {
   Ref<Device> device_;
   std::vector<Ref<Memory>> memory_;
   std::vector<std::shared_ptr<const SvmAllocation>> svm_;
-  std::uint64_t local_memory_size_ = 0;
+  bool has_system_pointer_ = false;
   Launch launch_;
 };
+
+Status check_memory(const KernelOnDevice& kernel, const std::vector<ArgumentValue>& arguments) {
+  const Behaviours& driver = behaviours();
+  const std::uint64_t room = kernel.binary->limits().local_memory + std::max<Number>(driver.spare_local_memory, 0);
+  if (local_memory_size(*kernel.binary, *kernel.info, arguments) > room) {
+    TRY(refuse(kernel.has_local_parameter() ? Rule::local_memory_fits : Rule::launched_local_variables_fit));
+  }
+  const auto is_within = [&](Number limit) {
+    return limit <= 0 || std::cmp_less_equal(private_memory_size(*kernel.binary, *kernel.info), limit);
+  };
+  TRY(require(Rule::private_memory_fits, is_within(driver.private_memory_limit)));
+  return require(Rule::private_memory_allocated, is_within(driver.allocatable_private_memory));
+}
 
 Status launch(Queue& queue, const Kernel& kernel, cl_command_type type, const GivenRange& given,
               const EventArguments& events) {
   TRY(require(Rule::kernel_in_context, &kernel.context() == &queue.context()));
   const KernelOnDevice& built = *TRY(kernel.on(queue.device(), Rule::program_executable));
+  TRY(require(Rule::work_dimensions_valid,
+              given.dimensions >= 1 && given.dimensions <= built.binary->limits().dimensions));
+  const bool is_range_first = behaviours().range_checked_before_arguments;
+  std::optional<Range> range = is_range_first ? TRY(read_range(given, built, queue.device())) : std::nullopt;
   PendingLaunch pending(built, queue);
-  TRY(kernel.with_arguments([&](const std::vector<ArgumentValue>& values) { return pending.take_arguments(values); }));
+  TRY(kernel.with_arguments([&](const std::vector<ArgumentValue>& values) {
+    TRY(pending.take_arguments(values));
+    return check_memory(built, values);
+  }));
   TRY(require(Rule::arguments_within_limits, built.fits_device));
-  const std::optional<Range> range = TRY(read_range(given, built));
+  if (!is_range_first) {
+    range = TRY(read_range(given, built, queue.device()));
+  }
   if (!range) {
     return enqueue(queue, type, events, [] { return Nanoseconds{0}; });
   }
@@ -150,7 +199,8 @@ Status enqueue_range(Queue& queue, Kernel& kernel, cl_uint dimensions, const std
 
 Status enqueue_task(Queue& queue, Kernel& kernel, EventArguments events) {
   constexpr std::size_t one = 1;
-  return launch(queue, kernel, CL_COMMAND_TASK, {1, nullptr, &one, &one}, events);
+  return launch(queue, kernel, behaviours().task_is_range_command ? CL_COMMAND_NDRANGE_KERNEL : CL_COMMAND_TASK,
+                {1, nullptr, &one, &one}, events);
 }
 
 }  // namespace

@@ -14,6 +14,8 @@ struct Build {
   std::string options = {};
   std::string log = {};
   std::shared_ptr<const Binary> binary = {};
+  // False if the call had a null pointer for them.
+  bool has_options = false;
 
   [[nodiscard]] cl_program_binary_type type() const {
     return binary ? binary->info().type : CL_PROGRAM_BINARY_TYPE_NONE;

@@ -1,43 +1,26 @@
 #include "sim/runtime/programs/range.hpp"
 
-#include "sim/engine/lanes.hpp"
+#include "sim/runtime/programs/kernel_resources.hpp"
+#include "sim/vendor/local_size.hpp"
 
 namespace clmimic::sim {
 namespace {
 
-// The engine is quickest with groups of about this size.
-constexpr std::uint64_t preferred_group_size = 256;
-
-// Nothing if it overflows.
-std::optional<std::uint64_t> volume_of(const Size3& sides) {
-  std::uint64_t volume = 1;
-  for (const std::uint64_t side : sides) {
-    if (__builtin_mul_overflow(volume, side, &volume)) {
-      return std::nullopt;
-    }
+Size3 pick_local_size(const Size3& global, const KernelOnDevice& kernel, const Device& device) {
+  const LaunchLimits& limits = kernel.binary->limits();
+  const Behaviours& driver = behaviours();
+  // That strategy has its own aim, and goes beyond what the kernel is said to allow.
+  const bool can_pass_kernel_limit = driver.local_size_strategy == LocalSizeStrategy::one_row;
+  LocalSizeFacts facts{
+      .global = global,
+      .group_limit = std::max<std::uint64_t>(can_pass_kernel_limit ? limits.group_size : kernel_group_limit(kernel), 1),
+      .side_limits = limits.group_sides,
+      .compute_units = std::max(device.compute_units(), 1U),
+      .hint = kernel.info->group_size_hint};
+  if (driver.local_size_strategy == LocalSizeStrategy::balanced) {
+    facts.is_vectorized = kernel.binary->executable(*kernel.info, false).summary().has_varying_access;
   }
-  return volume;
-}
-
-std::uint64_t greatest_divisor(std::uint64_t number, std::uint64_t limit) {
-  std::uint64_t divisor = std::max<std::uint64_t>(std::min(number, limit), 1);
-  while (number % divisor != 0) {
-    --divisor;
-  }
-  return divisor;
-}
-
-// Always a size that divides the range. Rows of whole chunks make neighbouring lanes touch neighbouring memory.
-Size3 choose_local_size(const Size3& global, const LaunchLimits& limits) {
-  Size3 local;
-  std::uint64_t room = std::min(preferred_group_size, limits.group_size);
-  for (std::size_t axis = 0; axis < local.size(); ++axis) {
-    const std::uint64_t limit = std::min(room, limits.group_sides[axis]);
-    const std::uint64_t unit = axis == 0 && global[0] % chunk_lanes == 0 && limit >= chunk_lanes ? chunk_lanes : 1;
-    local[axis] = unit * greatest_divisor(global[axis] / unit, limit / unit);
-    room /= local[axis];
-  }
-  return local;
+  return choose_local_size(driver, facts);
 }
 
 Status check_global_size(const Range& range, const LaunchLimits& limits) {
@@ -49,53 +32,90 @@ Status check_global_size(const Range& range, const LaunchLimits& limits) {
   return {};
 }
 
+Status check_required_size(const Range& range, const KernelOnDevice& kernel) {
+  for (std::size_t axis = 0; axis < range.local_size.size() && kernel.requires_group_size(); ++axis) {
+    TRY(require(axis < range.dimensions ? Rule::group_as_required : Rule::required_group_within_dimensions,
+                range.local_size[axis] == kernel.info->required_group_size[axis]));
+  }
+  return {};
+}
+
+Status check_sides(const Range& range, const LaunchLimits& limits) {
+  return require(Rule::group_sides_within_limits,
+                 std::ranges::equal(std::span(range.local_size).first(range.dimensions),
+                                    std::span(limits.group_sides).first(range.dimensions), std::less_equal()));
+}
+
+// A side of zero that the driver lets pass becomes one.
 Status check_local_size(Range& range, const KernelOnDevice& kernel) {
   const LaunchLimits& limits = kernel.binary->limits();
-  TRY(require(Rule::group_as_required,
-              !kernel.requires_group_size() || range.local_size == kernel.info->required_group_size));
-  for (std::size_t axis = 0; axis < range.dimensions; ++axis) {
-    TRY(require(Rule::group_not_empty, range.local_size[axis] != 0));
-    TRY(require(Rule::group_sides_within_limits, range.local_size[axis] <= limits.group_sides[axis]));
-    range.local_size[axis] = std::max<std::uint64_t>(range.local_size[axis], 1);
+  TRY(require(Rule::group_not_empty, std::ranges::count(range.local_size, 0) == 0));
+  TRY(check_required_size(range, kernel));
+  std::ranges::replace(range.local_size, 0, 1);
+  if (!behaviours().group_sides_checked_last) {
+    TRY(check_sides(range, limits));
   }
-  TRY(require(Rule::group_within_limit, volume_of(range.local_size).value_or(UINT64_MAX) <= limits.group_size));
+  const std::uint64_t size = volume_of(range.local_size).value_or(UINT64_MAX);
+  TRY(require(Rule::group_within_limit, size <= device_group_limit(kernel)));
+  TRY(require(Rule::group_within_kernel_limit, size <= kernel_group_limit(kernel)));
   if (kernel.binary->info().needs_uniform_groups || !limits.allows_uneven_groups) {
     for (std::size_t axis = 0; axis < range.dimensions; ++axis) {
       TRY(require(Rule::group_divides_range, range.global_size[axis] % range.local_size[axis] == 0));
     }
   }
-  return {};
+  return behaviours().group_sides_checked_last ? check_sides(range, limits) : Status();
+}
+
+Status settle_local_size(Range& range, const std::size_t* given, const KernelOnDevice& kernel, const Device& device) {
+  if (given != nullptr) {
+    std::copy_n(given, range.dimensions, range.local_size.begin());
+    return check_local_size(range, kernel);
+  }
+  if (!kernel.requires_group_size()) {
+    range.local_size = pick_local_size(range.global_size, kernel, device);
+    return {};
+  }
+  TRY(refuse(kernel.binary->limits().version >= 300 ? Rule::required_group_size_still_given
+                                                    : Rule::required_group_size_given));
+  std::copy_n(kernel.info->required_group_size.begin(), range.dimensions, range.local_size.begin());
+  TRY(require(Rule::group_as_required, range.local_size == kernel.info->required_group_size));
+  return check_local_size(range, kernel);
+}
+
+const std::size_t* local_size_in(const GivenRange& given) {
+  const bool stands_for_null = behaviours().zero_local_size_means_null && given.local_size != nullptr &&
+                               std::count(given.local_size, given.local_size + given.dimensions, 0) == given.dimensions;
+  return stands_for_null ? nullptr : given.local_size;
 }
 
 }  // namespace
 
-Result<std::optional<Range>> read_range(const GivenRange& given, const KernelOnDevice& kernel) {
+Result<std::optional<Range>> read_range(const GivenRange& given, const KernelOnDevice& kernel, const Device& device) {
   const LaunchLimits& limits = kernel.binary->limits();
-  TRY(require(Rule::work_dimensions_valid, given.dimensions >= 1 && given.dimensions <= limits.dimensions));
   TRY(require(Rule::range_offset_supported, given.offset == nullptr || limits.version >= 110));
-  if (given.global_size == nullptr || std::count(given.global_size, given.global_size + given.dimensions, 0) != 0) {
+  const std::size_t* local_size = local_size_in(given);
+  Range range{.dimensions = given.dimensions, .global_size = {0, 1, 1}};
+  if (given.global_size != nullptr) {
+    std::copy_n(given.global_size, given.dimensions, range.global_size.begin());
+  }
+  if (std::ranges::count(range.global_size, 0) != 0) {
     TRY(require(Rule::range_not_empty, limits.version >= 210));
+    if (behaviours().empty_range_checks_group && local_size != nullptr && given.global_size != nullptr) {
+      TRY(settle_local_size(range, local_size, kernel, device));
+    }
     return std::optional<Range>();
   }
 
-  Range range{.dimensions = given.dimensions};
-  std::copy_n(given.global_size, given.dimensions, range.global_size.begin());
   if (given.offset != nullptr) {
     std::copy_n(given.offset, given.dimensions, range.offset.begin());
   }
   TRY(check_global_size(range, limits));
-
-  if (given.local_size == nullptr && !kernel.requires_group_size()) {
-    range.local_size = choose_local_size(range.global_size, limits);
-    return range;
+  TRY(settle_local_size(range, local_size, kernel, device));
+  if (behaviours().offsets_are_signed_32_bits) {
+    for (std::uint64_t& offset : range.offset) {
+      offset = static_cast<std::int32_t>(offset);
+    }
   }
-  if (given.local_size != nullptr) {
-    std::copy_n(given.local_size, given.dimensions, range.local_size.begin());
-  } else {
-    TRY(require(Rule::required_group_size_given, limits.version >= 300));
-    std::copy_n(kernel.info->required_group_size.begin(), given.dimensions, range.local_size.begin());
-  }
-  TRY(check_local_size(range, kernel));
   return range;
 }
 

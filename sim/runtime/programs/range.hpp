@@ -12,7 +12,8 @@ struct GivenRange {
   const std::size_t* local_size;
 };
 
-// Checks the range, and chooses a local size if none was given. Nothing if the range has no work-items.
-Result<std::optional<Range>> read_range(const GivenRange& given, const KernelOnDevice& kernel);
+// The dimensions must be valid. Checks the rest, and chooses a local size if none was given. Nothing if the range has
+// no work-items.
+Result<std::optional<Range>> read_range(const GivenRange& given, const KernelOnDevice& kernel, const Device& device);
 
 }  // namespace clmimic::sim

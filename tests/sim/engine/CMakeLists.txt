@@ -1,4 +1,4 @@
-clmimic_add_simulator_test(engine-tests bounds_test.cpp language_test.cpp scheduling_test.cpp)
+clmimic_add_simulator_test(engine-tests bounds_test.cpp fault_test.cpp language_test.cpp scheduling_test.cpp)
 
 # The engine must give the same results with every instruction set.
 foreach(limit none sse4 avx2)

@@ -1,6 +1,8 @@
 // For kernels of the form `kernel void run(global uint* out, ...)`.
 #pragma once
 
+#include <iostream>
+
 #include "tests/sim/support/simulator.hpp"
 
 namespace simtest {
@@ -40,6 +42,22 @@ Words run_kernel(const Rig& rig, const std::string& source, const Shape& shape, 
 // `i` is the global id, and `l` the local one.
 inline std::string with_body(const std::string& body) {
   return "kernel void run(global uint* out) {\n  uint i = get_global_id(0), l = get_local_id(0);\n" + body + "\n}";
+}
+
+// For a death test. Runs one work-item with 64 words of output, and prints "it faulted", or "it gave" and the first.
+inline void tell_outcome(const std::string& profile, const std::string& body) {
+  use_profile(profile);
+  const Rig rig;
+  const Mem out = rig.buffer_of(Words(64));
+  const Kernel kernel = rig.kernel(with_body(body), "run");
+  set_arguments(kernel, out);
+  cl_event event = nullptr;
+  CALL(clEnqueueTask, rig.queue, kernel, 0, nullptr, &event);
+  if (clWaitForEvents(1, &event) != CL_SUCCESS) {
+    std::cerr << "it faulted\n";
+  } else {
+    std::cerr << "it gave " << rig.read<cl_uint>(out).front() << '\n';
+  }
 }
 
 }  // namespace simtest

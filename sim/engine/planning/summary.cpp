@@ -1,0 +1,62 @@
+#include "sim/engine/planning/summary.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "sim/engine/planning/uniformity.hpp"
+
+namespace clmimic::sim {
+namespace {
+
+// By object. A read through a pointer that may lead to several counts for all.
+std::vector<bool> find_objects_read(const KernelCode& code) {
+  std::map<ValueId, std::uint64_t> constants;
+  for (const Input& input : code.inputs) {
+    if (input.kind == Input::Kind::constant) {
+      constants[input.value] = input.bits;
+    }
+  }
+  std::vector<bool> is_read(code.objects.size());
+  for (const Block& block : code.blocks) {
+    for (const Instruction& access : block.instructions) {
+      if (access.opcode != Opcode::load && access.opcode != Opcode::atomic && !access.is_volatile) {
+        continue;
+      }
+      const auto known = constants.find(access.operands.front());
+      for (std::size_t object = 0; object < is_read.size(); ++object) {
+        const bool may_lead_there = access.space == AddressSpace::generic || access.space == code.objects[object].space;
+        is_read[object] = is_read[object] || (known != constants.end() ? known->second == object : may_lead_there);
+      }
+    }
+  }
+  return is_read;
+}
+
+bool has_varying_access(const KernelCode& code, const ControlFlow& flow) {
+  const Uniformity uniformity(code, flow, {});
+  const auto varies = [&](ValueId value) { return uniformity.varies(value); };
+  return std::ranges::any_of(code.blocks, [&](const Block& block) {
+    return std::ranges::any_of(block.instructions, [&](const Instruction& instruction) {
+      return !is_pure(instruction.opcode) && !is_terminator(instruction.opcode) &&
+             std::ranges::any_of(instruction.operands, varies);
+    });
+  });
+}
+
+}  // namespace
+
+KernelSummary summarize(const KernelCode& code, const ControlFlow& flow) {
+  KernelSummary summary{.has_varying_access = has_varying_access(code, flow)};
+  const std::vector<bool> is_read = find_objects_read(code);
+  for (std::size_t index = 0; index < code.objects.size(); ++index) {
+    const MemoryObject& object = code.objects[index];
+    if (is_read[index] && object.kind == MemoryObject::Kind::local_variable) {
+      summary.local_variables.push_back({object.size, object.alignment});
+    } else if (is_read[index] && object.kind == MemoryObject::Kind::private_variable) {
+      summary.private_bytes += object.size;
+    }
+  }
+  return summary;
+}
+
+}  // namespace clmimic::sim

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "sim/engine/launch.hpp"
+#include "sim/engine/planning/control_flow.hpp"
+
+namespace clmimic::sim {
+
+KernelSummary summarize(const KernelCode& code, const ControlFlow& flow);
+
+}  // namespace clmimic::sim
