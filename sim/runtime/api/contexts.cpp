@@ -30,12 +30,9 @@ Status check_property(const PropertyList<cl_context_properties>& properties, cl_
 
 Result<std::vector<cl_context_properties>> checked_properties(const cl_context_properties* given) {
   const PropertyList properties(given);
-  bool has_platform = false;
   for (const auto& [name, value] : properties) {
     TRY(check_property(properties, name, value));
-    has_platform = has_platform || name == CL_CONTEXT_PLATFORM;
   }
-  TRY(require(Rule::context_platform_given, has_platform));
   return properties.words();
 }
 
@@ -52,6 +49,7 @@ const Platform& platform_in(const std::vector<cl_context_properties>& properties
 
 Result<Ref<Context>> make_context(std::vector<Ref<Device>> devices, std::vector<cl_context_properties> properties,
                                   ErrorCallback callback) {
+  TRY(require(Rule::context_platform_given, property_in(properties, CL_CONTEXT_PLATFORM) != 0));
   for (const Ref<Device>& device : devices) {
     TRY(require(Rule::device_available, device->profile().number(CL_DEVICE_AVAILABLE) != 0));
   }

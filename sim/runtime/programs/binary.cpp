@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "icd/report.hpp"
+#include "sim/runtime/core/findings.hpp"
 #include "sim/runtime/programs/compiler.hpp"
 #include "sim/runtime/programs/envelope.hpp"
 #include "sim/runtime/programs/options.hpp"
@@ -67,6 +68,12 @@ Binary::Binary(Context& context, const DeviceProfile& device, ProgramInfo info)
 
 std::shared_ptr<const Binary> Binary::load(Context& context, const DeviceProfile& device, std::string_view bytes) {
   const std::optional<std::string_view> contents = unseal(stamp_of(device), bytes);
+  if (!contents && is_sealed(bytes)) {
+    // A profile fixes the driver's version, so a program can't tell by that when its own cache is stale.
+    report_once("stale binary",
+                "a binary was refused because it comes from another build of clmimic or another profile; if the "
+                "program keeps a cache of binaries, empty it");
+  }
   std::optional<ProgramInfo> info = contents ? decode<ProgramInfo>(*contents) : std::nullopt;
   return info && is_well_formed(*info) ? std::make_shared<Binary>(context, device, std::move(*info)) : nullptr;
 }

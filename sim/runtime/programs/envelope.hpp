@@ -25,4 +25,10 @@ inline std::optional<std::string_view> unseal(const Digest& stamp, std::string_v
   return sealed.starts_with(envelope_header(stamp, contents)) ? std::optional(contents) : std::nullopt;
 }
 
+// Whether it is whole, whatever its stamp.
+inline bool is_sealed(std::string_view bytes) {
+  const std::size_t stamp_place = envelope_header({}, "").size() - (2 * sizeof(Digest));
+  return unseal(load<Digest>(bytes.substr(std::min(stamp_place, bytes.size()))), bytes).has_value();
+}
+
 }  // namespace clmimic::sim

@@ -171,6 +171,23 @@ TEST(TraceAsProfile, ShowsTheRecordedDeviceWithItsDriversBehaviour) {
   EXPECT_EXIT(check(), testing::ExitedWithCode(0), "");
 }
 
+TEST(Binaries, OneForAnotherProfileIsRefusedWithAReason) {
+  const auto load_on_other_device = [] {
+    use_profile("[[devices]]\n[[devices]]\nwave_width = 32");
+    const Rig rig;
+    const Program program = rig.build("kernel void k() {}");
+    std::vector<unsigned char> binary(query<std::size_t>(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES));
+    const unsigned char* bytes = binary.data();
+    const std::size_t size = binary.size();
+    CALL(clGetProgramInfo, program, CL_PROGRAM_BINARIES, sizeof bytes, static_cast<void*>(&bytes), nullptr);
+    cl_device_id other = all_devices().back();
+    const Context context = CREATE(clCreateContext, nullptr, 1, &other, nullptr, nullptr);
+    std::exit(error_of(clCreateProgramWithBinary, context, 1, &other, &size, &bytes, nullptr) == CL_INVALID_BINARY ? 0
+                                                                                                                   : 1);
+  };
+  EXPECT_EXIT(load_on_other_device(), testing::ExitedWithCode(0), "another build of clmimic or another profile");
+}
+
 }  // namespace
 }  // namespace simtest
 
