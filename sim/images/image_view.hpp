@@ -6,6 +6,16 @@
 
 namespace clmimic::sim {
 
+// How a device departs from the specification's arithmetic, or settles what it leaves open.
+struct TextureUnit {
+  // Zero for no limit.
+  std::uint8_t weight_bits = 0;
+  std::uint8_t extra_write_bits = 0;
+  bool clamps_unaddressed_reads = false;
+  bool zeroes_mismatched_reads = false;
+  bool loses_writes = false;
+};
+
 // An image's pixels, for as long as a command runs.
 struct ImageView {
   char* data = nullptr;
@@ -19,6 +29,7 @@ struct ImageView {
   std::uint64_t row_pitch = 0;
   // Between the slices of a 3D image, and between the layers of either kind of array.
   std::uint64_t slice_pitch = 0;
+  TextureUnit unit{};
 };
 
 }  // namespace clmimic::sim

@@ -24,8 +24,8 @@ void encode_colour(const cl_image_format& format, const void* colour, char* pixe
 using ChunkCoordinates = std::array<const std::uint32_t*, 3>;
 using ChunkTexels = std::array<std::uint32_t*, 4>;
 
-// Each returns the active lanes that were outside the image with nothing to clamp them. Those read zeros and write
-// nothing. No coordinate, sampler or kind makes them touch memory outside the image.
+// Each returns the active lanes that were outside the image with nothing to clamp them. Those read zeros or the
+// edge, and write nothing. No coordinate, sampler or kind makes them touch memory outside the image.
 ChunkMask sample_image(const ImageView& image, std::uint32_t sampler, TexelKind kind, CoordinateKind coordinate_kind,
                        const ChunkCoordinates& coordinates, const ChunkTexels& texels, ChunkMask active);
 ChunkMask read_image(const ImageView& image, TexelKind kind, const ChunkCoordinates& coordinates,

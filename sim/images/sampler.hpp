@@ -16,6 +16,8 @@ struct SamplerState {
   bool is_normalized = false;
   Addressing addressing = Addressing::none;
   bool is_linear = false;
+  // As in TextureUnit.
+  std::uint8_t weight_bits = 0;
 };
 
 }  // namespace clmimic::sim

@@ -1,9 +1,11 @@
 // Addressing and filtering, as the OpenCL C specification's chapter of that name has them.
 //
 // The format alone decides how a texel is converted, as in a GPU's texture unit. So a function of the wrong kind for
-// the format, whose result is undefined, sees the bits that the right one would.
+// the format, whose result is undefined, sees the bits that the right one would, unless the TextureUnit gives zeros.
 
 #include "sim/images/images.hpp"
+
+#include <cmath>
 
 #include "sim/images/sampler.hpp"
 
@@ -94,10 +96,14 @@ HWY_INLINE Position exact_position(const Surface& surface, const ChunkCoordinate
   return position;
 }
 
-HWY_INLINE Neighbours neighbours_at(Floats distance, Addressing addressing, std::int32_t size) {
+HWY_INLINE Neighbours neighbours_at(Floats distance, Addressing addressing, std::int32_t size, unsigned weight_bits) {
   const Floats from_centre = hn::Sub(distance, floats(0.5F));
   const Ints lower = hn::ConvertTo(as_ints, hn::Floor(from_centre));
-  const Floats upper_weight = fraction(from_centre);
+  Floats upper_weight = fraction(from_centre);
+  if (weight_bits != 0) {
+    const Floats steps = floats(static_cast<float>(1U << weight_bits));
+    upper_weight = hn::Div(hn::Floor(hn::Add(hn::Mul(upper_weight, steps), floats(0.5F))), steps);
+  }
   return {{addressed(addressing, lower, size), addressed(addressing, hn::Add(lower, ints(1)), size)},
           {hn::Sub(floats(1), upper_weight), upper_weight}};
 }
@@ -113,7 +119,7 @@ HWY_INLINE LaneMask blend(const Surface& surface, const SamplerState& sampler, c
     const std::int32_t size = surface.size(axis);
     const Floats distance = unnormalized(sampler, load_floats(coordinates[axis] + first), size);
     is_inside = hn::And(is_inside, hn::Eq(distance, hn::Clamp(distance, floats(0), floats(static_cast<float>(size)))));
-    along[axis] = neighbours_at(distance, sampler.addressing, size);
+    along[axis] = neighbours_at(distance, sampler.addressing, size, sampler.weight_bits);
   }
   if (dimensions < surface.axes()) {
     position.at[dimensions] = layer_at(load_floats(coordinates[dimensions] + first), surface.size(dimensions));
@@ -254,33 +260,76 @@ ChunkMask read_nothing(const ChunkTexels& texels, ChunkMask active) {
   return active;
 }
 
+ChunkMask finish_read(const ImageView& image, const TexelFormat& format, TexelKind kind, const ChunkTexels& texels,
+                      ChunkMask strayed) {
+  if (image.unit.zeroes_mismatched_reads && format.holds_integers() == (kind == TexelKind::floating)) {
+    read_nothing(texels, 0);
+  }
+  return strayed;
+}
+
+// The float that stands exactly for the code which a unit of limited precision picks. It rounds a tie down.
+std::uint32_t coarsely_normalized(std::uint32_t bits, const Channel& channel, unsigned extra_bits) {
+  const double steps = std::ldexp(1.0, static_cast<int>(channel.bits + extra_bits));
+  const double cut = std::floor(std::bit_cast<float>(bits) * steps) / steps;
+  return std::bit_cast<std::uint32_t>(static_cast<float>(std::ceil(cut * channel.all_ones() - 0.5) / channel.all_ones()));
+}
+
 }  // namespace
 
-ChunkMask sample_image(const ImageView& image, std::uint32_t sampler, TexelKind /*kind*/,
-                       CoordinateKind coordinate_kind, const ChunkCoordinates& coordinates, const ChunkTexels& texels,
-                       ChunkMask active) {
+ChunkMask sample_image(const ImageView& image, std::uint32_t sampler, TexelKind kind, CoordinateKind coordinate_kind,
+                       const ChunkCoordinates& coordinates, const ChunkTexels& texels, ChunkMask active) {
   const TexelFormat* format = usable_format(image);
   if (format == nullptr) {
     return read_nothing(texels, active);
   }
-  const SamplerState state = usable_sampler(sampler, *format, coordinate_kind);
-  if (state.is_linear) {
-    return HWY_DYNAMIC_DISPATCH(sample_linear)(image, *format, state, coordinates, texels, active);
+  SamplerState state = usable_sampler(sampler, *format, coordinate_kind);
+  state.weight_bits = image.unit.weight_bits;
+  const auto sample = [&] {
+    if (state.is_linear) {
+      return HWY_DYNAMIC_DISPATCH(sample_linear)(image, *format, state, coordinates, texels, active);
+    }
+    return HWY_DYNAMIC_DISPATCH(sample_nearest)(image, *format, state, coordinate_kind, coordinates, texels, active);
+  };
+  const ChunkMask strayed = sample();
+  // A filter reaches past the edge from coordinates that have not strayed.
+  if (image.unit.clamps_unaddressed_reads && state.addressing == Addressing::none && (strayed != 0 || state.is_linear)) {
+    state.addressing = Addressing::clamp_to_edge;
+    sample();
   }
-  return HWY_DYNAMIC_DISPATCH(sample_nearest)(image, *format, state, coordinate_kind, coordinates, texels, active);
+  return finish_read(image, *format, kind, texels, strayed);
 }
 
-ChunkMask read_image(const ImageView& image, TexelKind /*kind*/, const ChunkCoordinates& coordinates,
+ChunkMask read_image(const ImageView& image, TexelKind kind, const ChunkCoordinates& coordinates,
                      const ChunkTexels& texels, ChunkMask active) {
   const TexelFormat* format = usable_format(image);
-  return format == nullptr ? read_nothing(texels, active)
-                           : HWY_DYNAMIC_DISPATCH(read_exactly)(image, *format, coordinates, texels, active);
+  if (format == nullptr) {
+    return read_nothing(texels, active);
+  }
+  const ChunkMask strayed = HWY_DYNAMIC_DISPATCH(read_exactly)(image, *format, coordinates, texels, active);
+  return finish_read(image, *format, kind, texels, strayed);
 }
 
 ChunkMask write_image(const ImageView& image, TexelKind /*kind*/, const ChunkCoordinates& coordinates,
                       const std::array<const std::uint32_t*, 4>& texels, ChunkMask active) {
   const TexelFormat* format = usable_format(image);
-  return format == nullptr ? active : HWY_DYNAMIC_DISPATCH(write_exactly)(image, *format, coordinates, texels, active);
+  if (format == nullptr) {
+    return active;
+  }
+  if (image.unit.loses_writes) {
+    return 0;
+  }
+  std::array<const std::uint32_t*, 4> written = texels;
+  std::uint32_t rounded[4][chunk_lanes];
+  for (const Channel& channel : std::span(format->channels).first(format->channel_count)) {
+    if (image.unit.extra_write_bits != 0 && channel.encoding == Encoding::unorm) {
+      const std::uint32_t* given = texels.at(channel.component);
+      std::transform(given, given + chunk_lanes, rounded[channel.component],
+                     [&](std::uint32_t bits) { return coarsely_normalized(bits, channel, image.unit.extra_write_bits); });
+      written.at(channel.component) = rounded[channel.component];
+    }
+  }
+  return HWY_DYNAMIC_DISPATCH(write_exactly)(image, *format, coordinates, written, active);
 }
 
 }  // namespace clmimic::sim

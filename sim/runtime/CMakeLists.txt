@@ -7,12 +7,15 @@ clmimic_add_icd(clmimic-sim
   api/enqueue.cpp
   api/events.cpp
   api/extension_functions.cpp
+  api/image_queries.cpp
   api/image_transfers.cpp
   api/images.cpp
   api/interception.cpp
   api/locations.cpp
+  api/maps.cpp
   api/memory_flags.cpp
   api/native_kernels.cpp
+  api/pipes.cpp
   api/profiling.cpp
   api/queries.cpp
   api/query_manners.cpp
@@ -40,6 +43,7 @@ clmimic_add_icd(clmimic-sim
   core/host_block.cpp
   core/host_watch.cpp
   core/lagging_work.cpp
+  core/maps.cpp
   core/memory.cpp
   core/object.cpp
   core/reactions.cpp

@@ -1,4 +1,4 @@
-// Pipes, graphics interop and cl_ext_device_fission. Each call fails as the specification has it
+// Graphics interop and cl_ext_device_fission. Each call fails as the specification has it
 // for a device without them, once its first argument has been checked.
 
 #include "sim/runtime/api/entry.hpp"
@@ -18,9 +18,6 @@ Status refuse_graphics_context() { return refuse(Rule::feature_supported); }
 }  // namespace
 
 void add_absent_feature_entries(cl_icd_dispatch& table) {
-  table.clCreatePipe = entry<refuse_on<Context, Rule::feature_supported>>;
-  table.clGetPipeInfo = entry<refuse_on<Memory, Rule::memory_valid>>;
-
   table.clCreateSubDevicesEXT = entry<refuse_on<Device, Rule::feature_supported>>;
 
   constexpr auto on_context = entry<refuse_on<Context, Rule::context_shares_graphics>>;

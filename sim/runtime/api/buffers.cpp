@@ -11,16 +11,22 @@
 namespace clmimic::sim {
 namespace {
 
+Status check_not_for_queries(cl_mem_flags flags) {
+  return require(Rule::buffer_flags_not_for_queries, (flags & CL_MEM_KERNEL_READ_AND_WRITE) == 0);
+}
+
 Result<Ref<Buffer>> create_buffer_with_properties(Context& context, const cl_mem_properties* properties,
                                                   cl_mem_flags flags, std::size_t size, void* host_pointer) {
-  MemoryOrigin origin{flags, TRY(checked_memory_properties(properties))};
+  MemoryOrigin origin{with_implied_flags(flags), TRY(checked_memory_properties(properties))};
   TRY(check_memory_flags(flags));
+  TRY(check_not_for_queries(flags));
   TRY(require(Rule::buffer_not_empty, size != 0));
-  TRY(require(Rule::buffer_within_max_allocation, size <= context.greatest(CL_DEVICE_MAX_MEM_ALLOC_SIZE)));
+  TRY(require(Rule::buffer_within_max_allocation,
+              size <= size_limit(flags, context.greatest(CL_DEVICE_MAX_MEM_ALLOC_SIZE))));
   TRY(check_host_pointer(flags, host_pointer));
   TRY(require(Rule::buffer_within_svm_allocation, is_within_any_svm(context, host_pointer, size)));
-  origin.storage = TRY(Storage::create(context, size, used_host_pointer(flags, host_pointer)));
-  if ((flags & CL_MEM_COPY_HOST_PTR) != 0) {
+  origin.storage = TRY(Storage::for_object(context, size, flags, used_host_pointer(flags, host_pointer)));
+  if (copies_host_pointer(flags)) {
     std::memmove(origin.storage->data(), host_pointer, size);
   }
   return make_object<Buffer>(context, size, std::move(origin));
@@ -34,14 +40,27 @@ Result<Ref<Buffer>> create_sub_buffer(Buffer& parent, cl_mem_flags flags, cl_buf
                                       const void* description) {
   TRY(require(Rule::sub_buffer_not_nested, parent.parent() == nullptr));
   flags = TRY(derived_flags(flags, parent));
+  TRY(check_not_for_queries(flags & ~parent.flags()));
   TRY(require(Rule::sub_buffer_region_given, type == CL_BUFFER_CREATE_TYPE_REGION && description != nullptr));
   const cl_buffer_region region = *static_cast<const cl_buffer_region*>(description);
   TRY(require(Rule::sub_buffer_not_empty, region.size != 0));
-  TRY(require(Rule::sub_buffer_in_range, saturated_sum(region.origin, region.size) <= parent.size()));
+  TRY(require(Rule::sub_buffer_starts_in_range, region.origin < parent.size() || region.size == 0));
+  const std::size_t end = region.origin + region.size;
+  TRY(require(Rule::sub_buffer_in_range, end <= parent.size()));
+  TRY(require(Rule::sub_buffer_end_does_not_wrap, end >= region.origin));
   TRY(require(Rule::sub_buffer_aligned,
               parent.context().any_device([&](const Device& device) { return device.aligns(region.origin); })));
   return make_object<Buffer>(parent.context(), region.size,
                              MemoryOrigin{.flags = flags, .parent = parent, .offset = region.origin});
+}
+
+void* reported_host_pointer(const Memory& memory) {
+  const Memory* parent = memory.parent();
+  if (memory.type() == CL_MEM_OBJECT_BUFFER && parent != nullptr && parent->used_memory() != nullptr &&
+      behaviours().sub_buffer_host_pointer_moves_by_size) {
+    return from_word<void*>(to_word(parent->used_memory()) + memory.size());
+  }
+  return memory.used_memory();
 }
 
 Result<Answer> memory_info(Memory& memory, cl_mem_info query) {
@@ -53,7 +72,7 @@ Result<Answer> memory_info(Memory& memory, cl_mem_info query) {
     case CL_MEM_SIZE:
       return Answer::of<std::size_t>(memory.size());
     case CL_MEM_HOST_PTR:
-      return Answer::of<void*>(used_host_pointer(memory.flags(), memory.data()));
+      return Answer::of<void*>(reported_host_pointer(memory));
     case CL_MEM_MAP_COUNT:
       return Answer::of<cl_uint>(memory.map_count());
     case CL_MEM_REFERENCE_COUNT:

@@ -1,21 +1,23 @@
 #include "sim/runtime/api/locations.hpp"
 
+#include <fmt/format.h>
+
 #include <bit>
 
 #include "sim/runtime/api/arguments.hpp"
+#include "sim/runtime/core/current_call.hpp"
+#include "sim/runtime/core/findings.hpp"
 #include "sim/runtime/core/regions.hpp"
 
 namespace clmimic::sim {
 namespace {
 
-constexpr cl_map_flags writing_map_flags = CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION;
-
-Status check_host_may_read(const Memory& memory) {
-  return require(Rule::host_may_read, (memory.flags() & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0);
-}
-
-Status check_host_may_write(const Memory& memory) {
-  return require(Rule::host_may_write, (memory.flags() & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0);
+Rule rule_against_overlap(const Location& from, const Location& to) {
+  if (from.memory != to.memory) {
+    return Rule::copy_between_relatives_does_not_overlap;
+  }
+  const bool is_in_buffer = from.memory && from.memory->type() == CL_MEM_OBJECT_BUFFER;
+  return is_in_buffer && from.region == to.region ? Rule::copy_not_onto_itself : Rule::copy_does_not_overlap;
 }
 
 Status check_copy(const Location& from, const Location& to) {
@@ -26,7 +28,13 @@ Status check_copy(const Location& from, const Location& to) {
     return check_host_may_write(*to.memory);
   }
   const bool are_unrelated = from.memory && &from.memory->storage() != &to.memory->storage();
-  return require(Rule::copy_does_not_overlap, are_unrelated || !share_bytes(from.region, to.region));
+  return require(rule_against_overlap(from, to), are_unrelated || !share_bytes(from.region, to.region));
+}
+
+// A driver may put a small write into the command itself.
+bool takes_bytes_at_once(Queue& /*queue*/, const Location& from, const Location& to, const EventArguments& events) {
+  return from.is_on_host() && !to.is_on_host() && from.region.size() != 0 &&
+         std::cmp_less_equal(from.region.size(), behaviours().largest_immediate_write) && events.wait_count == 0;
 }
 
 }  // namespace
@@ -35,25 +43,67 @@ Status check_context(const Queue& queue, const Memory& memory) {
   return require(Rule::memory_in_context, &memory.context() == &queue.context());
 }
 
-Result<Location> locate(const Queue& queue, Buffer& buffer, const Region& region) {
-  TRY(check_context(queue, buffer));
+Status check_buffer(const Queue& queue, const Memory& memory) {
+  TRY(require(Rule::memory_is_buffer, memory.type() == CL_MEM_OBJECT_BUFFER));
+  return check_context(queue, memory);
+}
+
+Status check_host_may_read(const Memory& memory) {
+  return require(Rule::host_may_read, (memory.flags() & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0);
+}
+
+Status check_host_may_write(const Memory& memory, Rule rule) {
+  return require(rule, (memory.flags() & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0);
+}
+
+Status check_region(const std::size_t* origin, const std::size_t* region) {
+  TRY(require(Rule::region_given, origin != nullptr && region != nullptr));
+  TRY(require(Rule::region_has_width, region[0] != 0));
+  TRY(require(Rule::region_has_rows, region[1] != 0));
+  return require(Rule::region_has_depth, region[2] != 0);
+}
+
+Word measure_overrun(const Region& row, Word limit, std::string_view owner) {
+  const Word end = saturated_end(row);
+  if (end <= limit || row.size() == 0) {
+    return 0;
+  }
+  const std::string_view call = spec_of(current_call).name;
+  report_finding(Check::bounds, call, fmt::format("{} reaches {} bytes past the end of {}", call, end - limit, owner));
+  return std::min(end - limit, row.row_size);
+}
+
+Result<Location> locate(const Queue& queue, Memory& buffer, const Region& region) {
+  TRY(check_buffer(queue, buffer));
+  TRY(require(Rule::transfer_end_does_not_wrap, region.row_size <= UINT64_MAX - region.start));
   TRY(require(Rule::transfer_in_range, saturated_end(region) <= buffer.size()));
   TRY(require(Rule::sub_buffer_aligned_for_queue, buffer.is_aligned_for(queue.device())));
-  return Location{region.moved_to(to_word(buffer.data()) + region.start), buffer};
+  TRY(buffer.claim());
+  const Word overrun = measure_overrun(region, buffer.backed_size(), "its sub-buffer's parent");
+  if (overrun != 0 && region.size() != region.row_size) {
+    return Status(ignored_call);
+  }
+  return Location{
+      .region = region.moved_to(to_word(buffer.data()) + region.start), .memory = buffer, .overrun = overrun};
 }
 
 Result<Location> locate(const Queue& queue, Image& image, const std::size_t* origin, const std::size_t* region) {
   TRY(check_context(queue, image));
   TRY(check_usable(image, queue.device()));
-  TRY(require(Rule::region_valid, origin != nullptr && region != nullptr));
+  TRY(check_region(origin, region));
   const ImageLayout& layout = image.layout();
-  for (std::size_t axis = 0; axis < layout.extent.size(); ++axis) {
-    TRY(require(Rule::region_valid, region[axis] != 0));
-    TRY(require(Rule::transfer_in_range, saturated_sum(origin[axis], region[axis]) <= layout.extent[axis]));
-  }
-  return Location{layout.within(image.whole().moved_to(to_word(image.data())), {origin[0], origin[1], origin[2]},
-                                {region[0], region[1], region[2]}),
-                  image};
+  const auto ends_within = [&](std::size_t axis) {
+    return saturated_sum(origin[axis], region[axis]) <= layout.extent.at(axis);
+  };
+  TRY(require(Rule::flat_image_region_flat, region[2] <= 1 || has_slices(layout.type)));
+  TRY(require(Rule::pixels_in_range,
+              std::max(origin[0], region[0]) <= layout.extent[0] && ends_within(1) && ends_within(2)));
+  TRY(require(Rule::pixels_end_in_row, ends_within(0)));
+  TRY(image.claim());
+  const Region pixels =
+      layout.within(image.whole(), {origin[0], origin[1], origin[2]}, {region[0], region[1], region[2]});
+  TRY(require(Rule::pixels_in_range, pixels.size() == 0 || pixels.end() <= image.whole().end()));
+  return Location{pixels.moved_to(to_word(image.data()) + pixels.start), image};
 }
 
 Result<Location> locate_on_host(const void* pointer, const Region& region) {
@@ -63,20 +113,16 @@ Result<Location> locate_on_host(const void* pointer, const Region& region) {
   return Location{placed};
 }
 
-Status check_map_flags(cl_map_flags flags) {
-  return require(Rule::map_flags_valid,
-                 flags == CL_MAP_WRITE_INVALIDATE_REGION || has_only(flags, CL_MAP_READ | CL_MAP_WRITE));
-}
-
 Status check_migration_flags(cl_mem_migration_flags flags) {
   return require(Rule::migration_flags_valid,
                  has_only(flags, CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED));
 }
 
 Result<std::string> checked_pattern(const void* pattern, std::size_t pattern_size, Word start, std::size_t size) {
-  TRY(require(Rule::fill_pattern_valid,
-              pattern != nullptr && std::has_single_bit(pattern_size) && pattern_size <= sizeof(cl_long16)));
+  TRY(require(Rule::fill_pattern_given, pattern != nullptr));
+  TRY(require(Rule::fill_pattern_valid, std::has_single_bit(pattern_size) && pattern_size <= sizeof(cl_long16)));
   TRY(require(Rule::fill_aligned_to_pattern, start % pattern_size == 0 && size % pattern_size == 0));
+  TRY(require(Rule::transfer_not_empty, size != 0));
   return std::string(static_cast<const char*>(pattern), pattern_size);
 }
 
@@ -86,7 +132,16 @@ Status enqueue_copy(Queue& queue, cl_command_type type, Location from, Location 
   const Word size = from.region.size();
   const Nanoseconds time = from.is_on_host() || to.is_on_host() ? queue.device().time_to_reach_host(size)
                                                                 : queue.device().time_to_copy(size);
-  auto copy = [time, from = std::move(from), to = std::move(to)] {
+  const Word overrun = std::max(from.overrun, to.overrun);
+  from.region = without_overrun(from.region, overrun);
+  to.region = without_overrun(to.region, overrun);
+  std::shared_ptr<HostBlock> taken;
+  if (is_blocking == CL_FALSE && takes_bytes_at_once(queue, from, to, events)) {
+    taken = std::make_shared<HostBlock>(size, HostBlock::Contents::any);
+    const Region source = std::exchange(from.region, packed(from.region, to_word(taken->data())));
+    copy_region(source, from.region);
+  }
+  auto copy = [time, from = std::move(from), to = std::move(to), taken = std::move(taken)] {
     copy_region(from.region, to.region);
     return time;
   };
@@ -97,23 +152,9 @@ Status enqueue_fill(Queue& queue, cl_command_type type, Location to, std::string
                     const EventArguments& events) {
   const Nanoseconds time = queue.device().time_to_copy(to.region.size());
   return enqueue(queue, type, events, [time, to = std::move(to), pattern = std::move(pattern)] {
-    fill_region(to.region, pattern);
+    fill_region(without_overrun(to.region, to.overrun), pattern);
     return time;
   });
-}
-
-Result<void*> enqueue_map(Queue& queue, cl_command_type type, const Location& mapped, cl_map_flags flags,
-                          const EventArguments& events, cl_bool is_blocking) {
-  Memory& memory = *mapped.memory;
-  const bool is_for_writing = (flags & writing_map_flags) != 0;
-  TRY(check_map_flags(flags));
-  TRY((flags & CL_MAP_READ) != 0 ? check_host_may_read(memory) : Status());
-  TRY(is_for_writing ? check_host_may_write(memory) : Status());
-  TRY(require(Rule::maps_for_writing_apart, !is_for_writing || !memory.is_mapped_for_writing(mapped.region)));
-  const Nanoseconds time = queue.device().time_to_reach_host(mapped.region.size());
-  TRY(enqueue(queue, type, events, [time, kept = mapped.memory] { return time; }, is_blocking != CL_FALSE));
-  memory.add_map({mapped.region, is_for_writing});
-  return from_word<void*>(mapped.region.start);
 }
 
 }  // namespace clmimic::sim

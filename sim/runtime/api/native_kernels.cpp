@@ -27,6 +27,7 @@ Status enqueue_native_kernel(Queue& queue, void (*function)(void*), void* given,
     if (handles[index] != nullptr) {
       buffers.push_back(TRY(look_up<Buffer>(handles[index])));
       TRY(check_context(queue, *buffers.back()));
+      TRY(buffers.back()->claim());
       data = buffers.back()->data();
     }
     std::memcpy(&arguments[offset], &data, sizeof data);

@@ -11,10 +11,12 @@ Result<Ref<Sampler>> make_sampler(Context& context, cl_sampler_properties is_nor
                                   cl_sampler_properties addressing, cl_sampler_properties filter,
                                   std::vector<cl_sampler_properties> properties) {
   TRY(require(Rule::images_supported, context.any_device(&Device::has_images)));
-  TRY(require(Rule::sampler_values_valid, is_normalized <= CL_TRUE && addressing >= CL_ADDRESS_NONE &&
-                                              addressing <= CL_ADDRESS_MIRRORED_REPEAT &&
-                                              (filter == CL_FILTER_NEAREST || filter == CL_FILTER_LINEAR)));
-  const SamplerState state{is_normalized == CL_TRUE, static_cast<cl_addressing_mode>(addressing),
+  TRY(require(Rule::sampler_normalization_valid, is_normalized <= CL_TRUE));
+  TRY(require(Rule::sampler_modes_valid, addressing >= CL_ADDRESS_NONE && addressing <= CL_ADDRESS_MIRRORED_REPEAT &&
+                                             (filter == CL_FILTER_NEAREST || filter == CL_FILTER_LINEAR)));
+  const bool repeats = addressing == CL_ADDRESS_REPEAT || addressing == CL_ADDRESS_MIRRORED_REPEAT;
+  TRY(require(Rule::repeating_sampler_normalized, !repeats || is_normalized != CL_FALSE));
+  const SamplerState state{static_cast<cl_bool>(is_normalized), static_cast<cl_addressing_mode>(addressing),
                            static_cast<cl_filter_mode>(filter)};
   return make_object<Sampler>(context, state, std::move(properties));
 }
@@ -25,6 +27,7 @@ Result<Ref<Sampler>> create_sampler(Context& context, cl_bool is_normalized, cl_
 }
 
 Result<Ref<Sampler>> create_sampler_with_properties(Context& context, const cl_sampler_properties* given) {
+  TRY(require(Rule::sampler_properties_given, given != nullptr));
   const PropertyList properties(given);
   cl_sampler_properties is_normalized = CL_TRUE;
   cl_sampler_properties addressing = CL_ADDRESS_CLAMP;

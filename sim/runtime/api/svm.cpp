@@ -1,10 +1,10 @@
-// Shared virtual memory. It is all the host's, so maps and migrations only take their turn in the queue.
+// Shared virtual memory. Migrations only take their turn in the queue.
 
 #include <bit>
 
 #include "sim/runtime/api/arguments.hpp"
 #include "sim/runtime/api/entry.hpp"
-#include "sim/runtime/api/locations.hpp"
+#include "sim/runtime/api/maps.hpp"
 #include "sim/runtime/api/memory_flags.hpp"
 #include "sim/runtime/api/tables.hpp"
 
@@ -20,15 +20,21 @@ Status check_supported(const Queue& queue) { return require(Rule::svm_supported,
 Result<Location> locate_anywhere(const Queue& queue, const void* pointer, size_t size) {
   TRY(check_supported(queue));
   Location location = TRY(locate_on_host(pointer, Region::linear(0, size)));
-  TRY(require(Rule::transfer_in_range, is_within_any_svm(queue.context(), pointer, size)));
   location.svm = queue.context().find_svm(pointer);
+  if (location.svm) {
+    const Region offsets = Region::linear(location.svm->offset_of(pointer), size);
+    TRY(require(Rule::svm_range_in_allocation, offsets.end() <= location.svm->size));
+    location.overrun = measure_overrun(offsets, location.svm->size, "its SVM allocation");
+    location.region.start = to_word(location.svm->device_data()) + offsets.start;
+  }
   return location;
 }
 
 Result<Location> locate_svm(const Queue& queue, const void* pointer, size_t size) {
   Location location = TRY(locate_anywhere(queue, pointer, size));
-  TRY(require(Rule::svm_pointer_allocated,
-              location.svm != nullptr || (queue.device().svm() & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0));
+  const bool has_system_svm = (queue.device().svm() & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0;
+  TRY(require(has_system_svm ? Rule::system_svm_pointer_allocated : Rule::svm_pointer_allocated,
+              location.svm != nullptr));
   return location;
 }
 
@@ -38,16 +44,17 @@ Result<void*> allocate(Context& context, cl_svm_mem_flags flags, size_t size, cl
   const cl_device_svm_capabilities needed =
       (is_fine_grained ? CL_DEVICE_SVM_FINE_GRAIN_BUFFER : CL_DEVICE_SVM_COARSE_GRAIN_BUFFER) |
       (has_atomics ? CL_DEVICE_SVM_ATOMICS : 0);
-  TRY(require(Rule::svm_flags_valid,
-              has_only(flags, kernel_access_flags | CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS) &&
-                  std::popcount(flags & kernel_access_flags) <= 1 && (is_fine_grained || !has_atomics)));
+  TRY(check_memory_flags(flags, CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS));
+  TRY(require(Rule::svm_flags_not_for_buffers, (flags & (host_access_flags | host_pointer_flags)) == 0));
+  TRY(require(Rule::svm_atomics_fine_grained, is_fine_grained || !has_atomics));
   TRY(require(Rule::svm_flags_supported,
               context.any_device([&](const Device& device) { return has_only(needed, device.svm()); })));
   TRY(require(Rule::buffer_not_empty, size != 0));
   TRY(require(Rule::buffer_within_max_allocation, !context.any_device([&](const Device& device) {
-    return size > device.profile().number(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    return size > size_limit(flags, device.profile().number(CL_DEVICE_MAX_MEM_ALLOC_SIZE));
   })));
-  TRY(require(Rule::svm_alignment_valid, std::popcount(alignment) <= 1 && alignment <= HostBlock::greatest_alignment));
+  const Number greatest = std::min<Number>(behaviours().greatest_svm_alignment, HostBlock::greatest_alignment);
+  TRY(require(Rule::svm_alignment_valid, std::popcount(alignment) <= 1 && alignment <= greatest));
   return context.allocate_svm(flags, size, alignment);
 }
 
@@ -61,6 +68,8 @@ Status enqueue_free(Queue& queue, cl_uint count, void** given, FreeCallback call
   TRY(check_supported(queue));
   TRY(require(Rule::svm_free_list_matches_count, (count == 0) == (given == nullptr)));
   std::vector<void*> pointers(given, given == nullptr ? given : given + count);
+  TRY(require(Rule::svm_free_not_empty, count != 0));
+  TRY(require(Rule::svm_free_list_without_null, std::ranges::count(pointers, nullptr) == 0));
   return enqueue(queue, CL_COMMAND_SVM_FREE, events, [&queue, callback, user_data, pointers]() mutable {
     if (callback != nullptr) {
       callback(queue.handle(), pointers.size(), pointers.data(), user_data);
@@ -74,6 +83,7 @@ Status enqueue_free(Queue& queue, cl_uint count, void** given, FreeCallback call
 Status copy(Queue& queue, cl_bool is_blocking, void* target, const void* source, size_t size, EventArguments events) {
   Location from = TRY(locate_anywhere(queue, source, size));
   Location to = TRY(locate_anywhere(queue, target, size));
+  TRY(require(Rule::transfer_not_empty, size != 0));
   return enqueue_copy(queue, CL_COMMAND_SVM_MEMCPY, std::move(from), std::move(to), events, is_blocking);
 }
 
@@ -84,16 +94,17 @@ Status fill(Queue& queue, void* pointer, const void* pattern, size_t pattern_siz
 }
 
 Status map(Queue& queue, cl_bool is_blocking, cl_map_flags flags, void* pointer, size_t size, EventArguments events) {
-  TRY(locate_svm(queue, pointer, size));
+  const Location mapped = TRY(locate_svm(queue, pointer, size));
   TRY(require(Rule::map_not_empty, size != 0));
+  if (mapped.svm) {
+    return enqueue_map(queue, CL_COMMAND_SVM_MAP, mapped, flags, events, is_blocking).status();
+  }
   TRY(check_map_flags(flags));
-  const Nanoseconds time = queue.device().time_to_reach_host(size);
-  return enqueue(queue, CL_COMMAND_SVM_MAP, events, [time] { return time; }, is_blocking != CL_FALSE);
+  return enqueue(queue, CL_COMMAND_SVM_MAP, events, nullptr, is_blocking != CL_FALSE);
 }
 
 Status unmap(Queue& queue, void* pointer, EventArguments events) {
-  TRY(locate_svm(queue, pointer, 0));
-  return enqueue(queue, CL_COMMAND_SVM_UNMAP, events, nullptr);
+  return enqueue_svm_unmap(queue, TRY(locate_svm(queue, pointer, 0)), pointer, events);
 }
 
 Status migrate(Queue& queue, cl_uint count, const void** pointers, const size_t* sizes, cl_mem_migration_flags flags,

@@ -15,6 +15,8 @@ void add_event_entries(cl_icd_dispatch& table);
 void add_profiling_entries(cl_icd_dispatch& table);
 void add_buffer_entries(cl_icd_dispatch& table);
 void add_image_entries(cl_icd_dispatch& table);
+void add_image_query_entries(cl_icd_dispatch& table);
+void add_pipe_entries(cl_icd_dispatch& table);
 void add_sampler_entries(cl_icd_dispatch& table);
 void add_transfer_entries(cl_icd_dispatch& table);
 void add_image_transfer_entries(cl_icd_dispatch& table);

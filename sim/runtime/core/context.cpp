@@ -1,5 +1,7 @@
 #include "sim/runtime/core/context.hpp"
 
+#include <cstring>
+
 #include "sim/engine/rounding.hpp"
 #include "sim/runtime/core/callback_thread.hpp"
 #include "sim/runtime/core/memory.hpp"
@@ -23,7 +25,20 @@ std::uint64_t next_start(const AddressPlan& plan, std::uint64_t address, std::ui
   return round_up(address + size + plan.gap, plan.gap);
 }
 
+bool can_share(const void* used, std::uint64_t size) {
+  const auto alignment = static_cast<std::uint64_t>(behaviours().host_pointer_sharing_alignment);
+  return alignment != 0 && to_word(used) % alignment == 0 && size % alignment == 0;
+}
+
 }  // namespace
+
+// The extra byte keeps a pointer to the end from being the start of anything else.
+SvmAllocation::SvmAllocation(cl_svm_mem_flags given_flags, std::size_t given_size, std::size_t alignment)
+    : flags(given_flags),
+      size(given_size),
+      block(std::max(size + 1, alignment)),
+      device_copy(behaviours().coarse_svm_is_copied && (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) == 0 ? HostBlock(size)
+                                                                                                   : HostBlock()) {}
 
 Context::Context(std::vector<Ref<Device>> devices, std::vector<cl_context_properties> properties,
                  ErrorCallback callback, bool lists_devices)
@@ -68,7 +83,8 @@ std::uint64_t Context::greatest(cl_device_info query) const {
 }
 
 Status Context::check_room(std::uint64_t size) const {
-  return require(Rule::memory_fits_device, saturated_sum(bytes_used_, size) <= capacity_);
+  const std::uint64_t largest = saturated_product(capacity_, behaviours().largest_allocation_percent) / 100;
+  return require(Rule::memory_fits_device, size <= largest && saturated_sum(bytes_used_, size) <= capacity_);
 }
 
 Result<void*> Context::allocate_svm(cl_svm_mem_flags flags, std::size_t size, std::size_t alignment) {
@@ -137,46 +153,102 @@ std::optional<std::uint64_t> Context::first_gap(std::uint64_t from, std::uint64_
 }
 
 // Addresses are reused only when they run out, so that a pointer to a freed buffer leads nowhere.
-Result<std::uint64_t> Context::claim_addresses(std::uint64_t size) {
+std::optional<std::uint64_t> Context::claim_addresses(std::uint64_t size) {
   const StateLock lock;
-  TRY(check_room(size));
   std::optional<std::uint64_t> address = first_gap(next_address_, size);
   if (!address) {
     address = first_gap(first_global_address, size);
   }
-  TRY(require(Rule::memory_has_addresses, address.has_value()));
-  ranges_.emplace(*address, AddressRange{size, {}});
-  next_address_ = next_start(has_narrow_addresses_ ? narrow_plan : wide_plan, *address, size);
-  bytes_used_ += size;
-  return *address;
+  if (address) {
+    ranges_.emplace(*address, AddressRange{size, {}});
+    next_address_ = next_start(has_narrow_addresses_ ? narrow_plan : wide_plan, *address, size);
+  }
+  return address;
 }
 
 void Context::free_addresses(std::uint64_t address) {
   const StateLock lock;
-  bytes_used_ -= ranges_.extract(address).mapped().size;
+  ranges_.erase(address);
 }
 
-Result<std::unique_ptr<Storage>> Storage::create(Context& context, std::uint64_t size, void* host_pointer) {
-  std::unique_ptr<Storage> storage(new Storage(context, size, host_pointer));
-  storage->address_ = storage->svm_ ? to_word(host_pointer) : TRY(context.claim_addresses(size));
+Result<std::unique_ptr<Storage>> Storage::create(Context& context, std::uint64_t size) {
+  std::unique_ptr<Storage> storage(new Storage(context, size, nullptr));
+  storage->find_room(HostBlock::Contents::zeros);
+  TRY(storage->claim(size));
   return storage;
 }
 
-Storage::Storage(Context& context, std::uint64_t size, void* host_pointer)
-    : context_(context),
-      svm_(host_pointer == nullptr ? nullptr : context.find_svm(host_pointer)),
-      block_(host_pointer == nullptr ? HostBlock(size) : HostBlock()),
-      data_(host_pointer == nullptr ? block_.data() : static_cast<char*>(host_pointer)),
-      size_(size) {}
+Result<std::unique_ptr<Storage>> Storage::for_object(Context& context, std::uint64_t size, cl_mem_flags flags,
+                                                     void* used) {
+  std::unique_ptr<Storage> storage(new Storage(context, size, static_cast<char*>(used)));
+  storage->svm_ = used == nullptr ? nullptr : context.find_svm(used);
+  if (storage->svm_) {
+    storage->address_ = to_word(used);
+    storage->data_ = storage->svm_->device_data() + storage->svm_->offset_of(used);
+    storage->unclaimed_ = size + 1;
+    return storage;
+  }
+  storage->cost_per_byte_ = (flags & CL_MEM_ALLOC_HOST_PTR) != 0 ? behaviours().host_allocation_cost : 1;
+  storage->find_room(storage->would_meet_leftovers() ? HostBlock::Contents::leftovers : HostBlock::Contents::zeros);
+  if (!behaviours().allocates_at_first_use || (flags & CL_MEM_COPY_HOST_PTR) != 0) {
+    TRY(storage->claim(size));
+  }
+  return storage;
+}
 
 Storage::~Storage() {
-  if (address_ != 0 && !svm_) {
-    context_->free_addresses(address_);
+  if (address_ == 0 || svm_) {
+    return;
+  }
+  StateLock lock;
+  context_->bytes_used_ -= cost_;
+  context_->small_objects_ -= unclaimed_ != 0 && is_small() ? 1 : 0;
+  lock.unlock();
+  if (block_ && would_meet_leftovers()) {
+    block_->leave_contents();
+  }
+  context_->free_addresses(address_);
+}
+
+void Storage::find_room(HostBlock::Contents contents) {
+  address_ = context_->claim_addresses(size_).value_or(0);
+  if (address_ != 0) {
+    data_ = used_ != nullptr && can_share(used_, size_) ? used_ : block_.emplace(size_, contents).data();
   }
 }
 
+Status Storage::claim_more(std::uint64_t bytes) {
+  bytes = std::min(bytes, size_);
+  const std::uint64_t cost = saturated_product(bytes, cost_per_byte_);
+  StateLock lock;
+  const std::uint64_t more = cost - std::min(cost, cost_);
+  TRY(context_->check_room(more));
+  TRY(require(Rule::memory_has_addresses, data_ != nullptr));
+  context_->bytes_used_ += more;
+  cost_ += more;
+  lock.unlock();
+  if (used_ != nullptr && used_ != data_) {
+    std::call_once(upload_, [&] { std::memcpy(data_, used_, size_); });
+  }
+  lock.lock();
+  context_->small_objects_ += unclaimed_ == 0 && is_small() ? 1 : 0;
+  unclaimed_ = std::max(unclaimed_.load(), bytes + 1);
+  return {};
+}
+
+bool Storage::is_small() const { return std::cmp_less_equal(size_, behaviours().largest_reused_memory); }
+
+// A driver may cut small objects from one large block, and hand that back to be cleared when the last one goes.
+bool Storage::would_meet_leftovers() const {
+  if (!is_small()) {
+    return false;
+  }
+  const StateLock lock;
+  return !behaviours().memory_reuse_needs_neighbour || context_->small_objects_ != 0;
+}
+
 void Storage::make_reachable(const Memory& buffer) {
-  if (!svm_) {
+  if (address_ != 0 && !svm_) {
     const StateLock lock;
     context_->ranges_.at(address_).buffer = buffer;
   }

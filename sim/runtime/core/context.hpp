@@ -5,11 +5,12 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <mutex>
 
 #include "sim/engine/launch.hpp"
 #include "sim/runtime/core/destructor_callbacks.hpp"
 #include "sim/runtime/core/device.hpp"
-#include "sim/runtime/core/host_block.hpp"
+#include "sim/runtime/core/maps.hpp"
 
 namespace clmimic::sim {
 
@@ -18,21 +19,24 @@ class Queue;
 
 // A command that uses one keeps it, so that an early clSVMFree can't make the command damage the host.
 struct SvmAllocation {
-  // The extra byte keeps a pointer to the end from being the start of anything else.
-  SvmAllocation(cl_svm_mem_flags given_flags, std::size_t given_size, std::size_t alignment)
-      : flags(given_flags), size(given_size), block(std::max(given_size + 1, alignment)) {}
+  SvmAllocation(cl_svm_mem_flags given_flags, std::size_t given_size, std::size_t alignment);
 
   [[nodiscard]] std::uint64_t address() const { return reinterpret_cast<std::uint64_t>(block.data()); }
   [[nodiscard]] std::uint64_t offset_of(const void* pointer) const {
     return reinterpret_cast<std::uint64_t>(pointer) - address();
   }
+  // The bytes that kernels and commands use.
+  [[nodiscard]] char* device_data() const { return (device_copy.data() == nullptr ? block : device_copy).data(); }
   [[nodiscard]] Allocation allocation(AddressSpace space = AddressSpace::global) const {
-    return {block.data(), size, address(), space};
+    return {device_data(), size, address(), space};
   }
 
   cl_svm_mem_flags flags;
   std::size_t size;
   HostBlock block;
+  // Empty if the device shares the host's.
+  HostBlock device_copy;
+  mutable Maps maps;
 };
 
 // For Launch::list_reachable. Keep all of it until the kernel ends, since it keeps the memory alive.
@@ -97,7 +101,7 @@ class Context : public ObjectOf<cl_context, context_handle, Rule::context_valid>
     WeakRef<Memory> buffer;
   };
 
-  Result<std::uint64_t> claim_addresses(std::uint64_t size);
+  std::optional<std::uint64_t> claim_addresses(std::uint64_t size);
   void free_addresses(std::uint64_t address);
   [[nodiscard]] std::optional<std::uint64_t> first_gap(std::uint64_t from, std::uint64_t size) const;
   [[nodiscard]] Status check_room(std::uint64_t size) const;
@@ -116,21 +120,37 @@ class Context : public ObjectOf<cl_context, context_handle, Rule::context_valid>
 
   // Under the StateLock.
   std::uint64_t bytes_used_ = 0;
+  // How many objects that are small enough to leave their contents behind have taken memory.
+  std::uint64_t small_objects_ = 0;
   std::uint64_t next_address_ = first_global_address;
   std::map<std::uint64_t, AddressRange> ranges_;
   std::map<std::uint64_t, std::shared_ptr<const SvmAllocation>> svm_;
 };
 
 // Device memory with a virtual address: a buffer's, an image's, or a program's variable. It keeps its context alive.
+//
+// Where the profile allocates at the first use, one that is too large to have addresses is made all the same. It has no
+// bytes, and can never be claimed.
 class Storage {
  public:
-  // Zeroed memory, or else `host_pointer`'s if that is not null. SVM keeps the address that it has.
-  static Result<std::unique_ptr<Storage>> create(Context& context, std::uint64_t size, void* host_pointer = nullptr);
+  // Zeroed, for a variable.
+  static Result<std::unique_ptr<Storage>> create(Context& context, std::uint64_t size);
+  // `used` is the program's memory for CL_MEM_USE_HOST_PTR, or null. SVM keeps the address that it has.
+  static Result<std::unique_ptr<Storage>> for_object(Context& context, std::uint64_t size, cl_mem_flags flags,
+                                                     void* used);
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
   ~Storage();
 
+  // Must come before a command uses an object of this size in it. Takes the device's memory if it has not yet, and
+  // fills the device's copy of the program's memory.
+  Status claim(std::uint64_t bytes) { return std::min(bytes, size_) < unclaimed_ ? Status() : claim_more(bytes); }
+
+  // The bytes that kernels and commands use.
   [[nodiscard]] char* data() const { return data_; }
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+  // Null unless it was made over the program's memory. It is data() if the device shares that.
+  [[nodiscard]] char* used_memory() const { return used_; }
   [[nodiscard]] Allocation allocation(AddressSpace space = AddressSpace::global) const {
     return {data_, size_, address_, space};
   }
@@ -141,14 +161,26 @@ class Storage {
   void make_reachable(const Memory& buffer);
 
  private:
-  Storage(Context& context, std::uint64_t size, void* host_pointer);
+  Storage(Context& context, std::uint64_t size, char* used) : context_(context), used_(used), size_(size) {}
+
+  void find_room(HostBlock::Contents contents);
+  Status claim_more(std::uint64_t bytes);
+  [[nodiscard]] bool is_small() const;
+  [[nodiscard]] bool would_meet_leftovers() const;
 
   Ref<Context> context_;
   std::shared_ptr<const SvmAllocation> svm_;
-  HostBlock block_;
-  char* data_;
+  std::optional<HostBlock> block_;
+  char* used_;
+  char* data_ = nullptr;
   std::uint64_t size_;
   std::uint64_t address_ = 0;
+  std::uint64_t cost_per_byte_ = 1;
+  // The least size that claim() has not yet granted.
+  std::atomic<std::uint64_t> unclaimed_ = 0;
+  std::once_flag upload_;
+  // Under the StateLock: its part of the context's bytes_used_.
+  std::uint64_t cost_ = 0;
 };
 
 }  // namespace clmimic::sim

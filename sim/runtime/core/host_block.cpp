@@ -32,15 +32,16 @@ constexpr std::size_t most_bytes_kept = 64 * mebibyte;
 constexpr std::size_t huge_page = 2 * mebibyte;
 constexpr std::size_t largest_block_on_huge_pages = 256 * mebibyte;
 
-struct SizeClass {
-  char* unused = nullptr;
-  char* slab_end = nullptr;
-  std::vector<char*> freed;
-};
-
 struct KeptBlock {
   char* data;
   std::size_t capacity;
+  bool has_leftovers;
+};
+
+struct SizeClass {
+  char* unused = nullptr;
+  char* slab_end = nullptr;
+  std::vector<KeptBlock> freed;
 };
 
 // Under the StateLock.
@@ -61,16 +62,20 @@ char* map_zeros(std::size_t size) {
   return static_cast<char*>(pages);
 }
 
-char* cleared(char* data, std::size_t size) { return static_cast<char*>(std::memset(data, 0, size)); }
+char* reuse(const KeptBlock& block, std::size_t size, HostBlock::Contents contents) {
+  const bool may_stay =
+      contents == HostBlock::Contents::any || (contents == HostBlock::Contents::leftovers && block.has_leftovers);
+  return may_stay ? block.data : static_cast<char*>(std::memset(block.data, 0, size));
+}
 
-char* take_small(std::size_t capacity, std::size_t size) {
+char* take_small(std::size_t capacity, std::size_t size, HostBlock::Contents contents) {
   SizeClass& pool = pools.small[std::countr_zero(capacity)];
   StateLock lock;
   if (!pool.freed.empty()) {
-    char* data = pool.freed.back();
+    const KeptBlock block = pool.freed.back();
     pool.freed.pop_back();
     lock.unlock();
-    return cleared(data, size);
+    return reuse(block, size, contents);
   }
   if (pool.unused == pool.slab_end) {
     pool.unused = map_zeros(slab_size);
@@ -80,14 +85,14 @@ char* take_small(std::size_t capacity, std::size_t size) {
   return pool.unused - capacity;
 }
 
-char* take_large(std::size_t capacity, std::size_t size) {
+char* take_large(std::size_t capacity, std::size_t size, HostBlock::Contents contents) {
   StateLock lock;
   if (const auto kept = std::ranges::find(pools.large, capacity, &KeptBlock::capacity); kept != pools.large.end()) {
-    char* data = kept->data;
+    const KeptBlock block = *kept;
     pools.large.erase(kept);
     pools.large_bytes -= capacity;
     lock.unlock();
-    return cleared(data, size);
+    return reuse(block, size, contents);
   }
   lock.unlock();
   char* data = map_zeros(capacity);
@@ -129,16 +134,16 @@ std::size_t capacity_for(std::size_t size) {
 
 }  // namespace
 
-HostBlock::HostBlock(std::size_t size)
+HostBlock::HostBlock(std::size_t size, Contents contents)
     : capacity_(capacity_for(size)),
-      data_(capacity_ <= largest_small_block ? take_small(capacity_, size) : take_large(capacity_, size)) {}
+      data_(capacity_ <= largest_small_block ? take_small(capacity_, size, contents) : take_large(capacity_, size, contents)) {}
 
 HostBlock::~HostBlock() {
   if (capacity_ > largest_small_block) {
-    give_back_large({data_, capacity_});
+    give_back_large({data_, capacity_, leaves_contents_});
   } else if (data_ != nullptr) {
     const StateLock lock;
-    pools.small[std::countr_zero(capacity_)].freed.push_back(data_);
+    pools.small[std::countr_zero(capacity_)].freed.push_back({data_, capacity_, leaves_contents_});
   }
 }
 

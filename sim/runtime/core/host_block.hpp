@@ -1,28 +1,36 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace clmimic::sim {
 
-// The host's memory that stands for a device's. It is zero at first, committed only when touched, and mapped apart
-// from the program's heap, so its address is never one that a buffer has been given.
+// The host's memory that stands for a device's. It is committed only when touched, and mapped apart from the program's
+// heap, so its address is never one that a buffer has been given.
 class HostBlock {
  public:
   // Blocks are aligned to the least power of two that holds them, from 128 bytes up to this.
   static constexpr std::size_t greatest_alignment = 4096;
 
+  // What a new block may hold in place of zeros: nothing, what an earlier block left for it, or anything.
+  enum class Contents : std::uint8_t { zeros, leftovers, any };
+
   HostBlock() = default;
   // Throws std::bad_alloc.
-  explicit HostBlock(std::size_t size);
+  explicit HostBlock(std::size_t size, Contents contents = Contents::zeros);
   HostBlock(const HostBlock&) = delete;
   HostBlock& operator=(const HostBlock&) = delete;
   ~HostBlock();
 
   [[nodiscard]] char* data() const { return data_; }
+  [[nodiscard]] std::size_t capacity() const { return capacity_; }
+
+  void leave_contents() { leaves_contents_ = true; }
 
  private:
   std::size_t capacity_ = 0;
   char* data_ = nullptr;
+  bool leaves_contents_ = false;
 };
 
 }  // namespace clmimic::sim

@@ -1,6 +1,9 @@
 #include "sim/runtime/core/memory.hpp"
 
+#include "icd/constants.hpp"
+#include "icd/report.hpp"
 #include "sim/images/images.hpp"
+#include "sim/images/texel_format.hpp"
 #include "sim/runtime/core/regions.hpp"
 
 namespace clmimic::sim {
@@ -24,13 +27,33 @@ std::array<cl_device_info, 3> limits_of(cl_mem_object_type type) {
   }
 }
 
+TextureUnit texture_unit_for(const ImageLayout& layout) {
+  const Behaviours& driver = behaviours();
+  const bool is_one_layer = layout.type == CL_MEM_OBJECT_IMAGE2D_ARRAY && layout.extent[2] == 1;
+  // Past these, a float has no bits to lose.
+  const auto bits = [](Number count) { return static_cast<std::uint8_t>(std::min<Number>(count, 24)); };
+  return {.weight_bits = bits(driver.filter_weight_bits),
+          .extra_write_bits = bits(driver.normalized_write_extra_bits),
+          .clamps_unaddressed_reads = driver.unaddressed_reads_clamp,
+          .zeroes_mismatched_reads = driver.mismatched_image_reads_are_zero,
+          .loses_writes = is_one_layer && driver.one_layer_arrays_lose_writes};
+}
+
+HandleKind handle_kind(cl_mem_object_type type) {
+  if (is_image_type(type)) {
+    return image_handle;
+  }
+  return type == CL_MEM_OBJECT_BUFFER ? buffer_handle : pipe_handle;
+}
+
 ImageView view_of(char* data, const cl_image_format& format, const ImageLayout& layout, const Region& whole) {
   ImageView view{.data = data,
                  .type = layout.type,
                  .format = format,
                  .width = layout.extent[0],
                  .row_pitch = whole.row_pitch,
-                 .slice_pitch = whole.slice_pitch};
+                 .slice_pitch = whole.slice_pitch,
+                 .unit = texture_unit_for(layout)};
   if (layout.type == CL_MEM_OBJECT_IMAGE1D_ARRAY) {
     view.array_size = layout.extent[1];
     view.slice_pitch = whole.row_pitch;
@@ -44,12 +67,12 @@ ImageView view_of(char* data, const cl_image_format& format, const ImageLayout& 
 }  // namespace
 
 Memory::Memory(Context& context, cl_mem_object_type type, std::uint64_t size, MemoryOrigin origin)
-    : ObjectOf(type == CL_MEM_OBJECT_BUFFER ? buffer_handle : image_handle),
+    : ObjectOf(handle_kind(type)),
       context_(context),
       type_(type),
       size_(size),
       origin_(std::move(origin)),
-      data_(origin_.storage ? origin_.storage->data() : origin_.parent->data() + origin_.offset) {}
+      data_(origin_.storage ? origin_.storage->data() : from_word<char*>(to_word(origin_.parent->data()) + origin_.offset)) {}
 
 Memory::~Memory() {
   if (behaviours().memory_destructors_on_caller) {
@@ -59,39 +82,14 @@ Memory::~Memory() {
   }
 }
 
-void Memory::add_map(const Map& map) {
-  const StateLock lock;
-  maps_.push_back(map);
+std::uint64_t Memory::backed_size() const {
+  const std::uint64_t whole = storage().size();
+  return std::min(size_, whole - std::min(whole, offset_in_storage()));
 }
 
-// Of several maps with one pointer, the program may have meant any. Ending one for writing refuses no later map.
-void Memory::remove_map(const void* pointer) {
-  const StateLock lock;
-  auto chosen = maps_.end();
-  for (auto map = maps_.begin(); map != maps_.end(); ++map) {
-    if (map->region.start == to_word(pointer) && (chosen == maps_.end() || map->is_for_writing)) {
-      chosen = map;
-    }
-  }
-  if (chosen != maps_.end()) {
-    maps_.erase(chosen);
-  }
-}
-
-bool Memory::is_mapped_at(const void* pointer) const {
-  const StateLock lock;
-  return std::ranges::any_of(maps_, [&](const Map& map) { return map.region.start == to_word(pointer); });
-}
-
-bool Memory::is_mapped_for_writing(const Region& region) const {
-  const StateLock lock;
-  return std::ranges::any_of(maps_,
-                             [&](const Map& map) { return map.is_for_writing && share_bytes(map.region, region); });
-}
-
-cl_uint Memory::map_count() const {
-  const StateLock lock;
-  return maps_.size();
+void* Memory::used_memory() const {
+  const char* start = storage().used_memory();
+  return start == nullptr ? nullptr : from_word<void*>(to_word(start) + offset_in_storage());
 }
 
 Buffer::Buffer(Context& context, std::uint64_t size, MemoryOrigin origin)
@@ -103,17 +101,22 @@ Buffer::Buffer(Context& context, std::uint64_t size, MemoryOrigin origin)
 
 PointerArgument Buffer::as_argument(AddressSpace space) const {
   if (const SvmAllocation* svm = storage().svm()) {
-    return {svm->allocation(space), svm->offset_of(data())};
+    return {svm->allocation(space), svm->offset_of(used_memory())};
   }
-  return {{data(), size(), storage().allocation().address + offset_in_storage(), space}};
+  return {{data(), backed_size(), storage().allocation().address + offset_in_storage(), space}};
 }
 
 Image::Image(Context& context, const cl_image_format& format, const ImageLayout& layout, const Region& whole,
              MemoryOrigin origin)
-    : Memory(context, layout.type, whole.slices * whole.slice_pitch, std::move(origin)),
+    : Memory(context, layout.type, saturated_product(whole.slices, whole.slice_pitch), std::move(origin)),
       layout_(layout),
       whole_(whole),
       view_(view_of(data(), format, layout, whole)) {}
+
+Result<Image*> as_image(Memory& memory) {
+  TRY(require(Rule::memory_is_image, is_image_type(memory.type())));
+  return static_cast<Image*>(&memory);
+}
 
 bool is_within_limits(const ImageLayout& layout, const Device& device) {
   const auto limits = limits_of(layout.type);
@@ -132,16 +135,24 @@ bool is_supported(const cl_image_format& format, cl_mem_object_type type, const 
 }
 
 Status check_usable(const Image& image, const Device& device) {
-  if (image.context().devices().size() == 1) {
-    return {};
-  }
   TRY(require(Rule::images_supported, device.has_images()));
-  TRY(require(Rule::image_within_limits, is_within_limits(image.layout(), device)));
-  return require(Rule::image_format_supported, is_supported(image.format(), image.type(), device));
+  TRY(require(Rule::used_image_within_limits, is_within_limits(image.layout(), device)));
+  return require(Rule::image_format_supported,
+                 image.context().devices().size() == 1 || is_supported(image.format(), image.type(), device));
+}
+
+std::string format_name(const cl_image_format& format) {
+  return constant_name(format.image_channel_order) + " with " + constant_name(format.image_channel_data_type);
+}
+
+void expect_simulated_format(const Image& image) {
+  if (find_texel_format(image.format()) == nullptr) {
+    throw Failure("the image format " + format_name(image.format()) + " is not simulated in kernels and fills");
+  }
 }
 
 std::uint32_t Sampler::bits() const {
-  return sampler_bits(state_.has_normalized_coordinates, state_.addressing, state_.filter);
+  return sampler_bits(state_.has_normalized_coordinates != CL_FALSE, state_.addressing, state_.filter);
 }
 
 }  // namespace clmimic::sim

@@ -1,4 +1,4 @@
-// Buffers, images and samplers. Every device of a context sees the same bytes.
+// Buffers, images, pipes and samplers. Every device of a context sees the same bytes.
 #pragma once
 
 #include "icd/images.hpp"
@@ -17,7 +17,7 @@ struct MemoryOrigin {
   std::uint64_t offset = 0;
 };
 
-class Memory : public ObjectOf<cl_mem, buffer_handle | image_handle, Rule::memory_valid> {
+class Memory : public ObjectOf<cl_mem, buffer_handle | image_handle | pipe_handle, Rule::memory_valid> {
  public:
   [[nodiscard]] Context& context() const { return *context_; }
   [[nodiscard]] cl_mem_object_type type() const { return type_; }
@@ -25,24 +25,27 @@ class Memory : public ObjectOf<cl_mem, buffer_handle | image_handle, Rule::memor
   [[nodiscard]] const std::vector<cl_mem_properties>& properties() const { return origin_.properties; }
   [[nodiscard]] char* data() const { return data_; }
   [[nodiscard]] std::uint64_t size() const { return size_; }
+  // Less than size() for a sub-buffer that reaches past the end of its parent. Nothing may touch the rest.
+  [[nodiscard]] std::uint64_t backed_size() const;
+  // Must come before a command uses it.
+  Status claim() const { return storage().claim(size_); }
 
   // Null unless it was made from another object.
   [[nodiscard]] Memory* parent() const { return origin_.parent.get(); }
   [[nodiscard]] std::uint64_t offset_in_parent() const { return origin_.offset; }
+  // False for a sub-buffer that starts where this device can't have one start.
+  [[nodiscard]] bool is_aligned_for(const Device& device) const {
+    return offset_in_parent() == 0 || device.aligns(offset_in_parent());
+  }
   // Its own, or that of the object that it was made from.
   [[nodiscard]] Storage& storage() const { return origin_.storage ? *origin_.storage : parent()->storage(); }
-  [[nodiscard]] std::uint64_t offset_in_storage() const { return data_ - storage().data(); }
+  [[nodiscard]] std::uint64_t offset_in_storage() const { return to_word(data_) - to_word(storage().data()); }
+  // Where it starts in the program's memory, or null if it was not made over that.
+  [[nodiscard]] void* used_memory() const;
 
-  // A map gives out a pointer into data(), and its region starts there.
-  struct Map {
-    Region region;
-    bool is_for_writing;
-  };
-  void add_map(const Map& map);
-  void remove_map(const void* pointer);
-  [[nodiscard]] bool is_mapped_at(const void* pointer) const;
-  [[nodiscard]] bool is_mapped_for_writing(const Region& region) const;
-  [[nodiscard]] cl_uint map_count() const;
+  Maps& maps() { return maps_; }
+  // For CL_MEM_MAP_COUNT.
+  std::atomic<cl_uint>& map_count() { return map_count_; }
 
   DestructorCallbacks<cl_mem>& destructor_callbacks() { return destructor_callbacks_; }
 
@@ -57,8 +60,8 @@ class Memory : public ObjectOf<cl_mem, buffer_handle | image_handle, Rule::memor
   MemoryOrigin origin_;
   char* data_;
   DestructorCallbacks<cl_mem> destructor_callbacks_;
-  // Under the StateLock.
-  std::vector<Map> maps_;
+  Maps maps_;
+  std::atomic<cl_uint> map_count_ = 0;
 };
 
 class Buffer : public Memory {
@@ -70,10 +73,6 @@ class Buffer : public Memory {
   // A kernel may touch only a sub-buffer's own part. But a pointer into SVM is good for all of its allocation, however
   // the kernel came by it.
   [[nodiscard]] PointerArgument as_argument(AddressSpace space) const;
-  // False for a sub-buffer that starts where this device can't have one start.
-  [[nodiscard]] bool is_aligned_for(const Device& device) const {
-    return offset_in_parent() == 0 || device.aligns(offset_in_parent());
-  }
 };
 
 class Image : public Memory {
@@ -95,14 +94,38 @@ class Image : public Memory {
   ImageView view_;
 };
 
+// Kernels that use one are not simulated, so it only takes its room.
+class Pipe : public Memory {
+ public:
+  static constexpr unsigned kinds = pipe_handle;
+
+  Pipe(Context& context, cl_uint packet_size, cl_uint packets, MemoryOrigin origin)
+      : Memory(context, CL_MEM_OBJECT_PIPE, std::uint64_t{packet_size} * packets, std::move(origin)),
+        packet_size_(packet_size),
+        packets_(packets) {}
+
+  [[nodiscard]] cl_uint packet_size() const { return packet_size_; }
+  [[nodiscard]] cl_uint packets() const { return packets_; }
+
+ private:
+  cl_uint packet_size_;
+  cl_uint packets_;
+};
+
+// Fails unless it is one.
+Result<Image*> as_image(Memory& memory);
+
 // Whether the device has images of this shape, and of this format.
 bool is_within_limits(const ImageLayout& layout, const Device& device);
 bool is_supported(const cl_image_format& format, cl_mem_object_type type, const Device& device);
 // The rules for using an image on a device, which need not be the one that let it be made.
 Status check_usable(const Image& image, const Device& device);
+std::string format_name(const cl_image_format& format);
+// Throws a Failure unless the simulator can turn its pixels into colours and back.
+void expect_simulated_format(const Image& image);
 
 struct SamplerState {
-  bool has_normalized_coordinates;
+  cl_bool has_normalized_coordinates;
   cl_addressing_mode addressing;
   cl_filter_mode filter;
 };

@@ -28,6 +28,7 @@ enum HandleKind : std::uint16_t {
   event_handle = 1U << 7U,
   program_handle = 1U << 8U,
   kernel_handle = 1U << 9U,
+  pipe_handle = 1U << 10U,
 };
 
 struct HandleSlot {

@@ -21,12 +21,17 @@ inline Word saturated_product(Word left, Word right) {
 // Region::end, saturated.
 Word saturated_end(const Region& region);
 
+// A region of the same shape with no gaps.
+inline Region packed(const Region& region, Word start) {
+  return {start, region.row_size, region.rows, region.slices, region.row_size, region.row_size * region.rows};
+}
+
 // Whether any byte is in both. Regions whose rows only interleave share none.
 bool share_bytes(const Region& left, const Region& right);
 
 // These regions start at addresses in the host's memory. The two of a copy have one shape, and any pitches.
 void copy_region(const Region& from, const Region& to);
-// Each row holds a whole number of patterns.
+// Each row starts with the pattern, and may end within one.
 void fill_region(const Region& region, std::string_view pattern);
 
 }  // namespace clmimic::sim

@@ -1,0 +1,109 @@
+#include "sim/runtime/api/maps.hpp"
+
+#include "sim/runtime/api/arguments.hpp"
+#include "sim/runtime/core/regions.hpp"
+
+namespace clmimic::sim {
+namespace {
+
+constexpr cl_map_flags writing_flags = CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION;
+
+Maps& maps_of(const Location& location) { return location.memory ? location.memory->maps() : location.svm->maps; }
+
+std::atomic<cl_uint>& count_of_maps(Memory& memory) {
+  const bool is_sub_buffer = memory.type() == CL_MEM_OBJECT_BUFFER && memory.parent() != nullptr;
+  return (is_sub_buffer && behaviours().sub_buffer_maps_count_for_parent ? *memory.parent() : memory).map_count();
+}
+
+Status check_access(Memory& memory, const Region& region, cl_map_flags flags) {
+  TRY((flags & CL_MAP_READ) != 0 ? check_host_may_read(memory) : Status());
+  TRY((flags & CL_MAP_WRITE) != 0 ? check_host_may_write(memory) : Status());
+  TRY((flags & CL_MAP_WRITE_INVALIDATE_REGION) != 0 ? check_host_may_write(memory, Rule::host_may_invalidate)
+                                                    : Status());
+  return require(Rule::maps_for_writing_apart,
+                 (flags & writing_flags) == 0 || !memory.maps().has_any_for_writing(region));
+}
+
+Mapping place_on_host(const Location& mapped, cl_map_flags flags) {
+  const Region& region = mapped.region;
+  Mapping mapping{without_overrun(region, mapped.overrun), region, (flags & writing_flags) != 0};
+  if (mapped.svm) {
+    mapping.on_host.start += mapped.svm->address() - to_word(mapped.svm->device_data());
+  } else if (const void* used = mapped.memory->used_memory()) {
+    mapping.on_host.start += to_word(used) - to_word(mapped.memory->data());
+  } else if (behaviours().maps_are_copies || mapped.overrun != 0) {
+    mapping.staging = mapped.memory->maps().staging_for(region.size());
+    mapping.on_host = packed(region, to_word(mapping.staging->data()));
+  }
+  mapping.on_host = without_overrun(mapping.on_host, mapped.overrun);
+  return mapping;
+}
+
+// `owner` keeps the bytes alive.
+Status end_map(Queue& queue, cl_command_type type, const Location& owner, const Mapping& mapping,
+               const EventArguments& events) {
+  TRY(require(Rule::pointer_unmapped_once, !mapping.was_unmapped));
+  const bool goes_back = mapping.is_copy() && mapping.is_for_writing;
+  const Nanoseconds time = goes_back ? queue.device().time_to_reach_host(mapping.on_host.size()) : 0;
+  TRY(enqueue(queue, type, events, [owner, mapping, goes_back, time] {
+    if (goes_back) {
+      copy_region(mapping.on_host, mapping.on_device);
+    }
+    return time;
+  }));
+  maps_of(owner).remove(from_word<const void*>(mapping.on_host.start));
+  return {};
+}
+
+}  // namespace
+
+Status check_map_flags(cl_map_flags flags) {
+  TRY(require(Rule::map_flags_known, has_only(flags, CL_MAP_READ | writing_flags)));
+  return require(Rule::map_flags_consistent,
+                 flags == CL_MAP_WRITE_INVALIDATE_REGION || (flags & CL_MAP_WRITE_INVALIDATE_REGION) == 0);
+}
+
+Result<Region> enqueue_map(Queue& queue, cl_command_type type, const Location& mapped, cl_map_flags flags,
+                           const EventArguments& events, cl_bool is_blocking) {
+  TRY(check_map_flags(flags));
+  TRY(mapped.memory ? check_access(*mapped.memory, mapped.region, flags) : Status());
+  const Mapping mapping = place_on_host(mapped, flags);
+  const bool is_filled = mapping.is_copy() && flags != CL_MAP_WRITE_INVALIDATE_REGION;
+  const Nanoseconds time = queue.device().time_to_reach_host(mapped.region.size());
+  auto work = [mapped, mapping, is_filled, time] {
+    if (is_filled) {
+      copy_region(mapping.on_device, mapping.on_host);
+    }
+    return time;
+  };
+  TRY(enqueue(queue, type, events, std::move(work), is_blocking != CL_FALSE));
+  maps_of(mapped).add(mapping);
+  if (mapped.memory) {
+    ++count_of_maps(*mapped.memory);
+  }
+  return mapping.on_host;
+}
+
+Status enqueue_unmap(Queue& queue, Memory& memory, void* pointer, EventArguments events) {
+  TRY(check_context(queue, memory));
+  const std::optional<Mapping> mapping = memory.maps().find(pointer);
+  if (!mapping) {
+    TRY(refuse(Rule::unmap_pointer_mapped));
+    return enqueue(queue, CL_COMMAND_UNMAP_MEM_OBJECT, events, nullptr);
+  }
+  TRY(end_map(queue, CL_COMMAND_UNMAP_MEM_OBJECT, {.region = {}, .memory = memory}, *mapping, events));
+  --count_of_maps(memory);
+  return {};
+}
+
+Status enqueue_svm_unmap(Queue& queue, const Location& owner, const void* pointer, const EventArguments& events) {
+  if (owner.svm) {
+    if (const std::optional<Mapping> mapping = owner.svm->maps.find(pointer)) {
+      return end_map(queue, CL_COMMAND_SVM_UNMAP, owner, *mapping, events);
+    }
+    TRY(refuse(Rule::svm_unmap_follows_map));
+  }
+  return enqueue(queue, CL_COMMAND_SVM_UNMAP, events, nullptr);
+}
+
+}  // namespace clmimic::sim

@@ -1,0 +1,46 @@
+// The parts of a memory object, or of an SVM allocation, that the program has mapped. Any thread may use this.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "icd/region.hpp"
+#include "sim/runtime/core/host_block.hpp"
+
+namespace clmimic::sim {
+
+struct Mapping {
+  [[nodiscard]] bool is_copy() const { return on_host.start != on_device.start; }
+
+  // Both start at addresses, and have one shape. The program is given the start of the second.
+  Region on_device;
+  Region on_host;
+  bool is_for_writing = false;
+  // What holds the copy, unless the program's own memory or an SVM allocation does.
+  std::shared_ptr<HostBlock> staging = {};
+  // Whether another map with the same pointer has ended since this one began.
+  bool was_unmapped = false;
+};
+
+class Maps {
+ public:
+  void add(Mapping mapping);
+  // The map that unmapping this pointer would end.
+  [[nodiscard]] std::optional<Mapping> find(const void* pointer) const;
+  void remove(const void* pointer);
+
+  [[nodiscard]] bool has_any_for_writing(const Region& on_device) const;
+  // Room for a copy, with any contents.
+  [[nodiscard]] std::shared_ptr<HostBlock> staging_for(std::size_t size);
+
+ private:
+  [[nodiscard]] std::vector<Mapping>::const_iterator choose(const void* pointer) const;
+
+  // Under the StateLock.
+  std::vector<Mapping> mappings_;
+  // The last copy that was unmapped. Programs get away with using one on real drivers, and the next map can have it.
+  std::shared_ptr<HostBlock> spare_;
+};
+
+}  // namespace clmimic::sim
