@@ -19,9 +19,9 @@ namespace {
 // Only if its bytes lie within the parent's.
 void open_to_parent(Allocation& part, const Memory& parent) {
   const std::uint64_t before = to_word(part.data) - to_word(parent.data());
-  if (before <= parent.size() && part.size <= parent.size() - before) {
+  if (before <= parent.backed_size() && part.size <= parent.backed_size() - before) {
     part.room_before = before;
-    part.room_after = parent.size() - before - part.size;
+    part.room_after = parent.backed_size() - before - part.size;
   }
 }
 
@@ -105,6 +105,7 @@ class PendingLaunch {
   Status take(const WeakRef<Image>& given, const ArgumentInfo& /*parameter*/) {
     const Image& image = *TRY(hold(given));
     TRY(check_usable(image, *device_));
+    expect_simulated_format(image);
     return add(image.view());
   }
 
@@ -135,6 +136,7 @@ class PendingLaunch {
     Ref<T> object = given.lock();
     const T* held = object.get();
     TRY(require(Rule::arguments_alive, held != nullptr));
+    TRY(held->claim());
     memory_.emplace_back(std::move(object));
     return held;
   }
