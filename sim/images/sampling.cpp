@@ -272,7 +272,8 @@ ChunkMask finish_read(const ImageView& image, const TexelFormat& format, TexelKi
 std::uint32_t coarsely_normalized(std::uint32_t bits, const Channel& channel, unsigned extra_bits) {
   const double steps = std::ldexp(1.0, static_cast<int>(channel.bits + extra_bits));
   const double cut = std::floor(std::bit_cast<float>(bits) * steps) / steps;
-  return std::bit_cast<std::uint32_t>(static_cast<float>(std::ceil(cut * channel.all_ones() - 0.5) / channel.all_ones()));
+  return std::bit_cast<std::uint32_t>(
+      static_cast<float>(std::ceil(cut * channel.all_ones() - 0.5) / channel.all_ones()));
 }
 
 }  // namespace
@@ -293,7 +294,8 @@ ChunkMask sample_image(const ImageView& image, std::uint32_t sampler, TexelKind 
   };
   const ChunkMask strayed = sample();
   // A filter reaches past the edge from coordinates that have not strayed.
-  if (image.unit.clamps_unaddressed_reads && state.addressing == Addressing::none && (strayed != 0 || state.is_linear)) {
+  if (image.unit.clamps_unaddressed_reads && state.addressing == Addressing::none &&
+      (strayed != 0 || state.is_linear)) {
     state.addressing = Addressing::clamp_to_edge;
     sample();
   }
@@ -324,8 +326,9 @@ ChunkMask write_image(const ImageView& image, TexelKind /*kind*/, const ChunkCoo
   for (const Channel& channel : std::span(format->channels).first(format->channel_count)) {
     if (image.unit.extra_write_bits != 0 && channel.encoding == Encoding::unorm) {
       const std::uint32_t* given = texels.at(channel.component);
-      std::transform(given, given + chunk_lanes, rounded[channel.component],
-                     [&](std::uint32_t bits) { return coarsely_normalized(bits, channel, image.unit.extra_write_bits); });
+      std::transform(given, given + chunk_lanes, rounded[channel.component], [&](std::uint32_t bits) {
+        return coarsely_normalized(bits, channel, image.unit.extra_write_bits);
+      });
       written.at(channel.component) = rounded[channel.component];
     }
   }

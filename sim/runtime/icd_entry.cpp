@@ -24,8 +24,9 @@ cl_icd_dispatch all_entries() {
   for (const auto add_entries :
        {add_device_entries, add_sub_device_entries, add_query_entries, add_extension_function_entries,
         add_context_entries, add_queue_entries, add_event_entries, add_profiling_entries, add_buffer_entries,
-        add_image_entries, add_image_query_entries, add_pipe_entries, add_sampler_entries, add_transfer_entries, add_image_transfer_entries, add_svm_entries,
-        add_native_kernel_entries, add_absent_feature_entries, add_program_entries}) {
+        add_image_entries, add_image_query_entries, add_pipe_entries, add_sampler_entries, add_transfer_entries,
+        add_image_transfer_entries, add_svm_entries, add_native_kernel_entries, add_absent_feature_entries,
+        add_program_entries}) {
     add_entries(table);
   }
   return table;

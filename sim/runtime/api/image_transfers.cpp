@@ -37,8 +37,8 @@ Status transfer_with_host(Queue& queue, Memory& memory, cl_bool is_blocking, con
   return enqueue_copy(queue, Type, std::move(from), std::move(to), events, is_blocking);
 }
 
-Status copy_image(Queue& queue, Memory& given_source, Memory& given_target, const size_t* source_origin, const size_t* target_origin,
-                  const size_t* region, EventArguments events) {
+Status copy_image(Queue& queue, Memory& given_source, Memory& given_target, const size_t* source_origin,
+                  const size_t* target_origin, const size_t* region, EventArguments events) {
   Image& source = *TRY(as_image(given_source));
   Image& target = *TRY(as_image(given_target));
   TRY(check_context(queue, source));

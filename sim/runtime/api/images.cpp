@@ -140,7 +140,8 @@ Result<Ref<Image>> allocate_image(Context& context, MemoryOrigin origin, const c
   TRY(require(Rule::image_within_max_allocation, size_of(whole) <= context.greatest(CL_DEVICE_MAX_MEM_ALLOC_SIZE)));
   TRY(require(Rule::image_within_svm_allocation, is_within_any_svm(context, host_pointer, saturated_end(in_host))));
   // What the program has need not go on after the last pixel.
-  origin.storage = TRY(Storage::for_object(context, used != nullptr ? saturated_end(whole) : size_of(whole), flags, used));
+  origin.storage =
+      TRY(Storage::for_object(context, used != nullptr ? saturated_end(whole) : size_of(whole), flags, used));
   if (copies_host_pointer(flags)) {
     copy_region(in_host.moved_to(to_word(host_pointer)), whole.moved_to(to_word(origin.storage->data())));
   }

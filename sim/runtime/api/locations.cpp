@@ -32,9 +32,10 @@ Status check_copy(const Location& from, const Location& to) {
 }
 
 // A driver may put a small write into the command itself.
-bool takes_bytes_at_once(Queue& /*queue*/, const Location& from, const Location& to, const EventArguments& events) {
+bool takes_bytes_at_once(Queue& queue, const Location& from, const Location& to, const EventArguments& events) {
   return from.is_on_host() && !to.is_on_host() && from.region.size() != 0 &&
-         std::cmp_less_equal(from.region.size(), behaviours().largest_immediate_write) && events.wait_count == 0;
+         std::cmp_less_equal(from.region.size(), behaviours().largest_immediate_write) &&
+         !would_be_gated(queue, events);
 }
 
 }  // namespace

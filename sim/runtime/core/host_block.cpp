@@ -136,7 +136,8 @@ std::size_t capacity_for(std::size_t size) {
 
 HostBlock::HostBlock(std::size_t size, Contents contents)
     : capacity_(capacity_for(size)),
-      data_(capacity_ <= largest_small_block ? take_small(capacity_, size, contents) : take_large(capacity_, size, contents)) {}
+      data_(capacity_ <= largest_small_block ? take_small(capacity_, size, contents)
+                                             : take_large(capacity_, size, contents)) {}
 
 HostBlock::~HostBlock() {
   if (capacity_ > largest_small_block) {

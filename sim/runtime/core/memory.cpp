@@ -72,7 +72,8 @@ Memory::Memory(Context& context, cl_mem_object_type type, std::uint64_t size, Me
       type_(type),
       size_(size),
       origin_(std::move(origin)),
-      data_(origin_.storage ? origin_.storage->data() : from_word<char*>(to_word(origin_.parent->data()) + origin_.offset)) {}
+      data_(origin_.storage ? origin_.storage->data()
+                            : from_word<char*>(to_word(origin_.parent->data()) + origin_.offset)) {}
 
 Memory::~Memory() {
   if (behaviours().memory_destructors_on_caller) {
