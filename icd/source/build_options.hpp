@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,9 +20,21 @@ struct BuildOption {
   bool operator==(const BuildOption&) const = default;
 };
 
-// Double quotes group and are removed, and a backslash protects a double quote or a space. Single quotes group too,
-// but are removed only around a whole word or a directory, since `-DC='a'` defines a character.
-std::vector<BuildOption> split_build_options(std::string_view options);
+// Drivers differ in these. The defaults take what any of them takes.
+struct OptionSyntax {
+  // `around_words` groups, but removes the quotes only around a whole word or a directory, since `-DC='a'` defines a
+  // character.
+  enum class SingleQuotes : std::uint8_t { around_words, everywhere, plain };
+
+  std::string_view separators = " \t\n\r\f\v";
+  SingleQuotes single_quotes = SingleQuotes::around_words;
+  // Whether a backslash protects a double quote or a space.
+  bool has_escapes = true;
+  // Double quotes always group, and are always removed from the definition of a macro.
+  bool unquotes_only_macros = false;
+};
+
+std::vector<BuildOption> split_build_options(std::string_view options, const OptionSyntax& syntax = {});
 
 // The #define line that a -D option with this value stands for.
 std::string define_directive(std::string_view value);

@@ -31,12 +31,14 @@ add_subdirectory(lowering)
 # The ICD looks for the compiler beside itself.
 add_executable(clmimic-compiler
   call_graph.cpp
+  constructs.cpp
   description.cpp
   dialect.cpp
   extension_declarations.cpp
   extensions.cpp
   frontend.cpp
   main.cpp
+  recursion.cpp
   service.cpp
   source_files.cpp)
 set_target_properties(clmimic-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}"

@@ -32,13 +32,29 @@ std::string why_undefined(const llvm::Function& function) {
   return fmt::format("undefined function '{}'", name_of(function));
 }
 
+// Whether an optimiser would make a loop of it.
+bool is_tail_recursion(const llvm::Function& callee, const llvm::CallBase& call) {
+  const auto is_own_use = [&](const llvm::User* user) {
+    const auto* instruction = llvm::dyn_cast<llvm::Instruction>(user);
+    return instruction != nullptr && instruction->getFunction() == &callee;
+  };
+  const auto has_effect = [](const llvm::Instruction& instruction) {
+    const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
+    return store != nullptr ? !llvm::isa<llvm::AllocaInst>(store->getPointerOperand())
+                            : instruction.mayHaveSideEffects();
+  };
+  return call.getFunction() == &callee && llvm::count_if(callee.users(), is_own_use) == 1 &&
+         std::none_of(std::next(call.getIterator()), call.getParent()->end(), has_effect);
+}
+
 }  // namespace
 
 llvm::Function* callee_of(const llvm::CallBase& call) {
   return llvm::dyn_cast<llvm::Function>(call.getCalledOperand()->stripPointerCastsAndAliases());
 }
 
-CallGraph::CallGraph(llvm::Module& module, std::string& log) : layout_(module.getDataLayout()), log_(log) {
+CallGraph::CallGraph(llvm::Module& module, const Treatments& treatments, Outcome& outcome)
+    : layout_(module.getDataLayout()), treatments_(treatments), outcome_(outcome) {
   for (const llvm::GlobalVariable& variable : module.globals()) {
     if (is_local(variable) || variable.isDeclaration()) {
       note_uses(variable, variable);
@@ -63,12 +79,9 @@ CallGraph::Footprint CallGraph::examine(llvm::Function& kernel) {
   visit(kernel);
 
   Footprint footprint;
-  llvm::SetVector<const llvm::Function*> reached;
   llvm::SmallPtrSet<const llvm::GlobalVariable*, 8> counted;
-  reached.insert(&kernel);
-  for (std::size_t next = 0; next < reached.size(); ++next) {
-    const Node& node = nodes_[reached[next]];
-    reached.insert(node.callees.begin(), node.callees.end());
+  for (const llvm::Function* function : reached_from(kernel)) {
+    const Node& node = nodes_[function];
     footprint.private_bytes += node.private_bytes;
     for (const auto& [variable, use] : node.variables) {
       if (is_local(*variable) && counted.insert(variable).second) {
@@ -79,13 +92,34 @@ CallGraph::Footprint CallGraph::examine(llvm::Function& kernel) {
   return footprint;
 }
 
+llvm::SetVector<llvm::Function*> CallGraph::reached_from(llvm::Function& function) const {
+  llvm::SetVector<llvm::Function*> reached;
+  reached.insert(&function);
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    const Node& node = nodes_.at(reached[next]);
+    reached.insert(node.callees.begin(), node.callees.end());
+  }
+  return reached;
+}
+
+std::vector<std::vector<llvm::Function*>> CallGraph::cycles() const {
+  std::vector<std::vector<llvm::Function*>> cycles;
+  for (llvm::Function* member : recursive_) {
+    if (llvm::none_of(cycles, [&](const auto& cycle) { return llvm::is_contained(cycle, member); })) {
+      llvm::copy_if(reached_from(*member), std::back_inserter(cycles.emplace_back()),
+                    [&](llvm::Function* other) { return reached_from(*other).contains(member); });
+    }
+  }
+  return cycles;
+}
+
 void CallGraph::visit(llvm::Function& function) {
   Node& node = nodes_[&function];
   if (std::exchange(node.is_visited, true)) {
     return;
   }
   for (const auto& [variable, use] : node.variables) {
-    if (variable->isDeclaration()) {
+    if (variable->isDeclaration() && !treatments_.allows(Construct::undefined_variable)) {
       refuse(*use, fmt::format("undefined variable '{}'", variable->getName().str()));
     }
   }
@@ -125,25 +159,40 @@ void CallGraph::visit_call(llvm::CallBase& call, Node& caller) {
     refuse(call, error);
   } else if (callee->isDeclaration()) {
     check_declaration(*callee, call);
-  } else if (nodes_[callee].is_being_visited) {
-    refuse(call, fmt::format("recursive call to '{}'; OpenCL C has no recursion", name_of(*callee)));
   } else {
+    if (nodes_[callee].is_being_visited) {
+      check_recursion(*callee, call);
+    }
     caller.callees.insert(callee);
     visit(*callee);
   }
 }
 
+void CallGraph::check_recursion(llvm::Function& callee, const llvm::CallBase& call) {
+  const bool is_allowed = treatments_.allows(Construct::recursion) ||
+                          (treatments_.allows(Construct::tail_recursion) && is_tail_recursion(callee, call));
+  const bool is_kernel = callee.getCallingConv() == llvm::CallingConv::SPIR_KERNEL;
+  if (!is_allowed || (is_kernel && treatments_.refuses(Construct::recursive_kernel))) {
+    refuse(call, fmt::format("recursive call to '{}'; OpenCL C has no recursion", name_of(callee)));
+  }
+  recursive_.insert(&callee);
+}
+
 void CallGraph::check_declaration(const llvm::Function& callee, const llvm::CallBase& call) {
   if (!std::exchange(nodes_[&callee].is_visited, true) && !is_known_to_lowering(callee) && !is_builtin(callee)) {
     refuse(call, why_undefined(callee));
+    if (outcome_.undefined_name.empty()) {
+      outcome_.undefined_name = name_of(callee);
+    }
   }
 }
 
 void CallGraph::refuse(const llvm::Instruction& place, std::string_view reason) {
   if (const llvm::DILocation* location = place.getDebugLoc().get()) {
-    log_ += fmt::format("{}:{}:{}: ", location->getFilename().str(), location->getLine(), location->getColumn());
+    outcome_.reasons +=
+        fmt::format("{}:{}:{}: ", location->getFilename().str(), location->getLine(), location->getColumn());
   }
-  log_ += fmt::format("error: {}\n", reason);
+  outcome_.reasons += fmt::format("error: {}\n", reason);
   has_errors_ = true;
 }
 

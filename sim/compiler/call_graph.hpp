@@ -8,6 +8,8 @@
 #include <string>
 #include <unordered_map>
 
+#include "sim/program/protocol.hpp"
+
 namespace clmimic::sim {
 
 // Null for inline assembly and for a call through a pointer. The types of the call and the function may differ.
@@ -15,8 +17,8 @@ llvm::Function* callee_of(const llvm::CallBase& call);
 
 class CallGraph {
  public:
-  // Errors are added to `log`, each once.
-  CallGraph(llvm::Module& module, std::string& log);
+  // Errors are added to the outcome's reasons, each once.
+  CallGraph(llvm::Module& module, const Treatments& treatments, Outcome& outcome);
 
   struct Footprint {
     std::uint64_t local_bytes = 0;
@@ -25,6 +27,11 @@ class CallGraph {
 
   // Logs what is undefined, recursive or not simulated among the things that the kernel can reach.
   Footprint examine(llvm::Function& kernel);
+  // Only logs.
+  void visit(llvm::Function& function);
+
+  // Among the functions that were examined, the sets whose members can all reach one another.
+  [[nodiscard]] std::vector<std::vector<llvm::Function*>> cycles() const;
 
   [[nodiscard]] bool has_errors() const { return has_errors_; }
 
@@ -40,13 +47,17 @@ class CallGraph {
   };
 
   void note_uses(const llvm::GlobalVariable& variable, const llvm::Value& value);
-  void visit(llvm::Function& function);
   void visit_call(llvm::CallBase& call, Node& caller);
+  void check_recursion(llvm::Function& callee, const llvm::CallBase& call);
+  [[nodiscard]] llvm::SetVector<llvm::Function*> reached_from(llvm::Function& function) const;
   void check_declaration(const llvm::Function& callee, const llvm::CallBase& call);
   void refuse(const llvm::Instruction& place, std::string_view reason);
 
   const llvm::DataLayout& layout_;
-  std::string& log_;
+  const Treatments& treatments_;
+  Outcome& outcome_;
+  // At least one function of each cycle.
+  llvm::SetVector<llvm::Function*> recursive_;
   bool has_errors_ = false;
   std::unordered_map<const llvm::Function*, Node> nodes_;
 };

@@ -58,11 +58,69 @@ constexpr std::string_view before_macros = R"(
 constexpr std::string_view after_header = R"(
 #undef NAN
 #define NAN __builtin_bit_cast(float, 0x7fffffff)
-# 1 "<built-in>"
 )";
+
+// OpenCL C that gives a construct the treatment that Clang would not, in the languages before one.
+struct Patch {
+  Construct construct;
+  bool refuses;
+  std::uint32_t before;
+  std::string_view text;
+};
+
+constexpr std::uint32_t always = UINT32_MAX;
+
+constexpr auto patches = std::to_array<Patch>({
+    {Construct::typeof_keyword, false, always, "#define typeof __typeof__"},
+    {Construct::forceinline_keyword, false, always, "#define __forceinline inline"},
+    {Construct::half_without_pragma, false, always, "#pragma OPENCL EXTENSION cl_khr_fp16 : enable"},
+    {Construct::size_in_structure_parameter, false, always,
+     "#pragma OPENCL EXTENSION __cl_clang_non_portable_kernel_param_types : enable"},
+    {Construct::work_group_barrier_before_2_0, false, 200,
+     "static void work_group_barrier(cl_mem_fence_flags flags) { barrier(flags); }"},
+    {Construct::images_of_1_2_before_it, true, 120,
+     "#pragma clang poison image1d_t image1d_array_t image1d_buffer_t image2d_array_t"},
+    // Clang allows a variable number of arguments only under a reserved name.
+    {Construct::functions_of_1_2_before_it, false, 120, R"(
+int __printf(__constant const char*, ...) __asm("printf");
+#define printf __printf
+#define __ONE(T) T __attribute__((overloadable)) popcount(T);
+#define __ALL(T) __ONE(T) __ONE(T##2) __ONE(T##3) __ONE(T##4) __ONE(T##8) __ONE(T##16)
+__ALL(char) __ALL(uchar) __ALL(short) __ALL(ushort) __ALL(int) __ALL(uint) __ALL(long) __ALL(ulong)
+#undef __ONE
+#undef __ALL)"},
+    {Construct::atomic_functions_of_long, false, always, R"(
+#define atomic_add atom_add
+#define atomic_sub atom_sub
+#define atomic_inc atom_inc
+#define atomic_dec atom_dec
+#define atomic_cmpxchg atom_cmpxchg
+#define atomic_min atom_min
+#define atomic_max atom_max
+#define atomic_and atom_and
+#define atomic_or atom_or
+#define atomic_xor atom_xor)"},
+});
 
 // The empty line ends a definition that closes with a backslash.
 void define(std::string& text, std::string_view macro) { text.append(define_directive(macro)).append("\n\n"); }
+
+void apply(std::string& text, const MacroEdit& edit) {
+  if (edit.defines) {
+    define(text, edit.text);
+  } else {
+    text.append("#undef ").append(edit.name()).append("\n\n");
+  }
+}
+
+void append_patches(std::string& text, const Treatments& treatments, std::uint32_t version) {
+  for (const Patch& patch : patches) {
+    if (version < patch.before &&
+        (patch.refuses ? treatments.refuses(patch.construct) : treatments.allows(patch.construct))) {
+      text.append(patch.text).append("\n");
+    }
+  }
+}
 
 }  // namespace
 
@@ -79,8 +137,14 @@ std::vector<std::string> clang_arguments(const CompilerTarget& target, const Com
       extensions.append(",+").append(name);
     }
   }
+  if (target.treatments.allows(Construct::size_in_structure_parameter)) {
+    extensions += ",+__cl_clang_non_portable_kernel_param_types";
+  }
   arguments.push_back(std::move(extensions));
 
+  if (target.log_style == LogStyle::unnumbered) {
+    arguments.insert(arguments.end(), {"-fno-diagnostics-show-line-numbers", "-fcaret-diagnostics-max-lines=1"});
+  }
   if (options.has_single_precision_constants) {
     arguments.emplace_back("-cl-single-precision-constant");
   }
@@ -103,7 +167,6 @@ std::string prelude(const CompilerTarget& target, const CompileOptions& options)
     }
   }
   for (const std::string& macro : target.macros) {
-    text += fmt::format("#undef {}\n", macro.substr(0, macro.find_first_of("=(")));
     define(text, macro);
   }
   if (options.has_relaxed_math) {
@@ -111,13 +174,19 @@ std::string prelude(const CompilerTarget& target, const CompileOptions& options)
   }
   define(text, options.has_finite_math ? "__FINITE_MATH_ONLY__=1" : "__FINITE_MATH_ONLY__=0");
   text += "# 1 \"<options>\"\n";
-  for (const std::string& macro : options.macros) {
-    define(text, macro);
+  for (const MacroEdit& edit : options.macros) {
+    apply(text, edit);
   }
-  return text.append("# 1 \"opencl-c-base.h\" 3\n")
+  text.append("# 1 \"opencl-c-base.h\" 3\n")
       .append(clmimic_base_header)
       .append(extension_declarations(target, options))
       .append(after_header);
+  append_patches(text, target.treatments, options.language_version);
+  for (const MacroEdit& edit : options.driver_macros) {
+    apply(text, {edit.name(), false});
+    apply(text, edit);
+  }
+  return text.append("# 1 \"<built-in>\"\n");
 }
 
 }  // namespace clmimic::sim

@@ -4,7 +4,6 @@
 #include "sim/compiler/frontend.hpp"
 
 #include <clang/AST/ASTContext.h>
-#include <clang/AST/Attr.h>
 #include <clang/Basic/Builtins.h>
 #include <clang/Basic/TargetInfo.h>
 #include <clang/CodeGen/ModuleBuilder.h>
@@ -21,37 +20,42 @@
 
 #include "icd/report.hpp"
 #include "sim/compiler/assembly/constraints.hpp"
+#include "sim/compiler/constructs.hpp"
 #include "sim/compiler/dialect.hpp"
 
 namespace clmimic::sim {
 namespace {
 
-// C99 lets `inline` alone mean that the function is defined elsewhere, and unoptimised code then calls that other
-// definition. GPU compilers inline the body instead, and programs rely on it. A weak definition has the same effect.
-class InlineBodyKeeper : public clang::ASTConsumer {
+// Clang declares a built-in function only while the macro of its extension or feature is defined. One that a driver
+// hides from the source is left marked as having a definition, which is all that this lookup asks, and which the
+// preprocessor sees through.
+class HiddenMacros : public clang::PPCallbacks {
  public:
-  bool HandleTopLevelDecl(clang::DeclGroupRef declarations) override {
-    for (clang::Decl* declaration : declarations) {
-      auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
-      if (function != nullptr && function->doesThisDeclarationHaveABody() && !function->isInvalidDecl()) {
-        keep(*function);
+  HiddenMacros(const CompileRequest& request, clang::SourceManager& sources) : request_(request), sources_(sources) {}
+
+  void MacroUndefined(const clang::Token& name, const clang::MacroDefinition& definition,
+                      const clang::MacroDirective* /*directive*/) override {
+    const llvm::StringRef text = name.getIdentifierInfo()->getName();
+    const bool is_wanted = text != "cl_khr_fp16" || !request_.target.treatments.refuses(Construct::half_functions);
+    if (definition && is_wanted && (text.starts_with("cl_") || text.starts_with("__opencl_c_")) &&
+        sources_.isInSystemHeader(name.getLocation())) {
+      hidden_.push_back(name.getIdentifierInfo());
+    }
+  }
+
+  void FileChanged(clang::SourceLocation place, FileChangeReason reason, clang::SrcMgr::CharacteristicKind /*kind*/,
+                   clang::FileID /*previous*/) override {
+    if (reason == ExitFile && sources_.isWrittenInMainFile(place)) {
+      for (clang::IdentifierInfo* name : std::exchange(hidden_, {})) {
+        name->setHasMacroDefinition(true);
       }
     }
-    return true;
   }
 
  private:
-  static void keep(clang::FunctionDecl& function) {
-    clang::ASTContext& context = function.getASTContext();
-    if (context.GetGVALinkageForFunction(&function) != clang::GVA_AvailableExternally) {
-      return;
-    }
-    if (function.hasAttr<clang::OpenCLKernelAttr>()) {
-      function.setInlineSpecified(false);
-    } else {
-      function.addAttr(clang::WeakAttr::CreateImplicit(context));
-    }
-  }
+  const CompileRequest& request_;
+  clang::SourceManager& sources_;
+  std::vector<clang::IdentifierInfo*> hidden_;
 };
 
 // Clang warns of a pragma for an extension that it has not heard of, or that it only expects in a later OpenCL C.
@@ -78,8 +82,8 @@ class DeviceExtensionPragmas : public clang::PPCallbacks {
 // A generated source can draw a warning for each of its statements, and nobody reads them all.
 class LogPrinter : public clang::TextDiagnosticPrinter {
  public:
-  LogPrinter(llvm::raw_ostream& log, clang::DiagnosticOptions* options)
-      : TextDiagnosticPrinter(log, options), log_(log) {}
+  LogPrinter(llvm::raw_ostream& log, clang::DiagnosticOptions* options, LogStyle style)
+      : TextDiagnosticPrinter(log, options), log_(log), style_(style) {}
 
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
     if (level != clang::DiagnosticsEngine::Note) {
@@ -88,15 +92,42 @@ class LogPrinter : public clang::TextDiagnosticPrinter {
         log_ << "note: further warnings are left out\n";
       }
     }
-    if (!is_skipping_) {
+    if (is_skipping_) {
+      return;
+    }
+    if (style_ == LogStyle::brief) {
+      print_briefly(level, diagnostic);
+    } else {
       TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
     }
   }
 
+  void finish() override { log_ << std::exchange(held_warnings_, {}); }
+
  private:
+  // One line for each, with the warnings after the errors and no notes.
+  void print_briefly(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) {
+    if (level < clang::DiagnosticsEngine::Warning) {
+      return;
+    }
+    const bool is_warning = level == clang::DiagnosticsEngine::Warning;
+    ++(is_warning ? NumWarnings : NumErrors);
+    llvm::raw_string_ostream held(held_warnings_);
+    llvm::raw_ostream& stream = is_warning ? held : log_;
+    stream << (is_warning ? "warning: " : "error: ");
+    if (diagnostic.hasSourceManager()) {
+      diagnostic.getLocation().print(stream, diagnostic.getSourceManager());
+    }
+    llvm::SmallString<128> message;
+    diagnostic.FormatDiagnostic(message);
+    stream << ": " << message << '\n';
+  }
+
   static constexpr unsigned most_warnings = 200;
 
   llvm::raw_ostream& log_;
+  LogStyle style_;
+  std::string held_warnings_;
   unsigned warnings_ = 0;
   bool is_skipping_ = false;
 };
@@ -149,8 +180,9 @@ std::shared_ptr<clang::HeaderSearchOptions> search_options(const clang::Compiler
   return search;
 }
 
-std::unique_ptr<llvm::Module> generate(clang::Preprocessor& preprocessor, const clang::CompilerInvocation& invocation,
-                                       clang::LangOptions& language, llvm::LLVMContext& context) {
+std::unique_ptr<llvm::Module> generate(const CompileRequest& request, clang::Preprocessor& preprocessor,
+                                       const clang::CompilerInvocation& invocation, clang::LangOptions& language,
+                                       llvm::LLVMContext& context) {
   preprocessor.getBuiltinInfo().initializeBuiltins(preprocessor.getIdentifierTable(), language);
   clang::ASTContext tree(language, preprocessor.getSourceManager(), preprocessor.getIdentifierTable(),
                          preprocessor.getSelectorTable(), preprocessor.getBuiltinInfo(), clang::TU_Complete);
@@ -160,7 +192,7 @@ std::unique_ptr<llvm::Module> generate(clang::Preprocessor& preprocessor, const 
       preprocessor.getDiagnostics(), main_source_name, preprocessor.getFileManager().getVirtualFileSystemPtr(),
       invocation.getHeaderSearchOpts(), invocation.getPreprocessorOpts(), invocation.getCodeGenOpts(), context);
   std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
-  consumers.push_back(std::make_unique<InlineBodyKeeper>());
+  consumers.push_back(make_construct_checker(request));
   consumers.emplace_back(generator);
   clang::MultiplexConsumer consumer(std::move(consumers));
   consumer.Initialize(tree);
@@ -178,9 +210,10 @@ std::unique_ptr<llvm::Module> compile_source(const CompileRequest& request, cons
   clang::LangOptions& language = invocation.getLangOpts();
 
   llvm::raw_string_ostream log(outcome.log);
-  LogPrinter printer(log, &invocation.getDiagnosticOpts());
+  LogPrinter printer(log, &invocation.getDiagnosticOpts(), request.target.log_style);
   clang::DiagnosticsEngine diagnostics(new clang::DiagnosticIDs, &invocation.getDiagnosticOpts(), &printer, false);
   clang::ProcessWarningOptions(diagnostics, invocation.getDiagnosticOpts());
+  set_severities(request, diagnostics);
 
   const auto target = with_constraints_of(request.target.assembly.language, make_target(invocation, diagnostics));
   if (!target->validateOpenCLTarget(language, diagnostics)) {
@@ -205,10 +238,14 @@ std::unique_ptr<llvm::Module> compile_source(const CompileRequest& request, cons
                                 invocation.getFrontendOpts(), invocation.getCodeGenOpts());
   preprocessor.setPredefines(preprocessor.getPredefines() + prelude(request.target, request.options));
   preprocessor.addPPCallbacks(std::make_unique<DeviceExtensionPragmas>(request.target, diagnostics));
+  preprocessor.addPPCallbacks(std::make_unique<HiddenMacros>(request, sources));
 
   printer.BeginSourceFile(language, &preprocessor);
-  std::unique_ptr<llvm::Module> module = generate(preprocessor, invocation, language, context);
+  std::unique_ptr<llvm::Module> module = generate(request, preprocessor, invocation, language, context);
   printer.EndSourceFile();
+  printer.finish();
+  outcome.warnings = printer.getNumWarnings();
+  outcome.errors = printer.getNumErrors();
   outcome.is_repeatable = !preprocessor.SawDateOrTime();
   return module;
 }

@@ -14,6 +14,7 @@
 #include "sim/compiler/extensions.hpp"
 #include "sim/compiler/frontend.hpp"
 #include "sim/compiler/lowering/lowering.hpp"
+#include "sim/compiler/recursion.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -120,10 +121,43 @@ void drop_uncalled_functions(llvm::Module& module) {
   }
 }
 
-bool describe_executable(llvm::Module& module, Outcome& outcome) {
+std::uint64_t constant_memory_size(const llvm::Module& module) {
+  std::uint64_t size = 0;
+  for (const llvm::GlobalVariable& variable : module.globals()) {
+    // Those with private linkage are strings, and the initial values of private arrays.
+    if (variable.getAddressSpace() == static_cast<unsigned>(AddressSpace::constant) && !variable.isDeclaration() &&
+        !variable.hasPrivateLinkage()) {
+      size += module.getDataLayout().getTypeAllocSize(variable.getValueType());
+    }
+  }
+  return size;
+}
+
+bool defines_all_that_it_calls(llvm::Module& module, const Treatments& treatments, Outcome& outcome) {
+  check_read(module.materializeAll());
+  Outcome trial;
+  CallGraph calls(module, treatments, trial);
+  for (llvm::Function& function : module) {
+    if (!function.isDeclaration()) {
+      calls.visit(function);
+    }
+  }
+  if (!trial.undefined_name.empty()) {
+    outcome.undefined_name = trial.undefined_name;
+    outcome.reasons = trial.reasons;
+  }
+  return trial.undefined_name.empty();
+}
+
+bool describe_executable(llvm::Module& module, const Treatments& treatments, Outcome& outcome) {
+  if (treatments.refuses(Construct::unreachable_undefined_function) &&
+      !defines_all_that_it_calls(module, treatments, outcome)) {
+    return false;
+  }
+  outcome.program.constant_memory_size = constant_memory_size(module);
   drop_uncalled_functions(module);
   seal(module);
-  CallGraph calls(module, outcome.log);
+  CallGraph calls(module, treatments, outcome);
   for (llvm::Function& function : module) {
     if (is_kernel(function)) {
       KernelInfo& kernel = outcome.program.kernels.emplace_back(describe_kernel(function));
@@ -134,7 +168,11 @@ bool describe_executable(llvm::Module& module, Outcome& outcome) {
     }
   }
   outcome.program.variables = describe_variables(module);
-  return !calls.has_errors();
+  if (calls.has_errors()) {
+    return false;
+  }
+  llvm::for_each(calls.cycles(), replace_recursion_with_loop);
+  return true;
 }
 
 }  // namespace
@@ -176,12 +214,12 @@ Outcome Service::answer(const Request& request) {
   try {
     std::visit([&](const auto& particular) { serve(particular, outcome); }, request);
   } catch (const Failure& failure) {
-    outcome.log +=
+    outcome.reasons +=
         std::holds_alternative<LowerRequest>(request) ? failure.what() : fmt::format("error: {}\n", failure.what());
     workspace_.reset();
   }
   if (!outcome.has_succeeded) {
-    outcome.program = {};
+    outcome.program.kernels = std::exchange(outcome.program, {}).kernels;
   }
   return outcome;
 }
@@ -210,7 +248,7 @@ void Service::serve(const CompileRequest& request, Outcome& outcome) {
   program.flushes_denormals = request.options.flushes_denormals;
   program.sources = request.headers;
   program.sources.push_back({std::string(main_source_name), request.source});
-  finish(request.target.lowering, outcome);
+  finish(request.target.lowering, request.target.treatments, outcome);
 }
 
 void Service::serve(const LinkRequest& request, Outcome& outcome) {
@@ -225,12 +263,12 @@ void Service::serve(const LinkRequest& request, Outcome& outcome) {
   outcome.program.flushes_denormals =
       request.options.flushes_denormals || std::ranges::all_of(request.inputs, &ProgramInfo::flushes_denormals);
   outcome.program.needs_uniform_groups = std::ranges::any_of(request.inputs, &ProgramInfo::needs_uniform_groups);
-  finish(request.lowering, outcome);
+  finish(request.lowering, request.treatments, outcome);
 }
 
 bool Service::link(const std::vector<ProgramInfo>& inputs, Outcome& outcome) {
   llvm::LLVMContext& context = workspace_->context;
-  context.setDiagnosticHandlerCallBack(add_to_log, &outcome.log);
+  context.setDiagnosticHandlerCallBack(add_to_log, &outcome.reasons);
   workspace_->module = std::make_unique<llvm::Module>("linked", context);
 
   llvm::Linker linker(*workspace_->module);
@@ -238,6 +276,7 @@ bool Service::link(const std::vector<ProgramInfo>& inputs, Outcome& outcome) {
     std::unique_ptr<llvm::Module> module = readable(llvm::parseBitcodeFile({input.bitcode, "object"}, context));
     adopt_sources(input, *module, outcome.program.sources);
     if (linker.linkInModule(std::move(module))) {
+      outcome.repeated_name = llvm::StringRef(outcome.reasons).split("globals named '").second.split('\'').first;
       return false;
     }
   }
@@ -254,10 +293,10 @@ void Service::serve(const LowerRequest& request, Outcome& outcome) {
   outcome.has_succeeded = true;
 }
 
-void Service::finish(const LoweringOptions& options, Outcome& outcome) {
+void Service::finish(const LoweringOptions& options, const Treatments& treatments, Outcome& outcome) {
   llvm::Module& module = *workspace_->module;
   ProgramInfo& program = outcome.program;
-  if (program.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE && !describe_executable(module, outcome)) {
+  if (program.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE && !describe_executable(module, treatments, outcome)) {
     return;
   }
   check_read(module.materializeAll());

@@ -24,7 +24,7 @@ class Service {
   void serve(const LinkRequest& request, Outcome& outcome);
   void serve(const LowerRequest& request, Outcome& outcome);
   bool link(const std::vector<ProgramInfo>& inputs, Outcome& outcome);
-  void finish(const LoweringOptions& options, Outcome& outcome);
+  void finish(const LoweringOptions& options, const Treatments& treatments, Outcome& outcome);
 
   FileFinder find_;
   std::function<std::string()> fetch_bitcode_;

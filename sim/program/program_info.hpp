@@ -91,6 +91,8 @@ struct ProgramInfo {
   // Only an executable has these.
   std::vector<KernelInfo> kernels;
   std::vector<VariableInfo> variables;
+  // Of all its variables in constant memory, used or not.
+  std::uint64_t constant_memory_size = 0;
 };
 
 }  // namespace clmimic::sim

@@ -13,6 +13,7 @@
 
 #include "icd/digest.hpp"
 #include "sim/program/assembly_target.hpp"
+#include "sim/program/dialect_options.hpp"
 #include "sim/program/lowering_options.hpp"
 #include "sim/program/program_info.hpp"
 
@@ -30,13 +31,18 @@ struct CompilerTarget {
   // As -D takes them.
   std::vector<std::string> macros;
   LoweringOptions lowering;
+  Treatments treatments;
+  LogStyle log_style = LogStyle::numbered;
 };
 
 struct CompileOptions {
   // As __OPENCL_C_VERSION__ gives it.
   std::uint32_t language_version = 120;
-  std::vector<std::string> macros;
+  std::vector<MacroEdit> macros;
+  // The driver's own, which only the source sees: they change neither the language nor its header.
+  std::vector<MacroEdit> driver_macros;
   std::vector<std::string> include_directories;
+  bool is_unoptimised = false;
   bool has_single_precision_constants = false;
   // These two only define macros.
   bool has_relaxed_math = false;
@@ -65,6 +71,7 @@ struct LinkOptions {
 
 struct LinkRequest {
   LoweringOptions lowering;
+  Treatments treatments;
   LinkOptions options;
   std::vector<ProgramInfo> inputs;
 };
@@ -82,8 +89,16 @@ struct Outcome {
   bool has_succeeded = false;
   // False if the same request might end otherwise, as when the source asks for the time.
   bool is_repeatable = true;
+  // What Clang said of the source.
   std::string log;
-  // From compiling and linking.
+  std::uint32_t warnings = 0;
+  std::uint32_t errors = 0;
+  // Why a sound source gave no program, or a kernel no code.
+  std::string reasons;
+  // The first symbol that has no definition, and the one that has two.
+  std::string undefined_name;
+  std::string repeated_name;
+  // From compiling and linking. After a failure it has at most the kernels.
   ProgramInfo program;
   // From lowering.
   std::string code;

@@ -62,7 +62,7 @@ void Context::tell(std::string text, const Device& device) const {
     return;
   }
   const auto is_whole = [&](const Ref<Device>& own) { return device.is_part_of(*own); };
-  text = filled(text, {{"device", device.profile().text(CL_DEVICE_NAME)},
+  text = filled(text, {{"device", std::string(device.profile().text(CL_DEVICE_NAME))},
                        {"index", std::to_string(std::ranges::find_if(devices_, is_whole) - devices_.begin())}});
   const StateLock lock;
   post_callback(lock, [callback = error_callback_, text = std::move(text)] {

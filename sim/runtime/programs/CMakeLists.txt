@@ -2,8 +2,11 @@ target_sources(clmimic-sim PRIVATE
   argument_calls.cpp
   binary.cpp
   build_calls.cpp
+  build_log.cpp
+  builds.cpp
   compiler.cpp
   compiler_process.cpp
+  disguise.cpp
   disk_cache.cpp
   kernel.cpp
   kernel_calls.cpp
@@ -11,9 +14,12 @@ target_sources(clmimic-sim PRIVATE
   kernel_resources.cpp
   launch_calls.cpp
   launch_settings.cpp
+  link_calls.cpp
   options.cpp
   program.cpp
   program_calls.cpp
+  program_queries.cpp
+  target.cpp
   range.cpp)
 target_link_libraries(clmimic-sim PRIVATE clmimic_engine clmimic_program clmimic_source_text ${CMAKE_DL_LIBS})
 add_dependencies(clmimic-sim clmimic-compiler)

@@ -6,8 +6,9 @@
 #include "icd/report.hpp"
 #include "sim/runtime/core/findings.hpp"
 #include "sim/runtime/programs/compiler.hpp"
+#include "sim/runtime/programs/disguise.hpp"
 #include "sim/runtime/programs/envelope.hpp"
-#include "sim/runtime/programs/options.hpp"
+#include "sim/runtime/programs/target.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -86,7 +87,8 @@ const KernelInfo* Binary::find_kernel(std::string_view name) const {
 const std::string& Binary::bytes() const {
   const std::string* known = bytes_.get();
   return known != nullptr ? *known
-                          : *bytes_.offer(std::make_unique<std::string>(seal(stamp_of(device_), encode(info_))));
+                          : *bytes_.offer(std::make_unique<std::string>(
+                                disguised(seal(stamp_of(device_), encode(info_)), info_.kernels)));
 }
 
 std::uint32_t Binary::wave_width(const KernelInfo& kernel) const {
@@ -113,7 +115,7 @@ const Executable& Binary::executable(const KernelInfo& kernel, bool has_wide_ids
   options.wave_width = width;
   const Outcome outcome = run_compiler(LowerRequest{options, bitcode_digest_, kernel.name}, info_.bitcode);
   if (!outcome.has_succeeded) {
-    const std::string_view reason(outcome.log.data(), outcome.log.find_last_not_of('\n') + 1);
+    const std::string_view reason(outcome.reasons.data(), outcome.reasons.find_last_not_of('\n') + 1);
     throw Failure(fmt::format("cannot run kernel '{}': {}", kernel.name, reason));
   }
   return *executable.offer(std::make_unique<Executable>(outcome.code));

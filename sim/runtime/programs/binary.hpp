@@ -46,7 +46,8 @@ struct LaunchLimits {
 class Binary {
  public:
   Binary(Context& context, const DeviceProfile& device, ProgramInfo info);
-  // From what `bytes` gave. Null if it is damaged, or from another build of the compiler or another kind of device.
+  // From what `bytes` gave, undisguised. Null if it is damaged, or from another build of the compiler or another kind
+  // of device.
   static std::shared_ptr<const Binary> load(Context& context, const DeviceProfile& device, std::string_view bytes);
 
   [[nodiscard]] const ProgramInfo& info() const { return info_; }

@@ -45,13 +45,18 @@ Digest stamp_for(std::string_view encoded) {
 }
 
 Outcome run_compiler(const Request& request, std::string_view bitcode) {
+  return consult_compiler(request, false, bitcode).outcome;
+}
+
+CompilerAnswer consult_compiler(const Request& request, bool ignores_headers, std::string_view bitcode) {
   const std::string encoded = encode(request);
   const Digest key = stamp_for(encoded);
   const DiskCache cache;
   if (const std::optional<std::string> entry = cache.find(key)) {
     std::optional<Compilation> earlier = decode<Compilation>(*entry);
-    if (earlier && std::ranges::all_of(earlier->dependencies, is_unchanged)) {
-      return std::move(earlier->outcome);
+    if (earlier && ((ignores_headers && earlier->outcome.has_succeeded) ||
+                    std::ranges::all_of(earlier->dependencies, is_unchanged))) {
+      return {std::move(earlier->outcome), key, true};
     }
   }
 
@@ -65,7 +70,7 @@ Outcome run_compiler(const Request& request, std::string_view bitcode) {
   if (compilation.outcome.is_repeatable) {
     cache.store(key, encode(compilation));
   }
-  return std::move(compilation.outcome);
+  return {std::move(compilation.outcome), key};
 }
 
 }  // namespace clmimic::sim

@@ -8,6 +8,17 @@ namespace clmimic::sim {
 // `bitcode` is that which a LowerRequest names. Throws a Failure only if there is no compiler to run.
 Outcome run_compiler(const Request& request, std::string_view bitcode = {});
 
+struct CompilerAnswer {
+  Outcome outcome;
+  // Names the request.
+  Digest key;
+  bool was_cached = false;
+};
+
+// The same, for a profile that imitates a driver's own cache. One that `ignores_headers` gives an earlier success even
+// if the files that it read have changed.
+CompilerAnswer consult_compiler(const Request& request, bool ignores_headers, std::string_view bitcode = {});
+
 // What the compiler is told of a path. Devices and pipes count as missing, since reading one might never end.
 FileAnswer find_file(const std::string& path);
 

@@ -276,8 +276,8 @@ Outcome ask_compiler(const Question& question) {
       const std::string last_words = lease.process->last_words();
       Outcome crash;
       crash.is_repeatable = false;
-      crash.log = last_words.empty() ? "error: the compiler was killed, or ran out of memory\n"
-                                     : "error: the compiler crashed\n" + last_words;
+      crash.reasons = last_words.empty() ? "error: the compiler was killed, or ran out of memory\n"
+                                         : "error: the compiler crashed\n" + last_words;
       return crash;
     }
   }

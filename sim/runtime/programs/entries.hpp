@@ -5,7 +5,9 @@
 
 namespace clmimic::sim {
 
+void add_program_query_entries(cl_icd_dispatch& table);
 void add_build_entries(cl_icd_dispatch& table);
+void add_link_entries(cl_icd_dispatch& table);
 void add_kernel_entries(cl_icd_dispatch& table);
 void add_argument_entries(cl_icd_dispatch& table);
 void add_launch_entries(cl_icd_dispatch& table);

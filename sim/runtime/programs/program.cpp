@@ -1,15 +1,33 @@
 #include "sim/runtime/programs/program.hpp"
 
+#include "sim/runtime/programs/build_log.hpp"
+
 namespace clmimic::sim {
+namespace {
+
+std::atomic<std::uint64_t> programs_made = 0;
+
+}  // namespace
+
+std::string_view Build::bytes() const {
+  if (binary) {
+    return binary->bytes();
+  }
+  return unusable_bytes ? *unusable_bytes : std::string_view();
+}
 
 Program::Program(Context& context, Origin origin, std::vector<Ref<Device>> devices, std::string source)
     : context_(context),
       origin_(origin),
       devices_(std::move(devices)),
       source_(std::move(source)),
+      number_(++programs_made),
       builds_(devices_.size(), std::make_shared<Build>()) {}
 
-Program::~Program() { destructor_callbacks_.call(handle()); }
+Program::~Program() {
+  show_unread_log(*this);
+  destructor_callbacks_.call(handle());
+}
 
 std::optional<std::size_t> Program::place_of(const Device& device) const {
   for (const Device* candidate = &device; candidate != nullptr; candidate = candidate->parent()) {
@@ -39,7 +57,9 @@ Status Program::begin_builds(std::span<const std::size_t> places, const std::str
   }
   for (const std::size_t place : places) {
     // The binary is kept, so nothing that takes the lock is dropped here.
-    builds_[place] = std::make_shared<Build>(Build{CL_BUILD_IN_PROGRESS, options, "", builds_[place]->binary});
+    const Build& last = *builds_[place];
+    builds_[place] =
+        std::make_shared<Build>(Build{CL_BUILD_IN_PROGRESS, options, "", last.binary, last.unusable_bytes, last.state});
   }
   return {};
 }
@@ -72,11 +92,18 @@ Result<std::vector<Ref<Device>>> listed_devices(const std::vector<Ref<Device>>& 
   }
   std::vector<Ref<Device>> devices;
   for (cl_device_id handle : std::span(handles, count)) {
+    TRY(require(Rule::listed_device_given, handle != nullptr));
     const Device& device = *devices.emplace_back(TRY(look_up<Device>(handle)));
     TRY(require(membership,
                 std::ranges::any_of(allowed, [&](const Ref<Device>& other) { return device.is_part_of(*other); })));
   }
   return devices;
+}
+
+Status require_each_once(const std::vector<Ref<Device>>& devices) {
+  return require(Rule::device_listed_once, std::ranges::all_of(devices, [&](const Ref<Device>& device) {
+                   return std::ranges::count(devices, device.get(), &Ref<Device>::get) == 1;
+                 }));
 }
 
 }  // namespace clmimic::sim
