@@ -3,9 +3,10 @@
 import re
 from pathlib import Path
 
-from harness.case import Case, KnownCause, Suite, Tests, Verdict
+from harness.case import Case, KnownCause, Suite, Tests, Verdict, python_program
 
 _PREFIX = "clblast_test_"
+_SHUFFLES_PASSED = "all products are right"
 _QUICK = {"xaxpy", "xdot", "xgemv", "xger", "xomatcopy"}
 
 # PoCL has no half precision, and Intel's CPU runtime fails iHAMAX and HAXPYBATCHED too.
@@ -22,13 +23,18 @@ _DEFECTS = [
 def _cases() -> list[Case]:
     programs = {path.name.removeprefix(_PREFIX): path for path in sorted(Path("/usr/bin").glob(f"{_PREFIX}*"))}
     return [
-        Case(routine, [str(path)], may_fail=True, expected_output=r"test\(s\) passed", slow=routine not in _QUICK)
-        for routine, path in programs.items()
+        Case("shuffles", python_program("use_clblast.py"), expected_output=_SHUFFLES_PASSED, slow=True),
+        *(
+            Case(routine, [str(path)], may_fail=True, expected_output=r"test\(s\) passed", slow=routine not in _QUICK)
+            for routine, path in programs.items()
+        ),
     ]
 
 
 def _tests(output: str) -> Tests:
     """One for each precision of the routine."""
+    if _SHUFFLES_PASSED in output:
+        return {"": "pass"}
     totals = r"Starting tests for the '(\w+)'.*?(\d+) test\(s\) passed.*?(\d+) test\(s\) failed"
     plain = re.sub(r"\x1b\[\d+m", "", output)
     return {name: _verdict(int(passed), int(failed)) for name, passed, failed in re.findall(totals, plain, re.DOTALL)}

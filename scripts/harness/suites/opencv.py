@@ -22,7 +22,13 @@ _KNOWN_CAUSES = [
 
 def _cases() -> list[Case]:
     return [
-        Case(topic, python_program("use_opencv.py", topic), _ENVIRONMENT, caches_binaries=True, slow=topic in _SLOW_TOPICS)
+        Case(
+            topic,
+            python_program("use_opencv.py", topic),
+            _ENVIRONMENT,
+            caches_binaries=True,
+            slow=topic in _SLOW_TOPICS,
+        )
         for topic in _TOPICS + _SLOW_TOPICS
     ]
 

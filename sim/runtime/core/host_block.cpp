@@ -97,7 +97,9 @@ char* take_large(std::size_t capacity, std::size_t size, HostBlock::Contents con
   lock.unlock();
   char* data = map_zeros(capacity);
   if (capacity >= 2 * huge_page && capacity <= largest_block_on_huge_pages + huge_page) {
-    madvise(data, capacity, MADV_HUGEPAGE);
+    // To learn how much a device holds, hashcat fills it with such blocks and touches only their ends.
+    const std::size_t margin = capacity > largest_kept_block ? huge_page : 0;
+    madvise(data + margin, capacity - 2 * margin, MADV_HUGEPAGE);
   }
   return data;
 }
