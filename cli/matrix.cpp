@@ -1,4 +1,6 @@
+#include <fcntl.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <ranges>
@@ -32,6 +34,10 @@ unsigned usable_cores() {
 }
 
 int matrix(const MatrixOptions& options) {
+  // Otherwise one of the launcher's own files would take its place, and be fed to the runs.
+  if (fcntl(STDIN_FILENO, F_GETFD) < 0) {
+    open("/dev/null", O_RDONLY);
+  }
   Runs runs;
   for (const std::string& profile : options.profiles.empty() ? one_for_each_vendor() : options.profiles) {
     if (profile.empty()) {

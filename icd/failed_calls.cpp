@@ -1,5 +1,9 @@
 #include "icd/failed_calls.hpp"
 
+#include <pthread.h>
+
+#include <mutex>
+
 #include "icd/argument_text.hpp"
 #include "icd/constants.hpp"
 #include "icd/host_memory.hpp"
@@ -11,6 +15,8 @@ namespace {
 constexpr std::size_t errors_of_a_test = 4;
 constexpr std::size_t most_failed_builds = 1024;
 constexpr unsigned every_kind = ~0U;
+
+constinit std::mutex the_mutex;
 
 ObjectKind kind_made_by(const CallSpec& spec, const Arguments& arguments) {
   if (const std::uint8_t list = spec.index_of(Role::array_out); list != no_parameter) {
@@ -57,6 +63,12 @@ std::string_view noun_for(ObjectKind kind) { return kind == ObjectKind::memory ?
 
 }  // namespace
 
+FailedCalls::FailedCalls(const cl_icd_dispatch* table, Reporter reporter) : table_(table), report_(reporter) {
+  // A forked child must not find it held by a thread that it lacks.
+  const auto unlock = [] { the_mutex.unlock(); };
+  [[maybe_unused]] static const int once = pthread_atfork([] { the_mutex.lock(); }, unlock, unlock);
+}
+
 void FailedCalls::set_missing(ObjectKind kind, Cause cause) {
   missing_kinds_ = cause ? missing_kinds_ | bit_of(kind) : missing_kinds_ & ~bit_of(kind);
   missing(kind) = {std::move(cause)};
@@ -94,7 +106,7 @@ cl_int FailedCalls::before(const CallSpec& spec, const Arguments& arguments) {
   if (stray.kind == ObjectKind::none || (stray.handle == 0 && deals_with_failure(spec))) {
     return CL_SUCCESS;
   }
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(the_mutex);
   report(missing(stray.kind).cause,
          stray.handle == 0
              ? fmt::format("it passed a null {} to {}", noun_for(stray.kind), spec.name)
@@ -109,7 +121,7 @@ void FailedCalls::after(const CallSpec& spec, const Arguments& arguments, CallOu
   } else if (outcome.status == CL_SUCCESS) {
     after_success(spec, arguments, outcome.made);
   } else if (!deals_with_failure(spec)) {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(the_mutex);
     after_failure(spec, arguments, outcome);
   }
 }
@@ -124,7 +136,7 @@ void FailedCalls::after_success(const CallSpec& spec, const Arguments& arguments
     return;
   }
 
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(the_mutex);
   if (passes_null) {
     null_argument_ = missing(ObjectKind::memory).cause;
   } else if (reads_log) {
@@ -202,7 +214,7 @@ const FailedCalls::FailedBuild* FailedCalls::failed_build_used_by(const CallSpec
 }
 
 void FailedCalls::after_null_access() {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(the_mutex);
   report(null_argument_, "it passed a null buffer to a kernel, which followed the pointer");
 }
 

@@ -7,7 +7,6 @@
 #include <atomic>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <set>
 #include <string>
 
@@ -21,7 +20,7 @@ class FailedCalls {
   using Reporter = void (*)(std::string_view place, std::string_view message);
 
   // Each of the driver's handles leads to `table`.
-  FailedCalls(const cl_icd_dispatch* table, Reporter reporter) : table_(table), report_(reporter) {}
+  FailedCalls(const cl_icd_dispatch* table, Reporter reporter);
 
   // While this is false, a call that succeeds means nothing here.
   [[nodiscard]] bool is_watching() const { return is_watching_.load(std::memory_order_relaxed); }
@@ -85,8 +84,7 @@ class FailedCalls {
   // Whether the program is one that provokes errors to see what they are.
   std::atomic<bool> tests_errors_ = false;
 
-  // It guards the rest.
-  std::mutex mutex_;
+  // The rest is under a lock.
   std::array<Missing, static_cast<std::size_t>(ObjectKind::event) + 1> missing_;
   std::map<Word, FailedBuild> failed_builds_;
   // Those that no earlier one explains.

@@ -61,6 +61,7 @@ struct Slot {
   Journal::Entry::Kind kind;
   CallId call;
   Journal::Question question;
+  std::uint16_t rule;
   FixedText<512> text;
   FixedText<64> answer;
   FixedText<1024> reason;
@@ -96,7 +97,8 @@ void Journal::add(const Entry& entry) const {
   if (entry.kind == Entry::Kind::answer && all.slots_taken >= most_answers) {
     return;
   }
-  if (!all.noted.add(digest_of(fmt::format("{} {} {}", entry.question.exact, entry.text, entry.answer)).low)) {
+  if (!all.noted.add(
+          digest_of(fmt::format("{} {} {} {}", entry.question.exact, entry.rule, entry.text, entry.answer)).low)) {
     return;
   }
   if (const std::uint64_t index = all.slots_taken++; index < most_entries) {
@@ -104,6 +106,7 @@ void Journal::add(const Entry& entry) const {
     slot.kind = entry.kind;
     slot.call = entry.call;
     slot.question = entry.question;
+    slot.rule = entry.rule;
     slot.text.set(entry.text);
     slot.answer.set(entry.answer);
     slot.reason.set(entry.reason);
@@ -122,7 +125,8 @@ std::vector<Journal::Entry> Journal::entries() const {
   std::vector<Entry> entries;
   for (const Slot& slot : std::span(pages().slots).first(std::min<std::uint64_t>(pages().slots_taken, most_entries))) {
     if (slot.is_whole) {
-      entries.push_back({slot.kind, slot.call, slot.question, slot.text.get(), slot.answer.get(), slot.reason.get()});
+      entries.push_back(
+          {slot.kind, slot.call, slot.question, slot.rule, slot.text.get(), slot.answer.get(), slot.reason.get()});
     }
   }
   return entries;

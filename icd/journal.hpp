@@ -30,12 +30,16 @@ class Journal {
       finding,
       // What the driver calls itself or a device.
       name,
+      // A behaviour of the profile that bears on whether `rule` is broken.
+      influence,
     };
 
     Kind kind = Kind::answer;
     CallId call = CallId::extension_function;
     Question question = {};
-    // The call, the finding's first line or the name.
+    // The simulator's number for the rule behind it, plus one. Zero for none.
+    std::uint16_t rule = 0;
+    // The call, the finding's place, the name, or the behaviour with its value.
     std::string text = {};
     // An error's name or what the driver did, and which part of the profile made it so.
     std::string answer = {};

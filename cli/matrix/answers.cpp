@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "icd/constants.hpp"
+#include "icd/report.hpp"
 
 namespace clmimic {
 namespace {
@@ -14,6 +15,8 @@ using Entry = Journal::Entry;
 class Answers {
  public:
   explicit Answers(const Run& run) : run_(run), entries_(run.journal.entries()) {
+    std::ranges::copy_if(entries_, std::back_inserter(influences_),
+                         [](const Entry& entry) { return entry.kind == Entry::Kind::influence; });
     std::erase_if(entries_, [](const Entry& entry) { return entry.answer.empty(); });
     for (const Entry& entry : entries_) {
       by_digest_[entry.question.exact].insert(entry.answer);
@@ -23,6 +26,17 @@ class Answers {
 
   [[nodiscard]] const Run& run() const { return run_; }
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
+
+  // The reasons of its influences on a rule, apart from those that `other` has too.
+  [[nodiscard]] std::vector<std::string> influences_beyond(const Answers& other, std::uint16_t rule) const {
+    std::vector<std::string> reasons;
+    for (const Entry& influence : influences_) {
+      if (influence.rule == rule && std::ranges::count(other.influences_, influence.text, &Entry::text) == 0) {
+        reasons.push_back(influence.reason);
+      }
+    }
+    return reasons;
+  }
 
   // Programs take sizes from the device, so if this run never made the very same call, one like it will do.
   [[nodiscard]] std::set<std::string> to(Journal::Question question) const {
@@ -42,6 +56,7 @@ class Answers {
 
   const Run& run_;
   std::vector<Entry> entries_;
+  std::vector<Entry> influences_;
   std::unordered_map<std::uint64_t, std::set<std::string>> by_digest_;
 };
 
@@ -73,12 +88,23 @@ std::optional<CallDifference> compare(const Entry& entry, const Answers& own, co
   return is_shared && difference.others.empty() ? std::nullopt : std::optional(std::move(difference));
 }
 
+// Against the first run that was answered otherwise.
+void add_influences(CallDifference& difference, const Answers& own, const std::vector<Answers>& all) {
+  const std::string_view profile = difference.others.front().profiles.front();
+  const Answers& other = *std::ranges::find_if(all, [&](const Answers& each) { return each.run().profile == profile; });
+  difference.influences = own.influences_beyond(other, difference.entry.rule);
+  for (const std::string& reason : other.influences_beyond(own, difference.entry.rule)) {
+    difference.influences.push_back(fmt::format("{} has {}", printable(profile), reason));
+  }
+}
+
 std::optional<CallDifference> first_difference(const Answers& own, const std::vector<Answers>& all) {
   // For a run that failed with nothing better to show: the last of these is the nearest to its end.
   std::optional<CallDifference> lesser;
   for (const Entry& entry : own.entries()) {
     std::optional<CallDifference> difference = compare(entry, own, all);
     if (difference && !difference->others.empty() && !explores_device(entry)) {
+      add_influences(*difference, own, all);
       return difference;
     }
     if (difference && !own.run().has_passed() && (!lesser || explores_device(lesser->entry))) {

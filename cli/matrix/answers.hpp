@@ -14,6 +14,8 @@ struct CallDifference {
   Journal::Entry entry;
   // Empty if no other run made the call.
   std::vector<OtherAnswer> others;
+  // The behaviours that bear on its rule, and that only one side has. Another run's begin with its profile.
+  std::vector<std::string> influences = {};
 };
 
 // In the order of the runs. A run has one only where it got an error, or passed where the specification asks for one.

@@ -22,7 +22,7 @@ std::vector<std::string> names_in(const Run& one, const Run& other) {
       }
     }
   }
-  std::ranges::stable_sort(names, std::greater(), &std::string::size);
+  std::ranges::sort(names, std::greater(), &std::string::size);
   return names;
 }
 

@@ -54,8 +54,18 @@ std::string describe(const CallDifference& difference, std::vector<std::string>&
     others.push_back(printable(fmt::format("{} under {}", answer, fmt::join(profiles, ", "))));
   }
   details.push_back(others.empty() ? "no other run made this call" : fmt::format("but: {}", fmt::join(others, "; ")));
-  for (std::string_view reasons = entry.reason; const auto reason = take_line(reasons);) {
-    details.push_back(fmt::format("why: {}", *reason));
+  if (!entry.reason.empty()) {
+    details.push_back("why: " + entry.reason);
+  }
+  // Which of many it was can't be told.
+  constexpr std::size_t most_influences = 4;
+  if (difference.influences.size() > most_influences) {
+    details.push_back(fmt::format("and: {} behaviours that bear on it differ; 'clmimic profiles NAME' shows them",
+                                  difference.influences.size()));
+  } else {
+    for (const std::string& influence : difference.influences) {
+      details.push_back("and: " + influence);
+    }
   }
   return fmt::format("{}: {}", spec_of(entry.call).name, entry.answer);
 }
@@ -84,8 +94,11 @@ std::string lay_out(const std::vector<Row>& rows) {
       text += fmt::format("{:{}}", row.cells[column], widths[column]);
     }
     text += '\n';
-    for (const std::string& detail : row.details) {
-      text += fmt::format("    {}\n", detail);
+    const Row& first_alike = *std::ranges::find(rows, row.details, &Row::details);
+    if (&first_alike != &row && row.details.size() > 1) {
+      text += fmt::format("    as under {}\n", first_alike.cells.front());
+    } else if (!row.details.empty()) {
+      text += fmt::format("    {}\n", fmt::join(row.details, "\n    "));
     }
   }
   return text;

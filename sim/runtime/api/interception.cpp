@@ -152,6 +152,9 @@ bool begin_calls(Loader loader) {
   const Conduct& conduct = Platform::get().profile().conduct;
   call_rules = new CallRules(conduct.call_rules);
   has_begun = true;
+  if (const Journal* journal = launchers_journal()) {
+    journal_influences(*journal, conduct);
+  }
   const bool lists_none = conduct.behaviours.lists_no_platform;
   // The layer tells the program's calls from the loader's own, which come before it.
   if ((!conduct.call_rules.empty() || lists_none) && !call_rules->end_first(CallId::clGetPlatformIDs) &&

@@ -5,6 +5,7 @@
 #include "icd/digest.hpp"
 #include "icd/report.hpp"
 #include "sim/runtime/calls/facts.hpp"
+#include "sim/vendor/reasons.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -18,7 +19,18 @@ constexpr std::array<cl_uint, 8> name_queries{CL_PLATFORM_NAME,  CL_PLATFORM_VEN
 
 std::string_view up_to_nul(std::string_view text) { return text.substr(0, text.find('\0')); }
 
+std::uint16_t number_of(std::optional<Rule> rule) { return rule ? static_cast<int>(*rule) + 1 : 0; }
+
 }  // namespace
+
+void journal_influences(const Journal& journal, const Conduct& conduct) {
+  for (Influence& influence : influences_in(conduct)) {
+    journal.add({.kind = Journal::Entry::Kind::influence,
+                 .rule = number_of(influence.rule),
+                 .text = std::move(influence.setting),
+                 .reason = std::move(influence.reason)});
+  }
+}
 
 JournaledCall::JournaledCall(const Journal& journal, const CallSpec& spec, const Arguments& arguments, CallNotes& notes)
     : journal_(journal), spec_(spec), arguments_(arguments), notes_(notes) {
@@ -58,6 +70,7 @@ void JournaledCall::add(Journal::Entry::Kind kind, std::string_view answer) cons
   journal_.add({.kind = kind,
                 .call = spec_.id,
                 .question = question_,
+                .rule = number_of(notes_.broken_rule),
                 .text = plain_call_text(spec_.id, arguments_, subject_),
                 .answer = std::string(answer),
                 .reason = notes_.reason});

@@ -1,10 +1,12 @@
-// Puts one call into the journal that `clmimic matrix` reads.
+// Puts calls into the journal that `clmimic matrix` reads.
 #pragma once
 
 #include "icd/outcome.hpp"
 #include "sim/runtime/core/reactions.hpp"
 
 namespace clmimic::sim {
+
+void journal_influences(const Journal& journal, const Conduct& conduct);
 
 class JournaledCall {
  public:

@@ -25,13 +25,7 @@ bool has_sync_property(const Call& call) {
          find_property(call.bytes("properties"), CL_CONTEXT_INTEROP_USER_SYNC).has_value();
 }
 
-bool has_empty_range(const Call& call) {
-  return call.value("global_work_size") == 0 || std::ranges::count(words_in(call.bytes("global_work_size")), 0) != 0;
-}
-
 constexpr Novelty novelties[] = {
-    {11, Rule::global_offset_in_version, "global_work_offset",
-     [](const Call& call) { return call.value("global_work_offset") != 0; }},
     {11, Rule::value_in_version, "addressing_mode",
      [](const Call& call) { return call.value("addressing_mode") == CL_ADDRESS_MIRRORED_REPEAT; }},
     // OpenCL 1.0 has no CL_INVALID_PROPERTY either.
@@ -51,7 +45,6 @@ constexpr Novelty novelties[] = {
      [](const Call& call) { return call.value("command_exec_callback_type") != CL_COMPLETE; }},
     {20, Rule::value_in_version, "flags",
      [](const Call& call) { return has_memory_flag(call, CL_MEM_KERNEL_READ_AND_WRITE); }},
-    {21, Rule::empty_range_in_version, "global_work_size", has_empty_range},
 };
 
 // The functions of extensions have places in the dispatch table too, but belong to no version.
@@ -69,9 +62,9 @@ Status refuse_newer_call(const CallSpec& spec, int version) {
       "{} is a call of OpenCL {}.{}, but the platform has OpenCL {}.{}\n"
       "  the real driver has no such function, so there the program would crash; check CL_PLATFORM_VERSION first",
       spec.name, spec.version / 10, spec.version % 10, version / 10, version % 10);
-  report_finding(Check::newer_call, spec.name, message);
+  report_finding(Check::newer_call, message, message);
   // With the check off, the error alone would leave the user guessing.
-  report_once(spec.name, message);
+  report_once(message, message);
   return refuse(Rule::call_in_version);
 }
 

@@ -58,10 +58,11 @@ CallNotes* current_notes() {
 
 // The reason takes time to put into words, and is seldom wanted.
 template <typename Explain>
-Status react_and_explain(Reaction reaction, const Explain& explain) {
+Status react_and_explain(Reaction reaction, const Explain& explain, std::optional<Rule> rule = {}) {
   if (CallNotes* notes = current_notes(); notes != nullptr && notes->on_end) {
     if (reaction.action != Reaction::Action::skip || notes->reason.empty()) {
       notes->reason = explain();
+      notes->broken_rule = rule;
     }
   }
   if (reaction.is_fatal()) {
@@ -96,7 +97,8 @@ Status refuse(Rule rule) {
     }
     for (const ConditionalRule* conditional : notes->conditional_rules) {
       if (conditional->rule == rule) {
-        return react_and_explain(conditional->reactions.in(current_call), [&] { return rule_reason(*conditional); });
+        return react_and_explain(
+            conditional->reactions.in(current_call), [&] { return rule_reason(*conditional); }, rule);
       }
     }
   }
@@ -104,7 +106,7 @@ Status refuse(Rule rule) {
   if (reaction.action == Reaction::Action::skip && spec.error == CL_SUCCESS) {
     return {};
   }
-  return react_and_explain(reaction, [&] { return rule_reason(conduct, rule); });
+  return react_and_explain(reaction, [&] { return rule_reason(conduct, rule); }, rule);
 }
 
 }  // namespace clmimic::sim

@@ -27,6 +27,7 @@ class CallNotes {
 
   // Why the call failed, or else why it passed although the specification refuses it. Empty if neither.
   std::string reason;
+  std::optional<Rule> broken_rule;
 
  private:
   CallNotes* outer_;

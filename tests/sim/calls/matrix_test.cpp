@@ -73,6 +73,14 @@ TEST_F(Matrix, ShowsACallThatOnlyOneDriverLetsPass) {
   EXPECT_ROW(outcome, "other.toml", "rule value_size_matches (measured)");
 }
 
+TEST_F(Matrix, NamesTheBehaviourThatSparesAnotherRunOnce) {
+  Arguments options = generic_and("quirks = ['pocl.vec3-size-both-accepted']");
+  options.insert(options.end(), {"--as", "minimal"});
+  const Outcome outcome = matrix({example("int3-argument").front(), "12"}, options);
+  EXPECT_ROW(outcome, "generic", "other.toml has three_element_vector_size = either (quirk pocl.vec3-size-both");
+  EXPECT_ROW(outcome, "minimal", "CL_INVALID_ARG_SIZE\n as under generic\n");
+}
+
 TEST_F(Matrix, ComparesProcessesThatRunInAnyOrder) {
   const std::string saxpy = example("saxpy").front();
   const Arguments options =
