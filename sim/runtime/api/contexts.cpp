@@ -107,6 +107,7 @@ Status release_context(Context& context) {
   TRY(release_object(context));
   if (!context.is_held_by_program()) {
     run_lagging_work();
+    context.keep_last_event({});
   }
   return {};
 }

@@ -72,7 +72,12 @@ Status enqueue(Queue& queue, cl_command_type type, const EventArguments& events,
     TRY(finish_blocking(queue, *command));
   }
   if (events.event != nullptr) {
-    *events.event = hand_out(make_object<Event>(queue.context(), queue, std::move(command)));
+    const Ref<Event> event = make_object<Event>(queue.context(), queue, std::move(command));
+    *events.event = hand_out(event);
+    if (behaviours().last_event_references != 0 && !event->command().only_orders() &&
+        queue.context().is_held_by_program()) {
+      queue.context().keep_last_event(event);
+    }
   }
   return {};
 }

@@ -38,6 +38,16 @@ bool takes_bytes_at_once(Queue& queue, const Location& from, const Location& to,
          !would_be_gated(queue, events);
 }
 
+// Some drivers let a small blocking write go on after its call, and finish a large one that was not to block.
+bool waits_for_write(Queue& queue, Word size, const EventArguments& events, bool is_blocking) {
+  const Behaviours& driver = behaviours();
+  if (is_blocking) {
+    return size == 0 || std::cmp_greater(size, driver.largest_staged_write);
+  }
+  return driver.smallest_blocking_write > 0 && std::cmp_greater_equal(size, driver.smallest_blocking_write) &&
+         !would_be_gated(queue, events);
+}
+
 }  // namespace
 
 Status check_context(const Queue& queue, const Memory& memory) {
@@ -137,7 +147,10 @@ Status enqueue_copy(Queue& queue, cl_command_type type, Location from, Location 
   from.region = without_overrun(from.region, overrun);
   to.region = without_overrun(to.region, overrun);
   std::shared_ptr<HostBlock> taken;
-  if (is_blocking == CL_FALSE && takes_bytes_at_once(queue, from, to, events)) {
+  const bool should_block = is_blocking != CL_FALSE;
+  const bool waits =
+      type == CL_COMMAND_WRITE_BUFFER ? waits_for_write(queue, size, events, should_block) : should_block;
+  if (!waits && (should_block || takes_bytes_at_once(queue, from, to, events))) {
     taken = std::make_shared<HostBlock>(size, HostBlock::Contents::any);
     const Region source = std::exchange(from.region, packed(from.region, to_word(taken->data())));
     copy_region(source, from.region);
@@ -146,7 +159,7 @@ Status enqueue_copy(Queue& queue, cl_command_type type, Location from, Location 
     copy_region(from.region, to.region);
     return time;
   };
-  return enqueue(queue, type, events, std::move(copy), is_blocking != CL_FALSE);
+  return enqueue(queue, type, events, std::move(copy), waits);
 }
 
 Status enqueue_fill(Queue& queue, cl_command_type type, Location to, std::string pattern,

@@ -37,7 +37,9 @@ Result<Division> divide_by_counts(const Device& device, const cl_device_partitio
     std::ranges::sort(counts);
   }
   Partition copy(properties, next + 1);
-  copy.push_back(0);
+  if (behaviours().partition_counts_end_twice) {
+    copy.push_back(0);
+  }
   return Division{std::move(copy), std::move(counts)};
 }
 

@@ -76,6 +76,12 @@ class Context : public ObjectOf<cl_context, context_handle, Rule::context_valid>
   // Sends the text to the error callback, with "{device}" and "{index}" filled in. Empty text sends nothing.
   void tell(std::string text, const Device& device) const;
 
+  // Keeps it alive in place of the one before. It holds the context, so the program's last release must drop it.
+  void keep_last_event(Ref<Object> event) {
+    const StateLock lock;
+    std::swap(last_event_, event);
+  }
+
   // For device_faults.hpp. The other two are under the StateLock.
   [[nodiscard]] std::atomic<bool>& fault_mark() const { return fault_mark_; }
   Nanoseconds& busy_until() { return busy_until_; }
@@ -113,6 +119,7 @@ class Context : public ObjectOf<cl_context, context_handle, Rule::context_valid>
   DestructorCallbacks<cl_context> destructor_callbacks_;
   mutable std::atomic<bool> fault_mark_ = false;
   Nanoseconds busy_until_ = 0;
+  Ref<Object> last_event_;
   std::map<const Device*, WeakRef<Queue>> default_device_queues_;
   std::uint64_t capacity_ = 0;
   bool has_narrow_addresses_;

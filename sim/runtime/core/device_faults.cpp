@@ -29,7 +29,8 @@ Status device_fault(std::uint64_t address) {
 }
 
 bool has_caused_fault(Queue& queue, const Result<Nanoseconds>& outcome) {
-  if (outcome.ok() ? !takes_too_long(outcome.value()) : outcome.status().code() != faulted) {
+  if (outcome.ok() ? !takes_too_long(queue.device().profile().command_nanoseconds + outcome.value())
+                   : outcome.status().code() != faulted) {
     return false;
   }
   queue.fault_mark() = true;

@@ -7,25 +7,15 @@
 #include <mutex>
 #include <thread>
 
-#include "tests/sim/support/simulator.hpp"
+#include "tests/sim/support/commands.hpp"
 
 namespace simtest {
 namespace {
 
 using Ints = std::vector<cl_int>;
-using WaitList = std::vector<cl_event>;
 
-class Events : public SimulatorTest {
+class Events : public testing::Test, public CellRig {
  protected:
-  Event user_event() { return CREATE(clCreateUserEvent, context); }
-
-  Event store(cl_command_queue on, cl_int value, const WaitList& after = {}) {
-    Event event;
-    CALL(clEnqueueFillBuffer, on, cell, &value, 4, 0, 4, after.size(), after.empty() ? nullptr : after.data(),
-         event.receive());
-    return event;
-  }
-
   // Starts a kernel that runs until the host sets what this returns.
   std::atomic<cl_int>& start_spinning() {
     const Kernel spin = kernel(
@@ -40,16 +30,6 @@ class Events : public SimulatorTest {
     CALL(clEnqueueTask, queue, spin, 0, nullptr, nullptr);
     return *static_cast<std::atomic<cl_int>*>(flag);
   }
-
-  static cl_ulong time_of(cl_event event, cl_profiling_info name) {
-    return query<cl_ulong>(clGetEventProfilingInfo, event, name);
-  }
-  static cl_ulong duration_of(cl_event event) {
-    CALL(clWaitForEvents, 1, &event);
-    return time_of(event, CL_PROFILING_COMMAND_END) - time_of(event, CL_PROFILING_COMMAND_START);
-  }
-
-  Mem cell = buffer_of(Ints{0});
 };
 
 TEST_F(Events, AnInOrderQueueWaitsBehindAUserEvent) {
