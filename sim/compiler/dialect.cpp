@@ -77,7 +77,7 @@ constexpr auto patches = std::to_array<Patch>({
     {Construct::size_in_structure_parameter, false, always,
      "#pragma OPENCL EXTENSION __cl_clang_non_portable_kernel_param_types : enable"},
     {Construct::work_group_barrier_before_2_0, false, 200,
-     "static void work_group_barrier(cl_mem_fence_flags flags) { barrier(flags); }"},
+     "void __attribute__((overloadable)) work_group_barrier(cl_mem_fence_flags);"},
     {Construct::images_of_1_2_before_it, true, 120,
      "#pragma clang poison image1d_t image1d_array_t image1d_buffer_t image2d_array_t"},
     // Clang allows a variable number of arguments only under a reserved name.

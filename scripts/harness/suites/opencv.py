@@ -21,6 +21,7 @@ _KNOWN_CAUSES = [
 
 
 def _cases() -> list[Case]:
+    """For a network, it first tries an option that only some compilers take."""
     return [
         Case(
             topic,
@@ -28,6 +29,7 @@ def _cases() -> list[Case]:
             _ENVIRONMENT,
             caches_binaries=True,
             slow=topic in _SLOW_TOPICS,
+            probes=topic == "network",
         )
         for topic in _TOPICS + _SLOW_TOPICS
     ]
