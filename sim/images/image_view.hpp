@@ -14,6 +14,7 @@ struct TextureUnit {
   bool clamps_unaddressed_reads = false;
   bool zeroes_mismatched_reads = false;
   bool loses_writes = false;
+  bool faults_at_outside_writes = false;
 };
 
 // An image's pixels, for as long as a command runs.

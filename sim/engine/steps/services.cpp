@@ -165,6 +165,10 @@ const Step* access_image(const Step* step, Fragment& fragment) {
       read_image_bytes(image, at, out(0), chunk.mask);
     } else if (service.opcode == Opcode::image_write) {
       outside = write_image(image, kind, at, {in(4), in(5), in(6), in(7)}, chunk.mask);
+      if (outside != 0 && image.unit.faults_at_outside_writes) {
+        // A kernel never learns an image's address.
+        fragment.batch().observations->add_device_fault(0);
+      }
     } else if (const ChunkTexels texels{out(0), out(1), out(2), out(3)}; service.opcode == Opcode::image_read) {
       outside = read_image(image, kind, at, texels, chunk.mask);
     } else {

@@ -36,7 +36,8 @@ TextureUnit texture_unit_for(const ImageLayout& layout) {
           .extra_write_bits = bits(driver.normalized_write_extra_bits),
           .clamps_unaddressed_reads = driver.unaddressed_reads_clamp,
           .zeroes_mismatched_reads = driver.mismatched_image_reads_are_zero,
-          .loses_writes = is_one_layer && driver.one_layer_arrays_lose_writes};
+          .loses_writes = is_one_layer && driver.one_layer_arrays_lose_writes,
+          .faults_at_outside_writes = driver.image_write_outside_faults};
 }
 
 HandleKind handle_kind(cl_mem_object_type type) {

@@ -1,0 +1,161 @@
+// What the simulator does with memory where a profile lets a mistake pass, or keeps a copy for the device.
+
+#include <array>
+#include <numeric>
+
+#include "tests/sim/support/simulator.hpp"
+
+namespace simtest {
+namespace {
+
+using Words = std::vector<cl_int>;
+using Triple = std::array<std::size_t, 3>;
+
+constexpr Triple corner{};
+constexpr cl_image_format one_word{CL_R, CL_SIGNED_INT32};
+
+Words counting(std::size_t count) {
+  Words words(count);
+  std::iota(words.begin(), words.end(), 0);
+  return words;
+}
+
+Mem new_image(const Rig& rig, cl_mem_flags flags, const cl_image_format& format, const cl_image_desc& shape,
+              void* pixels = nullptr) {
+  return CREATE(clCreateImage, rig.context, flags, &format, &shape, pixels);
+}
+
+cl_image_desc plane(std::size_t width, std::size_t height, std::size_t row_pitch = 0) {
+  return {CL_MEM_OBJECT_IMAGE2D, width, height, 0, 0, row_pitch, 0, 0, 0, {}};
+}
+
+// Ends with status 86 only if the part within the parent arrived, and the buffer made next to it is untouched.
+void write_past_parent() {
+  use_profile("rules.sub_buffer_in_range.action = 'skip'");
+  const Rig rig;
+  const Mem parent = rig.buffer_of(Words(64));
+  const Mem neighbour = rig.buffer_of(Words(64));
+  const cl_buffer_region region{128, 256};
+  const Mem part = CREATE(clCreateSubBuffer, parent, 0, CL_BUFFER_CREATE_TYPE_REGION, &region);
+  const Words ones(64, 1);
+  CALL(clEnqueueWriteBuffer, rig.queue, part, CL_TRUE, 0, 256, ones.data(), 0, nullptr, nullptr);
+  CALL(clEnqueueFillBuffer, rig.queue, part, ones.data(), 4, 0, 256, 0, nullptr, nullptr);
+  void* mapped = clEnqueueMapBuffer(rig.queue, part, CL_TRUE, CL_MAP_WRITE, 0, 256, 0, nullptr, nullptr, nullptr);
+  std::fill_n(static_cast<cl_int*>(mapped), 64, 2);
+  CALL(clEnqueueUnmapMemObject, rig.queue, part, mapped, 0, nullptr, nullptr);
+  if (rig.read<cl_int>(parent).back() != 2 || rig.read<cl_int>(neighbour) != Words(64)) {
+    std::abort();
+  }
+}
+
+TEST(LenientMemory, ATransferPastASubBuffersParentIsCutShortAndReported) {
+  EXPECT_FINDING(write_past_parent(), "clEnqueueWriteBuffer reaches 128 bytes past the end of its sub-buffer's parent");
+}
+
+TEST(LenientMemory, ABufferTooLargeForAnyAddressesIsMadeButNeverUsed) {
+  constexpr const char* profile = R"(
+    behaviours.allocates_at_first_use = true
+    rules.buffer_within_max_allocation.action = "skip"
+    rules.memory_fits_device.action = "skip")";
+  expect_under_profile(profile, [] {
+    const Rig rig;
+    const Mem vast = rig.empty_buffer(SIZE_MAX);
+    const cl_buffer_region region{0, 4};
+    const Mem part = CREATE(clCreateSubBuffer, vast, 0, CL_BUFFER_CREATE_TYPE_REGION, &region);
+    cl_int word = 0;
+    for (const Mem& buffer : {std::cref(vast), std::cref(part)}) {
+      EXPECT_EQ(clEnqueueReadBuffer(rig.queue, buffer, CL_TRUE, 0, 4, &word, 0, nullptr, nullptr),
+                CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    }
+  });
+}
+
+TEST(LenientMemory, AnImageLargerThanItsBufferLeavesOtherMemoryAlone) {
+  expect_under_profile("rules.image_within_parent.action = 'skip'", [] {
+    const Rig rig;
+    const Mem parent = rig.buffer_of(Words(32));
+    const Mem neighbour = rig.buffer_of(Words(32));
+    const Mem image = new_image(rig, 0, one_word, {CL_MEM_OBJECT_IMAGE1D_BUFFER, 64, 0, 0, 0, 0, 0, 0, 0, {parent}});
+    const cl_int4 colour{{5}};
+    const Triple whole{64, 1, 1};
+    CALL(clEnqueueFillImage, rig.queue, image, &colour, corner.data(), whole.data(), 0, nullptr, nullptr);
+    EXPECT_EQ(rig.read<cl_int>(neighbour), Words(32));
+  });
+}
+
+TEST(DeviceCopies, AMapOfAShadowedImageMovesOnlyItsOwnPixels) {
+  expect_under_profile("behaviours.host_pointer_sharing_alignment = 0", [] {
+    const Rig rig;
+    Words array = counting(9);
+    const Mem image = new_image(rig, CL_MEM_USE_HOST_PTR, one_word, plane(2, 3, 12), array.data());
+    const cl_int4 colour{{-1}};
+    const Triple whole{2, 3, 1};
+    CALL(clEnqueueFillImage, rig.queue, image, &colour, corner.data(), whole.data(), 0, nullptr, nullptr);
+    CALL(clFinish, rig.queue);
+    EXPECT_EQ(array, counting(9));
+    const Triple origin{1, 1, 0};
+    const Triple column{1, 2, 1};
+    std::size_t pitch = 0;
+    EXPECT_EQ(clEnqueueMapImage(rig.queue, image, CL_TRUE, CL_MAP_READ, origin.data(), column.data(), &pitch, nullptr,
+                                0, nullptr, nullptr, nullptr),
+              &array[4]);
+    EXPECT_EQ(array, (Words{0, 1, 2, 3, -1, 5, 6, -1, 8}));
+  });
+}
+
+TEST(DeviceCopies, ABufferOverCoarseSvmUsesTheDevicesCopy) {
+  expect_under_profile("behaviours.coarse_svm_is_copied = true", [] {
+    const Rig rig;
+    auto* words = static_cast<cl_int*>(clSVMAlloc(rig.context, CL_MEM_READ_WRITE, 8, 0));
+    CALL(clEnqueueSVMMap, rig.queue, CL_TRUE, CL_MAP_WRITE, words, 8, 0, nullptr, nullptr);
+    words[1] = 10;
+    CALL(clEnqueueSVMUnmap, rig.queue, words, 0, nullptr, nullptr);
+    const Mem buffer = CREATE(clCreateBuffer, rig.context, CL_MEM_USE_HOST_PTR, 4, words + 1);
+    const Kernel kernel = rig.kernel("kernel void k(global int* data) { *data += 1; }", "k");
+    set_arguments(kernel, buffer);
+    rig.launch(kernel, {1});
+    EXPECT_EQ(words[1], 10);
+    CALL(clEnqueueSVMMap, rig.queue, CL_TRUE, CL_MAP_READ, words, 8, 0, nullptr, nullptr);
+    EXPECT_EQ(words[1], 11);
+  });
+}
+
+TEST(ListedFormats, ComeInTheProfilesOrderForEachAccess) {
+  constexpr const char* profile = R"(
+    [[devices]]
+    image_formats = ["CL_RGBA CL_FLOAT", "CL_A CL_FLOAT CL_MEM_READ_ONLY", "CL_RG CL_FLOAT CL_MEM_OBJECT_IMAGE3D",
+                     "0x10B0 CL_FLOAT", "CL_RA CL_FLOAT unlisted"])";
+  expect_under_profile(profile, [] {
+    const Rig rig;
+    const auto orders = [&](cl_mem_flags flags) {
+      std::array<cl_image_format, 8> formats{};
+      cl_uint count = 0;
+      CALL(clGetSupportedImageFormats, rig.context, flags, CL_MEM_OBJECT_IMAGE2D, 8, formats.data(), &count);
+      std::vector<cl_channel_order> found(count);
+      std::transform(formats.begin(), formats.begin() + count, found.begin(),
+                     [](const cl_image_format& format) { return format.image_channel_order; });
+      return found;
+    };
+    EXPECT_EQ(orders(CL_MEM_READ_ONLY), (std::vector<cl_channel_order>{CL_RGBA, CL_A, CL_R}));
+    EXPECT_EQ(orders(CL_MEM_READ_WRITE), (std::vector<cl_channel_order>{CL_RGBA, CL_R}));
+    EXPECT_NO_THROW(std::ignore = new_image(rig, 0, {CL_RA, CL_FLOAT}, plane(1, 1)));
+  });
+}
+
+void launch_with_format_that_is_not_simulated() {
+  use_profile("[[devices]]\nimage_formats = ['CL_RGB CL_FLOAT']");
+  const Rig rig;
+  const Mem image = new_image(rig, 0, {CL_RGB, CL_FLOAT}, plane(1, 1));
+  const Kernel kernel = rig.kernel("kernel void k(read_only image2d_t in) {}", "k");
+  set_arguments(kernel, image);
+  clEnqueueTask(rig.queue, kernel, 0, nullptr, nullptr);
+  std::exit(0);
+}
+
+TEST(ListedFormats, OneThatIsNotSimulatedStopsALaunch) {
+  EXPECT_EXIT(launch_with_format_that_is_not_simulated(), testing::ExitedWithCode(125),
+              "the image format CL_RGB with CL_FLOAT is not simulated");
+}
+
+}  // namespace
+}  // namespace simtest
