@@ -28,12 +28,9 @@ constexpr std::array fixed_arguments = {
     // The IR says what the source says, and promises nothing that a faulty kernel would break.
     "-O0",
     "-disable-O0-optnone",
-    "-fwrapv",
     "-fno-finite-loops",
-    "-fno-strict-float-cast-overflow",
     "-no-enable-noundef-analysis",
     "-fpreserve-vec3-type",
-    "-ffp-contract=on",
     "-cl-fp32-correctly-rounded-divide-sqrt",
     // Findings name arguments and lines.
     "-cl-kernel-arg-info",
@@ -144,6 +141,12 @@ std::vector<std::string> clang_arguments(const CompilerTarget& target, const Com
 
   if (target.log_style == LogStyle::unnumbered) {
     arguments.insert(arguments.end(), {"-fno-diagnostics-show-line-numbers", "-fcaret-diagnostics-max-lines=1"});
+  }
+  arguments.insert(arguments.end(), {"-default-function-attr", fmt::format("{}={}", liberty::attribute, options.liberties)});
+  const bool fuses_widely = (options.liberties & liberty::fusing_across_statements) != 0;
+  arguments.emplace_back(fuses_widely ? "-ffp-contract=fast-honor-pragmas" : "-ffp-contract=on");
+  if ((options.liberties & liberty::exploiting_undefined) == 0) {
+    arguments.insert(arguments.end(), {"-fwrapv", "-fno-strict-float-cast-overflow"});
   }
   if (options.has_single_precision_constants) {
     arguments.emplace_back("-cl-single-precision-constant");

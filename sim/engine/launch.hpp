@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "sim/engine/fault_rules.hpp"
+#include "sim/engine/printf_style.hpp"
 #include "sim/images/image_view.hpp"
 #include "sim/program/address_space.hpp"
 
@@ -83,6 +84,7 @@ struct Launch {
   // Unless it is zero, stray accesses find the global arguments side by side, each at a multiple of this.
   std::uint64_t buffer_spacing = 0;
   FaultRules faults;
+  PrintfStyle printf_style;
   // What would be printed beyond this is dropped.
   std::uint64_t printf_limit = 1U << 20U;
 };

@@ -78,6 +78,26 @@ KernelFinding describe(const Fault& fault, const LaunchContext& context) {
   return finding;
 }
 
+// `texts` is sorted by work-item.
+std::string in_turns(const std::vector<std::pair<WorkItem, std::string>>& texts, const PrintfStyle& style) {
+  std::map<std::pair<WorkItem, std::uint64_t>, std::string> by_turn;
+  std::uint64_t turn = 0;
+  for (std::size_t index = 0; index < texts.size(); ++index) {
+    const auto& [item, text] = texts[index];
+    const WorkItem neighbours{item.z, item.y, item.x / style.interleaved_items};
+    turn = index != 0 && texts[index - 1].first == item ? turn : 0;
+    const std::size_t turn_size = style.interleaves_characters ? 1 : text.size();
+    for (std::size_t start = 0; start < text.size(); start += turn_size) {
+      by_turn[{neighbours, turn++}].append(text, start, turn_size);
+    }
+  }
+  std::string printed;
+  for (const auto& [place, text] : by_turn) {
+    printed += text;
+  }
+  return printed;
+}
+
 }  // namespace
 
 void Observations::add_fault(const Fault& fault) {
@@ -137,9 +157,7 @@ LaunchResult Observations::conclude(const LaunchContext& context) {
   result.work = work;
   result.fault = device_fault_;
   keep_first_text();
-  for (const auto& [item, text] : texts_) {
-    result.printed += text;
-  }
+  result.printed = in_turns(texts_, context.launch.printf_style);
   for (const auto& [place, fault] : faults_) {
     result.findings.push_back(describe(fault, context));
   }

@@ -8,7 +8,9 @@
 #include <algorithm>
 #include <bit>
 #include <clocale>
+#include <cmath>
 #include <cstdio>
+#include <utility>
 
 #include "sim/engine/half.hpp"
 
@@ -29,6 +31,8 @@ struct Conversion {
   // Of an integer. Zero if there is no length modifier.
   unsigned bytes = 0;
   char specifier = 0;
+  // What it has that OpenCL C lacks, as PrintfStyle::refuses names it.
+  std::string_view extension = {};
 
   [[nodiscard]] bool is_one_of(std::string_view specifiers) const {
     return specifiers.find(specifier) != std::string_view::npos;
@@ -51,27 +55,40 @@ int take_number(std::string_view& text) {
   return number;
 }
 
-unsigned take_length_modifier(std::string_view& text) {
+void take_length_modifier(std::string_view& text, Conversion& conversion) {
   constexpr std::pair<std::string_view, unsigned> modifiers[] = {{"hh", 1}, {"hl", 4}, {"h", 2}, {"ll", 8},
                                                                  {"l", 8},  {"z", 8},  {"t", 8}, {"j", 8}};
   for (const auto& [letters, bytes] : modifiers) {
     if (take(text, letters)) {
-      return bytes;
+      conversion.bytes = bytes;
+      conversion.extension = letters == "ll" ? "ll" : letters.find_first_of("ztj") == 0 ? "z" : conversion.extension;
+      return;
     }
   }
-  return 0;
+  conversion.extension = conversion.vector_length == 1 ? conversion.extension : "v";
+}
+
+// A star takes the number from the next argument.
+int take_amount(std::string_view& text, std::span<const PrintfArgument>& arguments, Conversion& conversion) {
+  if (arguments.empty() || !take(text, "*")) {
+    return take_number(text);
+  }
+  conversion.extension = "*";
+  const auto amount = static_cast<int>(arguments.front().elements.front());
+  arguments = arguments.subspan(1);
+  return std::max(amount, 0);
 }
 
 // `text` starts after the percent sign.
-std::optional<Conversion> take_conversion(std::string_view& text) {
+std::optional<Conversion> take_conversion(std::string_view& text, std::span<const PrintfArgument>& arguments) {
   Conversion conversion;
   const std::string_view flags = text.substr(0, text.find_first_not_of("-+ #0"));
   text.remove_prefix(flags.size());
   std::ranges::copy_if(std::string_view("-+ #0"), std::back_inserter(conversion.flags),
                        [&](char flag) { return flags.find(flag) != std::string_view::npos; });
-  conversion.width = std::min(take_number(text), longest_field);
+  conversion.width = std::min(take_amount(text, arguments, conversion), longest_field);
   if (take(text, ".")) {
-    conversion.precision = take_number(text);
+    conversion.precision = take_amount(text, arguments, conversion);
   }
   if (take(text, "v")) {
     const auto length = static_cast<std::size_t>(take_number(text));
@@ -80,7 +97,7 @@ std::optional<Conversion> take_conversion(std::string_view& text) {
     }
     conversion.vector_length = length;
   }
-  conversion.bytes = take_length_modifier(text);
+  take_length_modifier(text, conversion);
   if (text.empty()) {
     return std::nullopt;
   }
@@ -148,13 +165,13 @@ double real_value(unsigned bytes, std::uint64_t bits) {
 
 // For the conversions that take no vector.
 bool add_scalar(const Conversion& conversion, std::uint64_t bits, const StringFinder& find_string,
-                std::string& output) {
+                const PrintfStyle& style, std::string& output) {
   if (conversion.specifier == 'c') {
     add_text(conversion, std::string(1, static_cast<char>(bits)), output);
   } else if (conversion.specifier == 'p') {
     std::string address = "0x";
     add_number({.flags = "", .specifier = 'x'}, static_cast<unsigned long long>(bits), address);
-    add_text(conversion, address, output);
+    add_text(conversion, bits == 0 ? style.null_pointer : address, output);
   } else if (const std::optional<std::string_view> text = find_string(bits)) {
     const std::size_t limit = conversion.precision < 0 ? text->size() : conversion.precision;
     add_text(conversion, text->substr(0, std::min(limit, text->find('\0'))), output);
@@ -165,7 +182,7 @@ bool add_scalar(const Conversion& conversion, std::uint64_t bits, const StringFi
 }
 
 bool add_argument(const Conversion& conversion, const PrintfArgument& argument, const StringFinder& find_string,
-                  std::string& output) {
+                  const PrintfStyle& style, std::string& output) {
   const bool is_floating = argument.kind == PrintfArgument::Kind::floating;
   if (argument.elements.size() != conversion.vector_length) {
     return false;
@@ -173,7 +190,7 @@ bool add_argument(const Conversion& conversion, const PrintfArgument& argument, 
   if (conversion.is_one_of("csp")) {
     const bool fits = conversion.specifier == 's' ? argument.kind == PrintfArgument::Kind::pointer : !is_floating;
     return fits && conversion.vector_length == 1 && conversion.bytes == 0 &&
-           add_scalar(conversion, argument.elements[0], find_string, output);
+           add_scalar(conversion, argument.elements[0], find_string, style, output);
   }
   if (!conversion.is_one_of(is_floating ? "aAeEfFgG" : "diouxX")) {
     return false;
@@ -183,7 +200,8 @@ bool add_argument(const Conversion& conversion, const PrintfArgument& argument, 
     output += separator;
     separator = ",";
     if (is_floating) {
-      add_number(conversion, real_value(argument.element_bytes, bits), output);
+      const double value = real_value(argument.element_bytes, bits);
+      add_number(conversion, std::isnan(value) && !style.shows_sign_of_nan ? std::fabs(value) : value, output);
     } else {
       add_integer(conversion, argument.element_bytes, bits, output);
     }
@@ -191,30 +209,50 @@ bool add_argument(const Conversion& conversion, const PrintfArgument& argument, 
   return true;
 }
 
+int fail(const std::optional<Conversion>& conversion, const PrintfStyle& style, std::string& output) {
+  const std::string_view text = conversion && conversion->extension == "v" ? style.vector_failure_text : style.failure_text;
+  output.resize(text.empty() ? 0 : output.size());
+  output += text;
+  return -1;
+}
+
 }  // namespace
 
-bool format_printf(std::string_view format, std::span<const PrintfArgument> arguments, const StringFinder& find_string,
-                   std::string& output) {
-  const std::size_t original_size = output.size();
+int format_printf(std::string_view format, std::span<const PrintfArgument> arguments, const StringFinder& find_string,
+                  const PrintfStyle& style, std::string& output) {
+  std::size_t numbers_taken = 0;
+  bool follows_vector = false;
   format = format.substr(0, format.find('\0'));
-  while (true) {
+  while (!format.empty()) {
     const std::string_view plain = format.substr(0, format.find('%'));
     output += plain;
     format.remove_prefix(plain.size());
-    if (!take(format, "%")) {
-      return true;
-    }
-    if (take(format, "%")) {
-      output += '%';
+    const std::string_view from_percent = format;
+    if (!take(format, "%") || take(format, "%")) {
+      output += from_percent.substr(0, 1);
       continue;
     }
-    const std::optional<Conversion> conversion = take_conversion(format);
-    if (!conversion || arguments.empty() || !add_argument(*conversion, arguments.front(), find_string, output)) {
-      output.resize(original_size);
-      return false;
+    std::span<const PrintfArgument> rest = arguments;
+    const std::optional<Conversion> conversion = take_conversion(format, rest);
+    const bool is_vector = conversion && conversion->vector_length > 1;
+    if (style.drops_blanks_before_vectors && std::exchange(follows_vector, is_vector) && is_vector &&
+        plain.find_first_not_of(' ') == std::string_view::npos) {
+      output.resize(output.size() - plain.size());
     }
-    arguments = arguments.subspan(1);
+    if (conversion && std::ranges::count(style.refuses, conversion->extension) == 0 && !rest.empty() &&
+        add_argument(*conversion, rest.front(), find_string, style, output)) {
+      numbers_taken += arguments.size() - rest.size() + conversion->vector_length;
+      arguments = rest.subspan(1);
+    } else if (style.invalid_conversion == PrintfStyle::Invalid::fails) {
+      return fail(conversion, style, output);
+    } else if (style.invalid_conversion == PrintfStyle::Invalid::printed_as_is) {
+      output += from_percent.substr(0, from_percent.size() - format.size());
+    }
   }
+  if (style.result == PrintfStyle::Result::zero) {
+    return 0;
+  }
+  return static_cast<int>(style.result == PrintfStyle::Result::arguments ? numbers_taken : output.size());
 }
 
 }  // namespace clmimic::sim

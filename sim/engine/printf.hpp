@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "sim/engine/printf_style.hpp"
 #include "sim/program/printf_kind.hpp"
 
 namespace clmimic::sim {
@@ -24,8 +25,9 @@ struct PrintfArgument {
 // The string at an address in the kernel's memory, if there is one.
 using StringFinder = std::function<std::optional<std::string_view>(std::uint64_t address)>;
 
-// Adds to `output`. False, with nothing added, if the format is invalid or the arguments do not fit it.
-bool format_printf(std::string_view format, std::span<const PrintfArgument> arguments, const StringFinder& find_string,
-                   std::string& output);
+// `output` is empty at first. Returns what printf does, which is -1 if the format is invalid or the arguments do not
+// fit it.
+int format_printf(std::string_view format, std::span<const PrintfArgument> arguments, const StringFinder& find_string,
+                  const PrintfStyle& style, std::string& output);
 
 }  // namespace clmimic::sim

@@ -4,6 +4,8 @@
 #include <compare>
 #include <cstdint>
 
+#include "sim/program/arithmetic_style.hpp"
+
 namespace clmimic::sim {
 
 struct LoweringOptions {
@@ -13,12 +15,13 @@ struct LoweringOptions {
   bool fuses_multiply_add = true;
   // Whether global ids may reach 2^31. Ids are quicker to compute, and to index with, when they can't.
   bool has_wide_ids = false;
+  ArithmeticStyle arithmetic = {};
 
   auto operator<=>(const LoweringOptions&) const = default;
 
   template <typename Archive>
   void serialize(Archive& archive) {
-    archive(wave_width, fuses_multiply_add, has_wide_ids);
+    archive(wave_width, fuses_multiply_add, has_wide_ids, arithmetic);
   }
 };
 

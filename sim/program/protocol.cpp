@@ -5,6 +5,7 @@
 
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/array.hpp>
+#include <cereal/types/map.hpp>
 #include <cereal/types/string.hpp>
 #include <cereal/types/variant.hpp>
 #include <cereal/types/vector.hpp>
@@ -40,7 +41,7 @@ MEMBERS(Treatments, all)
 MEMBERS(MacroEdit, text, defines)
 MEMBERS(CompilerTarget, assembly, wave_widths, address_bits, extensions, features, macros, lowering, treatments,
         log_style)
-MEMBERS(CompileOptions, version, macros, driver_macros, directories, unoptimised, single_precision, relaxed, finite,
+MEMBERS(CompileOptions, version, macros, driver_macros, directories, unoptimised, single_precision, relaxed, finite, liberties,
         uniform, flushes, argument_info, hides, fails)
 MEMBERS(CompileRequest, target, options, source, headers, type)
 MEMBERS(LinkOptions, type, flushes_denormals)

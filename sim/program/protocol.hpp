@@ -47,6 +47,7 @@ struct CompileOptions {
   // These two only define macros.
   bool has_relaxed_math = false;
   bool has_finite_math = false;
+  Liberties liberties = 0;
   bool needs_uniform_groups = false;
   bool flushes_denormals = false;
   bool offers_argument_info = false;

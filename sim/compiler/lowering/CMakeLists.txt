@@ -2,11 +2,14 @@ add_library(clmimic_lowering STATIC
   block_operations.cpp
   block_order.cpp
   calls.cpp
+  canonical_nans.cpp
   code_builder.cpp
   guards.cpp
   kernel_state.cpp
+  liberties.cpp
   lowering.cpp
   memory.cpp
+  open_results.cpp
   scalars.cpp
   simplification.cpp
   translator.cpp

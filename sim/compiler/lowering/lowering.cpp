@@ -22,6 +22,7 @@
 #include "sim/compiler/lowering/block_operations.hpp"
 #include "sim/compiler/lowering/guards.hpp"
 #include "sim/compiler/lowering/kernel_state.hpp"
+#include "sim/compiler/lowering/open_results.hpp"
 #include "sim/compiler/lowering/translator.hpp"
 #include "sim/compiler/lowering/unrolling.hpp"
 
@@ -104,11 +105,18 @@ struct Lowering::State {
       }
       return;
     }
+    const bool is_from_source = !function.isDeclaration() && function.hasFnAttribute(liberty::attribute);
     load_body(function);
     function.addFnAttr(llvm::Attribute::NullPointerIsValid);
     if (has_variables(function)) {
       run(llvm::PromotePass(), function);
       forget_analyses(function);
+    }
+    if (is_from_source) {
+      take_liberties(function);
+      settle_open_results(function, options.arithmetic);
+    } else {
+      settle_open_results_of_builtin(function, options.arithmetic);
     }
     narrow_vector_stores(function);
     guard_function(function, options);
@@ -211,6 +219,9 @@ struct Lowering::State {
       simplify(kernel);
     }
     expand_block_operations(kernel, Expansion::all);
+    if (options.arithmetic.canonical_float_nan != 0) {
+      make_nans_canonical(kernel, options.arithmetic.canonical_float_nan);
+    }
     run(llvm::LowerSwitchPass(), kernel);
     llvm::EliminateUnreachableBlocks(kernel);
     forget_analyses(kernel);

@@ -1,5 +1,6 @@
 target_sources(clmimic-sim PRIVATE
   argument_calls.cpp
+  arithmetic.cpp
   binary.cpp
   build_calls.cpp
   build_log.cpp
@@ -16,6 +17,7 @@ target_sources(clmimic-sim PRIVATE
   launch_settings.cpp
   link_calls.cpp
   options.cpp
+  printing.cpp
   program.cpp
   program_calls.cpp
   program_queries.cpp

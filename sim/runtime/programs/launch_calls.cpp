@@ -1,7 +1,5 @@
 // Launching kernels.
 
-#include <cstdio>
-
 #include "icd/report.hpp"
 #include "sim/runtime/api/entry.hpp"
 #include "sim/runtime/core/device_faults.hpp"
@@ -10,6 +8,7 @@
 #include "sim/runtime/programs/kernel_findings.hpp"
 #include "sim/runtime/programs/kernel_resources.hpp"
 #include "sim/runtime/programs/launch_settings.hpp"
+#include "sim/runtime/programs/printing.hpp"
 #include "sim/runtime/programs/range.hpp"
 #include "sim/vendor/local_size.hpp"
 
@@ -31,6 +30,7 @@ class PendingLaunch {
   PendingLaunch(const KernelOnDevice& kernel, Queue& queue)
       : binary_(kernel.binary), kernel_(kernel.info), context_(&queue.context()), device_(queue.device()) {
     apply_settings(launch_, kernel);
+    launch_.printf_style = printf_style(binary_->device());
   }
 
   Status take_arguments(const std::vector<ArgumentValue>& values) {
@@ -60,11 +60,7 @@ class PendingLaunch {
       return std::move(reachable.allocations);
     };
     const LaunchResult result = executable_->run(launch_);
-    if (!result.printed.empty()) {
-      // Through the program's own stream, so that it follows what the program has already printed.
-      std::fwrite(result.printed.data(), 1, result.printed.size(), stdout);
-      std::fflush(stdout);
-    }
+    deliver_printed_text(*context_, result.printed);
     if (has_system_pointer_ && !result.findings.empty()) {
       throw Failure("fine-grained system SVM is not simulated");
     }

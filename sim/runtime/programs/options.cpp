@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "sim/runtime/core/device.hpp"
+#include "sim/runtime/programs/arithmetic.hpp"
 #include "sim/runtime/programs/build_log.hpp"
 
 namespace clmimic::sim {
@@ -32,7 +33,7 @@ constexpr auto switches = std::to_array<Switch>({
     {"-cl-opt-disable", 100, false, &CompileOptions::is_unoptimised},
     {"-cl-strict-aliasing"},
     {"-cl-mad-enable"},
-    {"-cl-denorms-are-zero", 100, true, &CompileOptions::flushes_denormals},
+    {"-cl-denorms-are-zero", 100, true},
     {"-cl-no-signed-zeros", 100, true},
     // As OpenCL 1.2 spells it for the linker.
     {"-cl-no-signed-zeroes", 120, true},
@@ -151,6 +152,7 @@ Result<CompileOptions> read_compile_options(std::string_view text, const DeviceP
   }
   options.has_finite_math = options.has_finite_math || options.has_relaxed_math;
 
+  take_liberties(given, options);
   TRY(require_in_log(rules.are_supported, has_language(device, options.language_version), log,
                      "the device lacks OpenCL C " + language_name(options.language_version).substr(2)));
   TRY(require_in_log(rules.are_supported,

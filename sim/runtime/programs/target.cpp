@@ -1,3 +1,4 @@
+#include "sim/runtime/programs/arithmetic.hpp"
 #include "sim/runtime/programs/target.hpp"
 
 #include <fmt/format.h>
@@ -84,7 +85,7 @@ std::uint32_t default_language_of(const DeviceProfile& device) {
 }
 
 LoweringOptions lowering_options_of(const DeviceProfile& device) {
-  return {.wave_width = device.wave_width, .fuses_multiply_add = device.fuses_multiply_add};
+  return {.wave_width = device.wave_width, .fuses_multiply_add = device.fuses_multiply_add, .arithmetic = arithmetic_style()};
 }
 
 Treatments profile_treatments() {
