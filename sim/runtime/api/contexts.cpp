@@ -22,6 +22,9 @@ Status check_property(const PropertyList<cl_context_properties>& properties, cl_
       return require(Rule::context_property_value_valid, value == CL_TRUE || value == CL_FALSE);
     case CL_CONTEXT_OFFLINE_DEVICES_AMD:
       return require(Rule::context_property_known, !Platform::get().offline_devices().empty());
+    case CL_PRINTF_CALLBACK_ARM:
+    case CL_PRINTF_BUFFERSIZE_ARM:
+      return require(Rule::context_property_known, behaviours().printf_needs_callback);
     default:
       return refuse(name >= CL_GL_CONTEXT_KHR && name <= CL_CGL_SHAREGROUP_KHR ? Rule::context_sharing_property_known
                                                                                : Rule::context_property_known);

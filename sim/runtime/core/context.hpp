@@ -73,6 +73,7 @@ class Context : public ObjectOf<cl_context, context_handle, Rule::context_valid>
   [[nodiscard]] std::uint64_t greatest(cl_device_info query) const;
   [[nodiscard]] const std::vector<cl_context_properties>& properties() const { return properties_; }
   DestructorCallbacks<cl_context>& destructor_callbacks() { return destructor_callbacks_; }
+  [[nodiscard]] void* user_data() const { return error_callback_.user_data; }
   // Sends the text to the error callback, with "{device}" and "{index}" filled in. Empty text sends nothing.
   void tell(std::string text, const Device& device) const;
 

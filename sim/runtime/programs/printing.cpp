@@ -12,7 +12,7 @@ void call_back(const Context& context, std::string_view text) {
   const std::vector<cl_context_properties>& properties = context.properties();
   for (std::size_t index = 0; index + 1 < properties.size(); index += 2) {
     if (properties[index] == CL_PRINTF_CALLBACK_ARM && properties[index + 1] != 0) {
-      reinterpret_cast<Callback>(properties[index + 1])(text.data(), text.size(), 1, nullptr);
+      reinterpret_cast<Callback>(properties[index + 1])(text.data(), text.size(), 1, context.user_data());
     }
   }
 }
