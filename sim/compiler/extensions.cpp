@@ -31,12 +31,21 @@ void require_wave_width(llvm::Function& kernel, const CompilerTarget& target) {
   }
 }
 
+// Empty for a type that is simulated.
+std::string_view absent_owner_of_type(const llvm::Type& type) {
+  const auto* opaque = llvm::dyn_cast<llvm::TargetExtType>(&type);
+  const llvm::StringRef name = opaque != nullptr ? opaque->getName() : "";
+  constexpr unsigned multisampled = 3;
+  if (name == "spirv.Image" && opaque->getIntParameter(multisampled) != 0) {
+    return "cl_khr_gl_msaa_sharing";
+  }
+  return name == "spirv.Pipe" ? "__opencl_c_pipes" : name == "spirv.Queue" ? "__opencl_c_device_enqueue" : "";
+}
+
 void mark_arguments(llvm::Function& kernel, const CompilerTarget& target) {
   for (llvm::Argument& argument : kernel.args()) {
-    const auto* type = llvm::dyn_cast<llvm::TargetExtType>(argument.getType());
-    const llvm::StringRef name = type != nullptr ? type->getName() : "";
-    const std::string_view feature = name == "spirv.Pipe" ? "__opencl_c_pipes" : "__opencl_c_device_enqueue";
-    if ((name == "spirv.Pipe" || name == "spirv.Queue") && offers(target, feature)) {
+    if (const std::string_view feature = absent_owner_of_type(*argument.getType());
+        !feature.empty() && offers(target, feature)) {
       argument.addAttr(llvm::Attribute::get(kernel.getContext(), absent_type_attribute));
       llvm::IRBuilder<> builder = at_start_of(kernel);
       mark_absent(builder, fmt::format("the arguments of {}", feature));

@@ -11,7 +11,7 @@ class Module;
 
 namespace clmimic::sim {
 
-// A kernel's argument has this if it is a pipe or a queue that the device offers. The kernel builds, and can't run.
+// A kernel's argument has this if the device offers its type and the simulator lacks it. The kernel builds.
 constexpr std::string_view absent_type_attribute = "clmimic.absent_type";
 
 // extension_declarations.cpp: OpenCL C that follows the base header.

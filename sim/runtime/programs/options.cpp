@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "icd/report.hpp"
 #include "sim/runtime/core/device.hpp"
 #include "sim/runtime/programs/arithmetic.hpp"
 #include "sim/runtime/programs/build_log.hpp"
@@ -147,6 +148,9 @@ Result<CompileOptions> read_compile_options(std::string_view text, const DeviceP
   options.language_version = default_language_of(device);
   const std::vector<BuildOption> given = split_options(text);
   for (const BuildOption& option : given) {
+    if (option.flag.starts_with("-cl-std=CLC++") && device.has_extension("cl_ext_cxx_for_opencl")) {
+      throw Failure("C++ for OpenCL, of cl_ext_cxx_for_opencl, is not simulated");
+    }
     TRY(check_option(option, device, rules, log));
     apply(option, options);
   }

@@ -52,9 +52,18 @@ ProgramState state_of_loaded(const Build& build) {
   }
 }
 
+// After the signature, a block opens: the module itself, or the one that names its producer.
+bool is_llvm_module(std::string_view bytes) {
+  const std::string_view rest = bytes.starts_with(bitcode_signature) ? bytes.substr(bitcode_signature.size()) : "";
+  return rest.starts_with("\x21\x0c") || rest.starts_with("\x35\x14");
+}
+
 Status load_binary(Program& program, std::size_t place, const unsigned char* start, std::size_t length) {
   TRY(require(Rule::binary_given, start != nullptr && length != 0));
   const std::string_view bytes(reinterpret_cast<const char*>(start), length);
+  if (is_llvm_module(bytes) && program.devices()[place]->profile().has_extension("cl_khr_spir")) {
+    throw Failure("programs in SPIR, of cl_khr_spir, are not simulated");
+  }
   TRY(require(Rule::binary_is_not_bitcode, !bytes.starts_with(bitcode_signature)));
   const Undisguised found = undisguised(bytes);
   TRY(require(Rule::binary_has_no_tail, found.kind != Undisguised::Kind::with_tail));

@@ -41,6 +41,33 @@ TEST(AbsentLanguage, EnqueueingFromTheDeviceStopsTheLaunch) {
               "__opencl_c_device_enqueue");
 }
 
+TEST(AbsentLanguage, CxxStopsTheBuild) {
+  expect_stop(with_extensions(R"("cl_ext_cxx_for_opencl")"), {"", "", "-cl-std=CLC++"}, "cl_ext_cxx_for_opencl");
+}
+
+TEST(AbsentLanguage, SpirStopsAtItsBinary) {
+  const auto load = [] {
+    use_profile(with_extensions(R"("cl_khr_spir")"));
+    const Rig rig;
+    const std::vector<unsigned char> module{'B', 'C', 0xc0, 0xde, 0x21, 0x0c, 0, 0};
+    const unsigned char* start = module.data();
+    const std::size_t size = module.size();
+    clCreateProgramWithBinary(rig.context, 1, &rig.device, &size, &start, nullptr, nullptr);
+    std::exit(0);
+  };
+  EXPECT_EXIT(load(), testing::ExitedWithCode(125), "cl_khr_spir");
+}
+
+TEST(AbsentLanguage, MipmapsAndMultisamplingBuild) {
+  expect_under_profile(with_extensions(R"("cl_khr_mipmap_image", "cl_khr_gl_msaa_sharing")"), [] {
+    expect_results({"r = x;", R"(
+        kernel void levels(image2d_t i, sampler_t s, global float4* out) { *out = read_imagef(i, s, (float2)0, 1.f); }
+        kernel void samples(image2d_msaa_t i, global int* out) { *out = get_image_num_samples(i); })",
+                    version_3},
+                   [](std::uint32_t x) { return x; });
+  });
+}
+
 TEST(AbsentLanguage, TheOtherKernelsOfTheProgramStillRun) {
   expect_under_profile(with_pipes_and_enqueue(), [] {
     expect_results({"r = x;", R"(
