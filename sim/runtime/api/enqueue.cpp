@@ -14,7 +14,7 @@ std::span<const cl_event> handles_in(const EventArguments& events) {
 }
 
 Rule rule_broken_by(cl_event handle) {
-  switch (state_of(handle, event_handle)) {
+  switch (state_of(handle, Event::kinds)) {
     case HandleState::null:
       return Rule::wait_list_has_no_null;
     case HandleState::other_kind:
@@ -71,13 +71,14 @@ Status enqueue(Queue& queue, cl_command_type type, const EventArguments& events,
   if (is_blocking) {
     TRY(finish_blocking(queue, *command));
   }
+  const bool is_kept = behaviours().last_event_references != 0 && !command->only_orders();
+  Ref<Event> event;
   if (events.event != nullptr) {
-    const Ref<Event> event = make_object<Event>(queue.context(), queue, std::move(command));
+    event = make_object<Event>(queue.context(), queue, std::move(command));
     *events.event = hand_out(event);
-    if (behaviours().last_event_references != 0 && !event->command().only_orders() &&
-        queue.context().is_held_by_program()) {
-      queue.context().keep_last_event(event);
-    }
+  }
+  if (is_kept && queue.context().is_held_by_program()) {
+    queue.context().keep_last_event(std::move(event));
   }
   return {};
 }

@@ -25,9 +25,7 @@ Result<EventList> look_up_event_list(cl_uint count, const cl_event* handles, con
   return events;
 }
 
-bool is_faulted(const Event& event) {
-  return event.queue() == nullptr ? is_faulted(event.context()) : is_faulted(*event.queue());
-}
+bool is_faulted(const Event& event) { return event.queue() != nullptr && is_faulted(*event.queue()); }
 
 Status wait_for_events(cl_uint count, const cl_event* handles) {
   const EventList events = TRY(look_up_event_list(count, handles, nullptr));
@@ -39,7 +37,9 @@ Status wait_for_events(cl_uint count, const cl_event* handles) {
     if (event->queue() == nullptr) {
       TRY(require(Rule::awaited_user_events_succeeded, has_succeeded));
     } else {
-      TRY(require(Rule::awaited_device_has_not_faulted, !is_faulted(*event)));
+      const bool is_read = event->command().type == CL_COMMAND_READ_BUFFER;
+      TRY(require(is_read ? Rule::awaited_read_has_not_faulted : Rule::awaited_device_has_not_faulted,
+                  !event->command().has_met_fault));
       TRY(require(Rule::awaited_events_succeeded, has_succeeded));
     }
   }

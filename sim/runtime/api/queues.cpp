@@ -182,10 +182,17 @@ Status release_queue(Queue& queue) {
   return {};
 }
 
+std::shared_ptr<Command> last_unfinished(Queue& queue) {
+  const StateLock lock;
+  return queue.backlog().unfinished.empty() ? nullptr : queue.backlog().unfinished.back();
+}
+
 Status finish(Queue& queue) {
   TRY(require(Rule::queue_is_on_host, !queue.size()));
+  const std::shared_ptr<Command> last = behaviours().blocking_calls_return_cause ? last_unfinished(queue) : nullptr;
   wait_for(queue);
-  return require(Rule::awaited_device_has_not_faulted, !is_faulted(queue));
+  TRY(require(Rule::awaited_device_has_not_faulted, !is_faulted(queue)));
+  return last && last->has_failed_event ? Status(last->failure) : Status();
 }
 
 }  // namespace

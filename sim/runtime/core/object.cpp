@@ -107,7 +107,7 @@ Object* retain_by_handle(const void* handle, unsigned kinds) {
 
 // Root devices have no references, and an event's callback may ask about it.
 bool ends_at_release(const Object& object) {
-  return (object.slot().kind & (platform_handle | device_handle | event_handle)) == 0 &&
+  return (object.slot().kind & (platform_handle | device_handle | event_handle | user_event_handle)) == 0 &&
          behaviours().handles_end_at_release;
 }
 
@@ -127,7 +127,11 @@ HandleState state_of(const void* handle, unsigned kinds) {
 Status refuse_handle(const void* handle, unsigned kinds, Rule validity, bool is_first) {
   const HandleState state = state_of(handle, kinds);
   TRY(require(Rule::handle_is_object, state != HandleState::foreign));
-  TRY(require(is_first ? Rule::first_handle_alive : Rule::later_handle_alive, state != HandleState::dead));
+  if (state == HandleState::dead) {
+    const Rule if_first =
+        slot_at(handle)->kind == user_event_handle ? Rule::user_event_alive : Rule::first_handle_alive;
+    TRY(refuse(is_first ? if_first : Rule::later_handle_alive));
+  }
   TRY(require(Rule::handle_is_of_kind, state != HandleState::other_kind));
   return refuse(validity);
 }

@@ -29,6 +29,7 @@ enum HandleKind : std::uint16_t {
   program_handle = 1U << 8U,
   kernel_handle = 1U << 9U,
   pipe_handle = 1U << 10U,
+  user_event_handle = 1U << 11U,
 };
 
 struct HandleSlot {

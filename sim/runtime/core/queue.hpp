@@ -58,10 +58,13 @@ class Queue : public ObjectOf<cl_command_queue, queue_handle, Rule::queue_valid>
 };
 
 // The program's view of a command. A user event has a command with no queue and no work.
-class Event : public ObjectOf<cl_event, event_handle, Rule::event_valid> {
+class Event : public ObjectOf<cl_event, event_handle | user_event_handle, Rule::event_valid> {
  public:
   Event(Context& context, Ref<Queue> queue, std::shared_ptr<Command> command)
-      : context_(context), queue_(std::move(queue)), command_(std::move(command)) {}
+      : ObjectOf(queue ? event_handle : user_event_handle),
+        context_(context),
+        queue_(std::move(queue)),
+        command_(std::move(command)) {}
 
   [[nodiscard]] Context& context() const { return *context_; }
   [[nodiscard]] Queue* queue() const { return queue_.get(); }

@@ -65,6 +65,8 @@ class Kernel : public ObjectOf<cl_kernel, kernel_handle, Rule::kernel_valid> {
     return read(arguments_);
   }
 
+  mutable std::atomic<bool> was_launched = false;
+
  private:
   Ref<Program> program_;
   std::vector<KernelOnDevice> on_devices_;

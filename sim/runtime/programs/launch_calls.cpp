@@ -183,6 +183,8 @@ Status launch(Queue& queue, const Kernel& kernel, cl_command_type type, const Gi
     return enqueue(queue, type, events, [] { return Nanoseconds{0}; });
   }
   TRY(pending.prepare(*range));
+  TRY(require(Rule::first_launch_has_no_fault, kernel.was_launched || !is_faulted(queue)));
+  kernel.was_launched.store(true, std::memory_order_relaxed);
   if (behaviours().kernel_counts_launches) {
     return enqueue(queue, type, events,
                    [pending = std::move(pending), counted = Ref<const Kernel>(kernel)]() mutable { return pending(); });

@@ -122,6 +122,22 @@ TEST(Lag, ACallbackComesAfterTheWaitHasReturned) {
   });
 }
 
+TEST(Lag, AFinishReturnsTheFailureThatItHadToWaitFor) {
+  constexpr const char* profile =
+      "behaviours = { work_lags = true, cancellations_lag = true, blocking_calls_return_cause = true }";
+  expect_under_profile(profile, [] {
+    const CellRig rig;
+    EXPECT_TRUE(ever([&] {
+      const Event gate = rig.user_event();
+      rig.store(rig.queue, 1, {gate});
+      CALL(clSetUserEventStatus, gate, -77);
+      return clFinish(rig.queue) == -77;
+    }));
+    EXPECT_EQ(clFinish(rig.queue), CL_SUCCESS);
+    EXPECT_EQ(rig.value(), 0);
+  });
+}
+
 TEST(Lag, ThreadsRunOneAnothersWork) {
   expect_with_lag([] {
     const Rig shared;
