@@ -57,7 +57,13 @@ cl_int answer(Query& query, std::size_t room, char* value, bool wants_size, std:
   if (is_refused(query, room, value, wants_size)) {
     // A bad handle or query has its own error.
     const cl_int status = query.ask(0, nullptr, needed);
+    if (status == CL_SUCCESS && room != 0 && query.is_in(manners.size_given_for_room_without_value)) {
+      size = needed;
+    }
     return status == CL_SUCCESS ? CL_INVALID_VALUE : status;
+  }
+  if (room == 0 && value != nullptr && query.is_in(manners.value_without_room_ignored)) {
+    return query.ask(0, nullptr, size);
   }
   const cl_int status = query.ask(room, value, size);
   if (value == nullptr) {
@@ -96,7 +102,8 @@ cl_icd_dispatch with_query_manners(const cl_icd_dispatch& entries, const Profile
   plain_entries = entries;
   platform_version = profile.platform.number(CL_PLATFORM_NUMERIC_VERSION);
   const Behaviours& manners = profile.conduct.behaviours;
-  const std::array sets{&manners.nothing_wanted_refused,
+  const std::array sets{&manners.value_without_room_ignored,
+                        &manners.nothing_wanted_refused,
                         &manners.room_without_value_refused,
                         &manners.value_without_room_refused,
                         &manners.spare_room_zeroed,

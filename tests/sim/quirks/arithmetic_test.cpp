@@ -1,3 +1,5 @@
+#include <CL/cl_ext.h>
+
 #include "tests/sim/support/simulator.hpp"
 
 namespace simtest {
@@ -20,7 +22,8 @@ TEST(PrintfQuirks, MaliPrintsOnlyThroughACallback) {
                                                                        void* received) {
       static_cast<std::string*>(received)->append(text, size);
     };
-    const cl_context_properties properties[] = {CL_PRINTF_CALLBACK_ARM, reinterpret_cast<cl_context_properties>(receive), 0};
+    const cl_context_properties properties[] = {CL_PRINTF_CALLBACK_ARM,
+                                                reinterpret_cast<cl_context_properties>(receive), 0};
     std::string received;
     const auto ignore_errors = [](const char*, const void*, std::size_t, void*) {};
     rig.context = CREATE(clCreateContext, properties, 1, &rig.device, +ignore_errors, &received);
