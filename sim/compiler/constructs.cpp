@@ -7,6 +7,8 @@
 #include <clang/Sema/Lookup.h>
 #include <clang/Sema/SemaConsumer.h>
 
+#include "sim/program/absent_language.hpp"
+
 namespace clmimic::sim {
 namespace {
 
@@ -30,7 +32,7 @@ constexpr auto reported = std::to_array<Reported>({
     {Construct::label_before_declaration, diag::ext_c_label_followed_by_declaration},
     {Construct::zero_length_array, diag::ext_typecheck_zero_array_size},
     {Construct::unicode_space, diag::ext_unicode_whitespace},
-    {Construct::variadic_macro_before_2_0, diag::ext_pp_opencl_variadic_macros},
+    {Construct::variadic_macro_before_3_0, diag::ext_pp_opencl_variadic_macros},
     {Construct::integer_as_pointer, 0, "int-conversion"},
     {Construct::pointer_cast_to_int, 0, "pointer-to-int-cast"},
     {Construct::incompatible_pointer, diag::ext_typecheck_convert_incompatible_pointer},
@@ -124,33 +126,6 @@ class ImplicitDeclarations : public clang::ExternalSemaSource {
   llvm::DenseMap<const clang::IdentifierInfo*, clang::FunctionDecl*> functions_;
 };
 
-bool is_unqualified_array(const clang::ParmVarDecl& parameter) {
-  if (!parameter.getOriginalType()->isArrayType()) {
-    return false;
-  }
-  const clang::LangAS space = parameter.getType()->getPointeeType().getAddressSpace();
-  return space == parameter.getASTContext().getDefaultOpenCLPointeeAddrSpace();
-}
-
-// The variable that an address is computed from, if that takes no load and no cast.
-const clang::ValueDecl* base_of(const clang::Expr& address) {
-  const clang::Expr* bare = address.IgnoreParenImpCasts();
-  if (const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(bare)) {
-    return name->getDecl();
-  }
-  const clang::Expr* inner = nullptr;
-  if (const auto* sum = llvm::dyn_cast<clang::BinaryOperator>(bare); sum != nullptr && sum->isAdditiveOp()) {
-    inner = sum->getLHS()->getType()->isPointerType() ? sum->getLHS() : sum->getRHS();
-  } else if (const auto* element = llvm::dyn_cast<clang::ArraySubscriptExpr>(bare)) {
-    inner = element->getType()->isPointerType() ? nullptr : element->getBase();
-  } else if (const auto* member = llvm::dyn_cast<clang::MemberExpr>(bare)) {
-    inner = member->getType()->isPointerType() ? nullptr : member->getBase();
-  } else if (const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(bare)) {
-    inner = unary->getSubExpr();
-  }
-  return inner == nullptr ? nullptr : base_of(*inner);
-}
-
 bool names_variable(const clang::Stmt& expression) {
   if (const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(&expression)) {
     return llvm::isa<clang::VarDecl>(name->getDecl());
@@ -169,11 +144,22 @@ bool holds_pointer(clang::QualType type) {
           }));
 }
 
+// Clang declares these functions wherever their macro is defined, and some drivers define it where they lack them.
+bool has_stray_group_functions(const CompileRequest& request) {
+  const std::string feature = "__opencl_c_work_group_collective_functions";
+  const std::uint32_t version = request.options.language_version;
+  return (version < 200 || (version > 200 && !offers(request.target, feature))) &&
+         llvm::any_of(request.options.driver_macros,
+                      [&](const MacroEdit& edit) { return edit.defines && edit.name() == feature; });
+}
+
 class Checker : public clang::SemaConsumer {
  public:
-  explicit Checker(const CompileRequest& request) : request_(request) {}
+  explicit Checker(const CompileRequest& request)
+      : request_(request), has_stray_group_functions_(has_stray_group_functions(request)) {}
 
   void InitializeSema(clang::Sema& sema) override {
+    sema_ = &sema;
     reporter_.emplace(request_.target.treatments, sema.getDiagnostics());
     if (request_.target.treatments.allows(Construct::undeclared_function)) {
       implicit_ = new ImplicitDeclarations(*reporter_);
@@ -204,10 +190,31 @@ class Checker : public clang::SemaConsumer {
     if (function.hasAttr<clang::OpenCLKernelAttr>()) {
       llvm::for_each(function.parameters(), [&](const auto* parameter) { check_kernel_parameter(*parameter); });
     }
+    if (reporter_->minds(Construct::built_in_redefined) && redefines_built_in(function)) {
+      reporter_->report(Construct::built_in_redefined, function.getLocation(),
+                        "redeclaration of %0 must have the 'overloadable' attribute", &function);
+    }
     keep_inline_body(function);
-    if (llvm::any_of(found_in_bodies, [&](Construct construct) { return reporter_->minds(construct); })) {
+    if (has_stray_group_functions_ ||
+        llvm::any_of(found_in_bodies, [&](Construct construct) { return reporter_->minds(construct); })) {
       check_body(*function.getBody());
     }
+  }
+
+  [[nodiscard]] bool redefines_built_in(const clang::FunctionDecl& function) const {
+    if (function.hasAttr<clang::OverloadableAttr>()) {
+      return false;
+    }
+    clang::LookupResult built_ins(*sema_, function.getDeclName(), function.getLocation(),
+                                  clang::Sema::LookupOrdinaryName);
+    built_ins.suppressDiagnostics();
+    const auto is_alike = [&](const clang::ParmVarDecl* one, const clang::ParmVarDecl* other) {
+      return function.getASTContext().hasSameUnqualifiedType(one->getType(), other->getType());
+    };
+    return sema_->LookupBuiltin(built_ins) && llvm::any_of(built_ins, [&](const clang::NamedDecl* found) {
+             const clang::FunctionDecl* built_in = found->getAsFunction();
+             return built_in != nullptr && std::ranges::equal(built_in->parameters(), function.parameters(), is_alike);
+           });
   }
 
   // C99 lets `inline` alone mean that the function is defined elsewhere, and unoptimised code then calls that other
@@ -248,7 +255,8 @@ class Checker : public clang::SemaConsumer {
       std::reverse(pending.begin() + static_cast<std::ptrdiff_t>(known), pending.end());
 
       if (const auto* call = llvm::dyn_cast<clang::CallExpr>(statement)) {
-        check_call(*call);
+        check_callee(*call);
+        check_array_arguments(*call);
       } else if (const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(statement)) {
         llvm::for_each(declarations->decls(), [&](const clang::Decl* declaration) { check_variable(*declaration); });
       } else if (const auto* list = llvm::dyn_cast<clang::InitListExpr>(statement);
@@ -278,37 +286,37 @@ class Checker : public clang::SemaConsumer {
     }
   }
 
-  // Older Clangs left the elements of an array parameter out when they deduced address spaces.
-  void check_call(const clang::CallExpr& call) const {
+  void check_callee(const clang::CallExpr& call) const {
+    const clang::FunctionDecl* callee = call.getDirectCallee();
+    if (has_stray_group_functions_ && callee != nullptr && callee->hasAttr<clang::OverloadableAttr>() &&
+        callee->isImplicit() && callee->getName().starts_with("work_group_") &&
+        !callee->getReturnType()->isVoidType()) {
+      callee->getASTContext().getDiagnostics().Report(call.getBeginLoc(), diag::err_undeclared_var_use) << callee;
+    }
+  }
+
+  void check_array_arguments(const clang::CallExpr& call) const {
     const clang::FunctionDecl* callee = call.getDirectCallee();
     for (unsigned index = 0; callee && index < std::min(call.getNumArgs(), callee->getNumParams()); ++index) {
       const clang::ParmVarDecl& parameter = *callee->getParamDecl(index);
       const clang::Expr& argument = *call.getArg(index);
-      if (!is_unqualified_array(parameter)) {
-        continue;
+      const clang::QualType given = argument.IgnoreParenImpCasts()->getType();
+      if (parameter.getOriginalType()->isArrayType() && given->isArrayType() &&
+          given.getAddressSpace() == clang::LangAS::opencl_private) {
+        reporter_->report(Construct::private_array_to_array_parameter, argument.getBeginLoc(),
+                          "passing %0 to parameter of type %0 changes address space of pointer",
+                          callee->getASTContext().getArrayDecayedType(given), argument.getSourceRange());
       }
-      clang::ASTContext& tree = callee->getASTContext();
-      const clang::QualType given = tree.getAdjustedParameterType(argument.IgnoreParenImpCasts()->getType());
-      const auto* base = llvm::dyn_cast_or_null<clang::ParmVarDecl>(base_of(argument));
-      if (!given->isPointerType() || (base != nullptr && is_unqualified_array(*base))) {
-        continue;
-      }
-      const clang::LangAS space = given->getPointeeType().getAddressSpace();
-      const bool is_private = space == clang::LangAS::opencl_private || space == clang::LangAS::Default;
-      const clang::QualType wanted =
-          tree.getPointerType(tree.removeAddrSpaceQualType(parameter.getType()->getPointeeType()));
-      reporter_->report(
-          is_private ? Construct::private_array_to_array_parameter : Construct::generic_pointer_to_array_parameter,
-          argument.getBeginLoc(), "passing %0 to parameter of type %1 changes address space of pointer",
-          given.getUnqualifiedType(), wanted, argument.getSourceRange());
     }
   }
 
-  static constexpr std::array found_in_bodies = {
-      Construct::empty_scalar_initialiser, Construct::long_long_variable, Construct::array_sized_by_variable,
-      Construct::private_array_to_array_parameter, Construct::generic_pointer_to_array_parameter};
+  static constexpr std::array found_in_bodies = {Construct::empty_scalar_initialiser, Construct::long_long_variable,
+                                                 Construct::array_sized_by_variable,
+                                                 Construct::private_array_to_array_parameter};
 
   const CompileRequest& request_;
+  bool has_stray_group_functions_;
+  clang::Sema* sema_ = nullptr;
   std::optional<Reporter> reporter_;
   llvm::IntrusiveRefCntPtr<ImplicitDeclarations> implicit_;
 };
@@ -319,7 +327,7 @@ void set_severities(const CompileRequest& request, clang::DiagnosticsEngine& dia
   for (const Reported& row : reported) {
     const Treatment treatment = request.target.treatments.of(row.construct);
     if (treatment == Treatment::usual ||
-        (row.construct == Construct::variadic_macro_before_2_0 && request.options.language_version >= 200)) {
+        (row.construct == Construct::variadic_macro_before_3_0 && request.options.language_version >= 300)) {
       continue;
     }
     // Clang does not let a warning take the place of an error directly.

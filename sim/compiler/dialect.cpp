@@ -142,7 +142,11 @@ std::vector<std::string> clang_arguments(const CompilerTarget& target, const Com
   if (target.log_style == LogStyle::unnumbered) {
     arguments.insert(arguments.end(), {"-fno-diagnostics-show-line-numbers", "-fcaret-diagnostics-max-lines=1"});
   }
-  arguments.insert(arguments.end(), {"-default-function-attr", fmt::format("{}={}", liberty::attribute, options.liberties)});
+  if (!target.names_warning_options) {
+    arguments.emplace_back("-fno-diagnostics-show-option");
+  }
+  arguments.insert(arguments.end(),
+                   {"-default-function-attr", fmt::format("{}={}", liberty::attribute, options.liberties)});
   const bool fuses_widely = (options.liberties & liberty::fusing_across_statements) != 0;
   arguments.emplace_back(fuses_widely ? "-ffp-contract=fast-honor-pragmas" : "-ffp-contract=on");
   if ((options.liberties & liberty::exploiting_undefined) == 0) {

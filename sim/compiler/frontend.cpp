@@ -223,7 +223,8 @@ std::unique_ptr<llvm::Module> compile_source(const CompileRequest& request, cons
   clang::FileManager files({}, make_source_files(request.headers, find));
   clang::SourceManager sources(diagnostics, files);
   // On a last line with no end, Clang finds each column by counting from the start, and many sources are one line.
-  const std::string text = request.source.ends_with('\n') ? request.source : request.source + '\n';
+  const std::string text =
+      request.source.ends_with('\n') || request.source.ends_with('\\') ? request.source : request.source + '\n';
   sources.setMainFileID(sources.createFileID(llvm::MemoryBufferRef(text, main_source_name)));
 
   const auto search = search_options(invocation, request.options);

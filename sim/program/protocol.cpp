@@ -40,9 +40,9 @@ MEMBERS(ProgramInfo, type, bitcode, sources, needs_uniform_groups, flushes_denor
 MEMBERS(Treatments, all)
 MEMBERS(MacroEdit, text, defines)
 MEMBERS(CompilerTarget, assembly, wave_widths, address_bits, extensions, features, macros, lowering, treatments,
-        log_style)
-MEMBERS(CompileOptions, version, macros, driver_macros, directories, unoptimised, single_precision, relaxed, finite, liberties,
-        uniform, flushes, argument_info, hides, fails)
+        log_style, names_options)
+MEMBERS(CompileOptions, version, macros, driver_macros, directories, unoptimised, single_precision, relaxed, finite,
+        liberties, uniform, flushes, argument_info, hides, fails)
 MEMBERS(CompileRequest, target, options, source, headers, type)
 MEMBERS(LinkOptions, type, flushes_denormals)
 MEMBERS(LinkRequest, lowering, treatments, options, inputs)

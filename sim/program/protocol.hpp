@@ -33,6 +33,7 @@ struct CompilerTarget {
   LoweringOptions lowering;
   Treatments treatments;
   LogStyle log_style = LogStyle::numbered;
+  bool names_warning_options = true;
 };
 
 struct CompileOptions {

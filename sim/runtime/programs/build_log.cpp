@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "icd/bytes.hpp"
 #include "icd/constants.hpp"
 #include "icd/report.hpp"
 #include "sim/runtime/core/findings.hpp"
@@ -58,7 +59,7 @@ std::string in_drivers_words(std::string text, const Program& program) {
   if (text.empty()) {
     return text;
   }
-  const std::string random = fmt::format("{:06x}", digest_of(program.source()).low >> 40U);
+  const std::string random = fmt::format("{:06x}", digest_of(bytes_of(program.number())).low >> 40U);
   replace_all(text, main_source_name,
               filled(behaviours().source_name,
                      {{"number", std::to_string(program.number())}, {"random", random}, {"directory", "/tmp"}}));

@@ -24,7 +24,10 @@ Status check_executable(const ProgramInfo& executable, const DeviceProfile& devi
   const auto require_room = [&](Rule rule, std::uint64_t size, std::uint64_t limit, const Text& pattern) {
     const Status status = require(rule, size <= limit);
     if (!status.ok()) {
-      fields.insert({{"size", fmt::format("{:#x}", size)}, {"limit", fmt::format("{:#x}", limit)}});
+      fields.insert({{"size", fmt::format("{:#x}", size)},
+                     {"limit", fmt::format("{:#x}", limit)},
+                     {"decimal size", std::to_string(size)},
+                     {"decimal limit", std::to_string(limit)}});
       log = filled(pattern, fields);
     }
     return status;

@@ -107,7 +107,8 @@ Status check_option(const BuildOption& option, const DeviceProfile& device, Opti
   if (is_among(behaviours().failing_options, option)) {
     return require_in_log(rules.are_supported, false, log, fmt::format("the compiler lacks '{}'", option.flag));
   }
-  if (is_known(option, device)) {
+  // A build links too.
+  if (is_known(option, device) && (option.flag != "-create-library" || rules.are_known == Rule::build_options_known)) {
     return {};
   }
   TRY(require_in_log(Rule::option_has_operand, !takes_operand(option), log, option.flag + " lacks its operand"));
@@ -159,8 +160,9 @@ Result<CompileOptions> read_compile_options(std::string_view text, const DeviceP
   take_liberties(given, options);
   TRY(require_in_log(rules.are_supported, has_language(device, options.language_version), log,
                      "the device lacks OpenCL C " + language_name(options.language_version).substr(2)));
+  const BuildOption rounding{"-cl-fp32-correctly-rounded-divide-sqrt", ""};
   TRY(require_in_log(rules.are_supported,
-                     std::ranges::count(given, "-cl-fp32-correctly-rounded-divide-sqrt", &BuildOption::flag) == 0 ||
+                     std::ranges::count(given, rounding) == 0 || is_among(behaviours().extra_options, rounding) ||
                          (device.number(CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
                      log, "the device lacks correctly rounded division and square roots"));
   return options;

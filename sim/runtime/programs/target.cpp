@@ -1,5 +1,5 @@
-#include "sim/runtime/programs/arithmetic.hpp"
 #include "sim/runtime/programs/target.hpp"
+#include "sim/runtime/programs/arithmetic.hpp"
 
 #include <fmt/format.h>
 
@@ -85,7 +85,9 @@ std::uint32_t default_language_of(const DeviceProfile& device) {
 }
 
 LoweringOptions lowering_options_of(const DeviceProfile& device) {
-  return {.wave_width = device.wave_width, .fuses_multiply_add = device.fuses_multiply_add, .arithmetic = arithmetic_style()};
+  return {.wave_width = device.wave_width,
+          .fuses_multiply_add = device.fuses_multiply_add,
+          .arithmetic = arithmetic_style()};
 }
 
 Treatments profile_treatments() {
@@ -104,6 +106,7 @@ CompilerTarget target_of(const DeviceProfile& device) {
   target.assembly = assembly_target_of(device);
   target.treatments = profile_treatments();
   target.log_style = static_cast<LogStyle>(behaviours().diagnostic_style);
+  target.names_warning_options = behaviours().diagnostics_name_options;
   const auto widths = device.list<std::size_t>(CL_DEVICE_SUB_GROUP_SIZES_INTEL);
   target.wave_widths.assign(widths.begin(), widths.end());
 

@@ -158,7 +158,7 @@ void build_with_driver(const std::function<void(const fs::path&)>& place) {
     const Variable vendors("OCL_ICD_VENDORS", driver);
     const Variable filenames("OCL_ICD_FILENAMES", driver);
     const Variable no_cache("CLMIMIC_CACHE_SIZE", "0");
-    std::cerr << "status " << clBuildProgram(Rig().unbuilt(""), 0, nullptr, nullptr, nullptr, nullptr);
+    std::cerr << "status " << clBuildProgram(Rig().unbuilt(storing("1")), 0, nullptr, nullptr, nullptr, nullptr);
   }
   std::exit(0);
 }

@@ -270,8 +270,17 @@ TEST(Profiles, AnOldDeviceLacksNewLanguagesAndExtensions) {
     EXPECT_EQ(rig.evaluate("__OPENCL_C_VERSION__ + __OPENCL_VERSION__"), 220);
     EXPECT_EQ(has_macro(rig, "__IMAGE_SUPPORT__"), 0);
     EXPECT_THAT(rig.log_of_failure("", "-cl-std=CL1.2"), HasSubstr("lacks OpenCL C 1.2"));
-    EXPECT_THAT(rig.log_of_failure("", "-cl-fp32-correctly-rounded-divide-sqrt"), HasSubstr("correctly rounded"));
+    EXPECT_THAT(rig.log_of_failure("", "-cl-fp32-correctly-rounded-divide-sqrt", CL_INVALID_BUILD_OPTIONS),
+                HasSubstr("invalid option"));
     EXPECT_THAT(rig.log_of_failure("constant double d = 1;"), HasSubstr("cl_khr_fp64"));
+  });
+}
+
+TEST(Profiles, CorrectRoundingNeedsTheCapability) {
+  const std::string profile = R"([[devices]]
+    CL_DEVICE_SINGLE_FP_CONFIG = ["CL_FP_INF_NAN", "CL_FP_ROUND_TO_NEAREST"])";
+  expect_under_profile(profile, [](const ProgramRig& rig) {
+    EXPECT_THAT(rig.log_of_failure("", "-cl-fp32-correctly-rounded-divide-sqrt"), HasSubstr("correctly rounded"));
   });
 }
 

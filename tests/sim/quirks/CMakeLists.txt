@@ -1,4 +1,5 @@
 file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
 if(tests)
   clmimic_add_simulator_test(quirk-tests ${tests})
+  target_link_libraries(quirk-tests PRIVATE program_rig)
 endif()
