@@ -95,7 +95,7 @@ TEST(NvidiaCompiler, ArrayParameterRefusesGenericPointer) {
     const std::string functions = "int f(int a[2]) { return a[1]; } int g(int* p) { return f(p); }\n";
     EXPECT_THAT(rig.log_of_failure(functions),
                 StartsWith("<kernel>:1:59: error: passing '__generic int *' to parameter of type 'int *' changes"));
-    EXPECT_EQ(rig.evaluate("g((int[]){4, 5})", "-cl-std=CL1.2", functions), 5);
+    EXPECT_EQ(rig.evaluate("h()", "-cl-std=CL1.2", functions + "int h() { int a[] = {4, 5}; return g(a); }"), 5);
   });
 }
 
