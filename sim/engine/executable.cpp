@@ -61,6 +61,12 @@ struct Executable::State {
     // Each of those work-items takes the memory of a whole chunk.
     constexpr std::uint64_t most_private_bytes = 1U << 20U;
     std::vector<GroupBox> boxes = boxes_of(launch.range);
+    if (launch.merges_identical_items && traits.has_identical_items && traits.may_race_globally) {
+      for (GroupBox& box : boxes) {
+        box.is_merged = true;
+        box.count = launch.merges_identical_groups && traits.has_identical_groups ? Size3{1, 1, 1} : box.count;
+      }
+    }
     const bool is_affordable = std::uint64_t{memory.private_bytes()} * boxes.front().group_size() <= most_private_bytes;
     if (traits.may_race_locally && !traits.uses_waves && !launch.has_lock_step_waves && is_affordable &&
         !has_run.exchange(true)) {

@@ -14,6 +14,8 @@ struct FaultRules {
     std::uint64_t before = UINT64_MAX;
     std::uint64_t past = UINT64_MAX;
     bool needs_alignment = false;
+    // Whether only the low 32 bits of an offset count.
+    bool has_narrow_addresses = false;
   };
 
   // Null is the only pointer in the generic space.

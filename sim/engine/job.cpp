@@ -38,7 +38,8 @@ std::uint64_t value_of(const Input& input, const Launch& launch, const GroupBox&
     case Input::Kind::global_offset:
       return range.offset[input.index];
     case Input::Kind::global_size:
-      return range.global_size[input.index];
+      return launch.tells_global_size_in_32_bits ? static_cast<std::int32_t>(range.global_size[input.index])
+                                                 : range.global_size[input.index];
     case Input::Kind::enqueued_local_size:
       return range.local_size[input.index];
     case Input::Kind::local_size:

@@ -72,11 +72,16 @@ struct Launch {
   bool has_lock_step_waves = false;
   // Whether a group that fills no wave is an exception to that.
   bool runs_short_waves_singly = false;
+  // Whether work-items that do just the same, and groups too, act at the same instant, as if there were only one.
+  bool merges_identical_items = false;
+  bool merges_identical_groups = false;
   // Where a wave writes one place that is the same for the whole fragment. Otherwise the last lane does.
   bool first_lane_wins = false;
   bool flushes_denormals = false;
   // Whether addresses wrap at 32 bits.
   bool has_narrow_addresses = false;
+  // With its sign extended.
+  bool tells_global_size_in_32_bits = false;
   bool zeroes_local_memory = false;
   bool zeroes_private_memory = false;
   // Where addresses in local memory start again from zero.
@@ -122,8 +127,9 @@ struct KernelSummary {
   // In the order of their first use.
   std::vector<Variable> local_variables{};
   std::uint64_t private_bytes = 0;
-  // Whether work-items differ in where they read and write, or in what they write.
-  bool has_varying_access = false;
+  // Whether work-items differ in where they read and write, in what they write, or by more than the bounds of their
+  // ids.
+  bool is_worth_vectorizing = false;
 };
 
 class Executable {

@@ -22,10 +22,12 @@ struct GroupBox {
   Size3 local_size{};
   // Its work-items run one at a time, which hides no missing barrier.
   bool runs_singly = false;
+  // The first work-item of each group stands for all.
+  bool is_merged = false;
 
   [[nodiscard]] std::uint64_t groups() const { return count[0] * count[1] * count[2]; }
   [[nodiscard]] std::uint32_t group_size() const {
-    return static_cast<std::uint32_t>(local_size[0] * local_size[1] * local_size[2]);
+    return is_merged ? 1 : static_cast<std::uint32_t>(local_size[0] * local_size[1] * local_size[2]);
   }
 };
 

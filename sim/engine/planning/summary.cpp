@@ -1,6 +1,7 @@
 #include "sim/engine/planning/summary.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 
 #include "sim/engine/planning/uniformity.hpp"
@@ -43,10 +44,37 @@ bool has_varying_access(const KernelCode& code, const ControlFlow& flow) {
   });
 }
 
+// A comparison of one dimension's id only bounds the loop over that dimension. Any other must be made for each
+// work-item.
+bool compares_several_ids(const KernelCode& code) {
+  // A bit for each dimension whose id a value is computed from.
+  std::vector<unsigned> dimensions(code.value_widths.size());
+  for (const Input& input : code.inputs) {
+    dimensions[input.value] = input.kind == Input::Kind::local_id ? 1U << input.index : 0;
+  }
+  for (const Block& block : code.blocks) {
+    for (const Instruction& instruction : block.instructions) {
+      if (instruction.opcode != Opcode::operation) {
+        continue;
+      }
+      unsigned used = 0;
+      for (const ValueId operand : instruction.operands) {
+        used |= dimensions[operand];
+      }
+      if (instruction.operation() < Operation::equal || instruction.operation() > Operation::signed_less_or_equal) {
+        dimensions[instruction.results.front()] = used;
+      } else if (std::popcount(used) > 1) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 KernelSummary summarize(const KernelCode& code, const ControlFlow& flow) {
-  KernelSummary summary{.has_varying_access = has_varying_access(code, flow)};
+  KernelSummary summary{.is_worth_vectorizing = has_varying_access(code, flow) || compares_several_ids(code)};
   const std::vector<bool> is_read = find_objects_read(code);
   for (std::size_t index = 0; index < code.objects.size(); ++index) {
     const MemoryObject& object = code.objects[index];

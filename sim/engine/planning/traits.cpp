@@ -201,14 +201,18 @@ KernelTraits::KernelTraits(const KernelCode& code, const ControlFlow& flow)
   for (BlockId id = 0; id < code.blocks.size(); ++id) {
     has_loops |= flow.is_header(id);
   }
+  has_identical_items = std::ranges::count(code.inputs, Input::Kind::local_id, &Input::kind) == 0;
   for_each_instruction(code, [&](const Instruction& instruction) {
     const Opcode opcode = instruction.opcode;
+    has_identical_items &= opcode != Opcode::atomic && opcode != Opcode::printf && opcode != Opcode::ballot;
     has_barriers |= opcode == Opcode::barrier;
     uses_waves |= opcode == Opcode::ballot || opcode == Opcode::shuffle || opcode == Opcode::wave_barrier;
     looks_up_addresses |= opcode == Opcode::find_allocation;
     depends_on_group_order |=
         !polling_loops.empty() && opcode == Opcode::load && polls(instruction) && may_be_global(instruction.space);
   });
+  has_identical_groups =
+      has_identical_items && std::ranges::count(code.inputs, Input::Kind::group_id, &Input::kind) == 0;
 }
 
 }  // namespace clmimic::sim

@@ -18,6 +18,9 @@ struct KernelTraits {
   bool may_race_globally = false;
   // What its atomics leave or return may depend on which group comes first.
   bool depends_on_group_order = false;
+  // Whether the work-items of a group, and the groups, all do the same, and nothing that counts them.
+  bool has_identical_items = false;
+  bool has_identical_groups = false;
   bool looks_up_addresses = false;
   bool has_loops = false;
   // The headers of the loops that may go round until another work-item changes memory, in order.

@@ -11,6 +11,7 @@ bool is_noticed(const FaultRules& rules, const MappedObject& object, std::int64_
     return rules.notices_null;
   }
   const FaultRules::InSpace& limits = rules.in(object.space);
+  offset = limits.has_narrow_addresses ? static_cast<std::int32_t>(offset) : offset;
   const auto distance = [](std::int64_t from, std::int64_t to) {
     return static_cast<std::uint64_t>(to) - static_cast<std::uint64_t>(from);
   };

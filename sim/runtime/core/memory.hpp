@@ -28,7 +28,12 @@ class Memory : public ObjectOf<cl_mem, buffer_handle | image_handle | pipe_handl
   // Less than size() for a sub-buffer that reaches past the end of its parent. Nothing may touch the rest.
   [[nodiscard]] std::uint64_t backed_size() const;
   // Must come before a command uses it.
-  Status claim() const { return storage().claim(size_); }
+  Status claim() const {
+    is_used_.store(true, std::memory_order_relaxed);
+    return storage().claim(size_);
+  }
+  // Whether any command has named this very object.
+  [[nodiscard]] bool is_used() const { return is_used_.load(std::memory_order_relaxed); }
 
   // Null unless it was made from another object.
   [[nodiscard]] Memory* parent() const { return origin_.parent.get(); }
@@ -60,6 +65,7 @@ class Memory : public ObjectOf<cl_mem, buffer_handle | image_handle | pipe_handl
   MemoryOrigin origin_;
   char* data_;
   DestructorCallbacks<cl_mem> destructor_callbacks_;
+  mutable std::atomic<bool> is_used_ = false;
   Maps maps_;
   std::atomic<cl_uint> map_count_ = 0;
 };

@@ -15,6 +15,11 @@
 namespace clmimic::sim {
 namespace {
 
+bool can_be_reached(const Memory& parent) {
+  const ParentReach reach = behaviours().overruns_reach_parent;
+  return reach == ParentReach::always || (reach == ParentReach::once_used && parent.is_used());
+}
+
 // Only if its bytes lie within the parent's.
 void open_to_parent(Allocation& part, const Memory& parent) {
   const std::uint64_t before = to_word(part.data) - to_word(parent.data());
@@ -88,7 +93,7 @@ class PendingLaunch {
     const Buffer& buffer = *TRY(hold(given));
     TRY(require(Rule::sub_buffer_aligned_for_queue, buffer.is_aligned_for(*device_)));
     PointerArgument pointer = buffer.as_argument(parameter.space);
-    if (const Memory* parent = buffer.parent(); parent != nullptr && behaviours().overruns_reach_parent) {
+    if (const Memory* parent = buffer.parent(); parent != nullptr && can_be_reached(*parent)) {
       open_to_parent(pointer.allocation, *parent);
     }
     return add(pointer);
@@ -132,12 +137,13 @@ class PendingLaunch {
     Ref<T> object = given.lock();
     const T* held = object.get();
     TRY(require(Rule::arguments_alive, held != nullptr));
+    TRY(require(Rule::launched_memory_in_context, &held->context() == context_));
     TRY(held->claim());
     memory_.emplace_back(std::move(object));
     return held;
   }
 
-  // The binary keeps the kernel's description, its code, the variables and the context alive.
+  // The binary keeps the kernel's description, its code and the variables alive, and the queue its context.
   std::shared_ptr<const Binary> binary_;
   const KernelInfo* kernel_;
   const Context* context_;

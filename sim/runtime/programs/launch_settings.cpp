@@ -28,6 +28,7 @@ FaultRules read_fault_rules(const Behaviours& driver) {
   set_reach(AddressSpace::constant, driver.global_reach, "global_reach");
   set_reach(AddressSpace::local, driver.local_reach, "local_reach");
   set_reach(AddressSpace::private_memory, driver.private_reach, "private_reach");
+  rules.in(AddressSpace::local).has_narrow_addresses = driver.local_addresses_have_32_bits;
   if (!driver.faulting_alignments.empty()) {
     constexpr std::uint64_t widest_type = 128;
     const auto [least, greatest] = pair_in(driver.faulting_alignments, "faulting_alignments");
@@ -44,9 +45,12 @@ void apply_settings(Launch& launch, const KernelOnDevice& kernel) {
   const LaunchLimits& limits = kernel.binary->limits();
   launch.has_lock_step_waves = kernel.binary->device().has_lock_step_waves;
   launch.runs_short_waves_singly = driver.short_waves_run_singly;
+  launch.merges_identical_items = driver.identical_work_items != IdenticalItems::in_turn;
+  launch.merges_identical_groups = driver.identical_work_items == IdenticalItems::once;
   launch.first_lane_wins = driver.first_lane_wins;
   launch.flushes_denormals = kernel.binary->info().flushes_denormals;
   launch.has_narrow_addresses = limits.greatest_size == UINT32_MAX;
+  launch.tells_global_size_in_32_bits = driver.global_sizes_are_signed_32_bits;
   launch.zeroes_local_memory = driver.local_memory_starts_zeroed;
   launch.zeroes_private_memory = driver.private_memory_starts_zeroed;
   launch.local_memory_wrap = driver.local_addresses_wrap && limits.local_memory != 0 ? limits.local_memory : UINT64_MAX;

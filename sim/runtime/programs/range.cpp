@@ -18,7 +18,7 @@ Size3 pick_local_size(const Size3& global, const KernelOnDevice& kernel, const D
       .compute_units = std::max(device.compute_units(), 1U),
       .hint = kernel.info->group_size_hint};
   if (driver.local_size_strategy == LocalSizeStrategy::balanced) {
-    facts.is_vectorized = kernel.binary->executable(*kernel.info, false).summary().has_varying_access;
+    facts.is_vectorized = kernel.binary->executable(*kernel.info, false).summary().is_worth_vectorizing;
   }
   return choose_local_size(driver, facts);
 }
