@@ -77,6 +77,7 @@ Result<Ref<Event>> create_user_event(Context& context) {
 
 Status set_user_event_status(Event& event, cl_int status) {
   Command& command = event.command();
+  TRY(require(Rule::set_event_not_finished_marker, command.type != CL_COMMAND_MARKER || !command.has_ended()));
   TRY(require(Rule::event_is_user_event, event.queue() == nullptr));
   TRY(require(Rule::user_event_status_valid, status <= CL_COMPLETE));
   if (status <= command.status && set_user_status(command, status) > CL_COMPLETE) {

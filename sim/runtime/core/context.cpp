@@ -1,5 +1,8 @@
 #include "sim/runtime/core/context.hpp"
 
+#include <system_error>
+#include <thread>
+
 #include <cstring>
 
 #include "sim/engine/rounding.hpp"
@@ -55,7 +58,19 @@ Context::Context(std::vector<Ref<Device>> devices, std::vector<cl_context_proper
   }
 }
 
-Context::~Context() { destructor_callbacks_.call(handle()); }
+// A driver that destroys objects on a thread of its own still waits for it when a context goes.
+Context::~Context() {
+  const auto call = [this] { destructor_callbacks_.call(handle()); };
+  if (behaviours().memory_destructors_on_caller || destructor_callbacks_.is_empty()) {
+    call();
+    return;
+  }
+  try {
+    std::thread(call).join();
+  } catch (const std::system_error&) {
+    call();
+  }
+}
 
 void Context::tell(std::string text, const Device& device) const {
   if (error_callback_.function == nullptr || text.empty()) {

@@ -17,6 +17,8 @@ class DestructorCallbacks {
     callbacks_.emplace_back(function, user_data);
   }
 
+  [[nodiscard]] bool is_empty() const { return callbacks_.empty(); }
+
   // For the object's destructor. The last to be added is called first.
   void call(Handle handle) {
     for (; !callbacks_.empty(); callbacks_.pop_back()) {
