@@ -8,7 +8,7 @@ import argparse
 import os
 import sys
 
-from benchmarks import applications, calls, memory, simulator, start_up, transfers
+from benchmarks import applications, calls, memory, profiles, simulator, start_up, transfers
 from benchmarks.measure import Bench, Row
 from harness.driver import Driver
 from harness.options import DRIVER_HELP, add_tool_options, positive, prepare_tools
@@ -22,6 +22,7 @@ _GROUPS = {
     "start-up": start_up.measure,
     "memory": memory.measure,
     "simulator": simulator.measure,
+    "profiles": profiles.measure,
 }
 
 
@@ -53,7 +54,8 @@ def print_table(bench: Bench, rows: list[Row]) -> None:
 def main() -> int:
     options = parse_options()
     groups = options.groups or list(_GROUPS)
-    targets = ["clmimic", "bench-workload", "bench-timing-layer", *(["clmimic-sim"] if "simulator" in groups else [])]
+    simulates = "simulator" in groups or "profiles" in groups
+    targets = ["clmimic", "bench-workload", "bench-timing-layer", *(["clmimic-sim"] if simulates else [])]
     bench = Bench(
         tools=prepare_tools(options, *targets),
         drivers=options.driver or [Driver.find("pocl")],

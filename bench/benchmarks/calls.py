@@ -27,8 +27,8 @@ def _measure_mix(bench: Bench, mix: str, calls: int) -> Iterator[Row]:
     with bench.workspace(bench.workload("calls", mix, calls)) as workspace:
         bare, recorded, replay_seconds = medians(
             bench.repeats,
-            lambda: _microseconds_a_call(workspace.bare(bench.driver)),
-            lambda: _microseconds_a_call(workspace.record(bench.driver)),
+            lambda: microseconds_a_call(workspace.bare(bench.driver)),
+            lambda: microseconds_a_call(workspace.record(bench.driver)),
             # The whole run, so that work done while opening the trace counts.
             lambda: succeeded(workspace.replay(cold=False)).seconds,
         )
@@ -43,6 +43,6 @@ def _measure_mix(bench: Bench, mix: str, calls: int) -> Iterator[Row]:
     yield Row(f"Replay calls: {mix}", "a million a second", f"{millions:.2f} million", millions >= 1, detail)
 
 
-def _microseconds_a_call(result: Result) -> float:
+def microseconds_a_call(result: Result) -> float:
     calls, seconds = succeeded(result).stdout.split()
     return float(seconds) / int(calls) * 1e6

@@ -10,7 +10,6 @@
 #include <clocale>
 #include <cmath>
 #include <cstdio>
-#include <utility>
 
 #include "sim/engine/half.hpp"
 
@@ -221,7 +220,6 @@ int fail(const std::optional<Conversion>& conversion, const PrintfStyle& style, 
 int format_printf(std::string_view format, std::span<const PrintfArgument> arguments, const StringFinder& find_string,
                   const PrintfStyle& style, std::string& output) {
   std::size_t numbers_taken = 0;
-  bool follows_vector = false;
   format = format.substr(0, format.find('\0'));
   while (!format.empty()) {
     const std::string_view plain = format.substr(0, format.find('%'));
@@ -234,9 +232,7 @@ int format_printf(std::string_view format, std::span<const PrintfArgument> argum
     }
     std::span<const PrintfArgument> rest = arguments;
     const std::optional<Conversion> conversion = take_conversion(format, rest);
-    const bool is_vector = conversion && conversion->vector_length > 1;
-    if (style.drops_blanks_before_vectors && std::exchange(follows_vector, is_vector) && is_vector &&
-        plain.find_first_not_of(' ') == std::string_view::npos) {
+    if (style.drops_text_before_vectors && conversion && conversion->vector_length > 1) {
       output.resize(output.size() - plain.size());
     }
     if (conversion && std::ranges::count(style.refuses, conversion->extension) == 0 && !rest.empty() &&

@@ -20,7 +20,7 @@ struct PrintfStyle {
   std::string_view vector_failure_text = {};
   std::string_view null_pointer = {};
   bool shows_sign_of_nan = true;
-  bool drops_blanks_before_vectors = false;
+  bool drops_text_before_vectors = false;
   // How many neighbouring work-items print in turns.
   std::uint32_t interleaved_items = 1;
   bool interleaves_characters = false;

@@ -20,6 +20,8 @@ struct ArithmeticStyle {
   Remainder remainder_by_zero = Remainder::dividend;
   bool small_longs_divide_as_ints = false;
   std::vector<std::string> cut_to_24_bits;
+  bool reversed_clamp_gives_low = false;
+  bool ilogb_of_nan_is_least = false;
 
   bool overflow_converts_to_least = false;
   ToUnsigned float_to_uint = ToUnsigned::saturated;
@@ -37,7 +39,7 @@ struct ArithmeticStyle {
 
   template <typename Archive>
   void serialize(Archive& archive) {
-    archive(quotient_by_zero_is_dividend, remainder_by_zero, small_longs_divide_as_ints, cut_to_24_bits,
+    archive(quotient_by_zero_is_dividend, remainder_by_zero, small_longs_divide_as_ints, cut_to_24_bits, reversed_clamp_gives_low, ilogb_of_nan_is_least,
             overflow_converts_to_least, float_to_uint, wide_to_unsigned, casts_to_char_saturate_as_short,
             wide_nan_converts_to_sign_bit, canonical_float_nan, nans_of_functions, min_and_max_keep_second_nan,
             equal_extremes);

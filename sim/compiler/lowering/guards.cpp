@@ -148,6 +148,12 @@ llvm::Value* defined_equivalent(llvm::Instruction& instruction, const LoweringOp
   }
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
   const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+  if (callee != nullptr && callee->getIntrinsicID() == llvm::Intrinsic::trap) {
+    // Every device faults on this too, and the finding shows the line.
+    llvm::StoreInst* store = builder.CreateStore(builder.getInt8(0), llvm::ConstantPointerNull::get(builder.getPtrTy(1)), true);
+    guard_access(*store);
+    return store;
+  }
   if (callee != nullptr && callee->getIntrinsicID() == llvm::Intrinsic::fmuladd && !options.fuses_multiply_add) {
     return builder.CreateFAdd(builder.CreateFMul(call->getOperand(0), call->getOperand(1)), call->getOperand(2));
   }

@@ -59,6 +59,9 @@ class Optimiser {
       return operand(0);
     }
     Value* first = nullptr;
+    if (may(liberty::reassociating) && subtracts && match(operand(0), m_c_FAdd(m_Specific(operand(1)), m_Value(first)))) {
+      return first;
+    }
     llvm::Constant* inner = nullptr;
     if (may(liberty::reassociating) && llvm::isa<llvm::Constant>(operand(1)) &&
         match(operand(0), m_c_FAdd(m_Value(first), m_Constant(inner)))) {

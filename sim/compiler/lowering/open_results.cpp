@@ -57,7 +57,7 @@ class Settler {
       return builder_.CreateTrunc(converted_or(number, type_->getWithNewBitWidth(32), true, nullptr), type_);
     }
     if (bits == 8 && is_cast && style_.casts_to_char_saturate_as_short) {
-      return builder_.CreateTrunc(saturated(number, type_->getWithNewBitWidth(16), is_signed), type_);
+      return through_short(saturated(number, type_->getWithNewBitWidth(16), is_signed), is_signed);
     }
     if (is_signed) {
       return style_.overflow_converts_to_least ? converted_or(number, type_, true, nullptr) : with_nan(saturated(number, type_, is_signed));
@@ -87,6 +87,9 @@ class Settler {
     const std::string name(signature.name);
     if (first.is_integer() && llvm::is_contained(style_.cut_to_24_bits, name + (first.is_signed() ? " int" : " uint"))) {
       cut_factors(first.is_signed());
+    }
+    if (Value* settled = first.is_pointer ? nullptr : integer_result(signature)) {
+      return settled;
     }
     if (!first.is_floating() || first.is_pointer || type_ != instruction_.getOperand(0)->getType()) {
       return &instruction_;
@@ -161,6 +164,31 @@ class Settler {
       fits = builder_.CreateAnd(fits, builder_.CreateFCmpOGT(number, llvm::ConstantFP::get(number->getType(), -1)));
     }
     return builder_.CreateSelect(fits, saturated(number, type, is_signed), otherwise != nullptr ? otherwise : sign_bit(type));
+  }
+
+  // The optimiser takes a uchar to be in range, so widening it again brings back the upper bits.
+  Value* through_short(Value* as_short, bool is_signed) {
+    for (llvm::User* user : instruction_.users()) {
+      if (!is_signed && llvm::isa<llvm::ZExtInst>(user)) {
+        user->replaceAllUsesWith(builder_.CreateZExt(as_short, user->getType()));
+      }
+    }
+    return builder_.CreateTrunc(as_short, type_);
+  }
+
+  // Null unless the style settles this function.
+  Value* integer_result(const Signature& signature) {
+    const ParameterType& first = signature.parameters.front();
+    Value* argument = instruction_.getOperand(0);
+    if (signature.name == "ilogb" && first.is_floating() && style_.ilogb_of_nan_is_least) {
+      return builder_.CreateSelect(is_nan(argument), sign_bit(type_), &instruction_);
+    }
+    if (signature.name == "clamp" && first.is_integer() && style_.reversed_clamp_gives_low &&
+        signature.parameters.size() == 3 && instruction_.getOperand(1)->getType() == type_) {
+      return builder_.CreateBinaryIntrinsic(first.is_signed() ? llvm::Intrinsic::smax : llvm::Intrinsic::umax,
+                                            &instruction_, instruction_.getOperand(1));
+    }
+    return nullptr;
   }
 
   void cut_factors(bool is_signed) {

@@ -24,6 +24,8 @@ ArithmeticStyle arithmetic_style() {
       .remainder_by_zero = static_cast<ArithmeticStyle::Remainder>(driver.remainder_by_zero),
       .small_longs_divide_as_ints = driver.small_longs_divide_as_ints,
       .cut_to_24_bits = driver.cut_to_24_bits,
+.reversed_clamp_gives_low = driver.reversed_clamp_gives_low,
+.ilogb_of_nan_is_least = driver.ilogb_of_nan_is_least,
       .overflow_converts_to_least = driver.overflow_converts_to_least,
       .float_to_uint = static_cast<ArithmeticStyle::ToUnsigned>(driver.float_to_uint),
       .wide_to_unsigned = static_cast<ArithmeticStyle::ToUnsigned>(driver.wide_to_unsigned),

@@ -34,7 +34,7 @@ PrintfStyle printf_style(const DeviceProfile& device) {
           .vector_failure_text = driver.printf_vector_failure_text,
           .null_pointer = driver.printf_null_pointer,
           .shows_sign_of_nan = driver.printf_shows_sign_of_nan,
-          .drops_blanks_before_vectors = driver.printf_drops_blanks_before_vectors,
+          .drops_text_before_vectors = driver.printf_drops_text_before_vectors,
           .interleaved_items = driver.printf_turns == PrintfTurns::everything ? 1 : device.wave_width,
 .interleaves_characters = driver.printf_turns == PrintfTurns::character};
 }

@@ -89,6 +89,30 @@ TEST(Arithmetic, ACanonicalNanReplacesOnlyThoseThatWereComputed) {
   });
 }
 
+TEST(Arithmetic, FollowsTheOptimiserOfAMeasuredDriver) {
+  expect_under_profile("extends = 'nvidia-h100'", [] {
+    const Rig rig;
+    const Kernel compute = rig.kernel(R"(kernel void k(global float* x) {
+        const float small = x[0], large = x[1];
+        x[0] = (small + large) - large;
+        x[1] = (uint)(uchar)x[2];
+      })",
+                                      "k", "-cl-fast-relaxed-math");
+    const Mem numbers = rig.buffer_of<float>({1, 1e10F, 300});
+    set_arguments(compute, numbers);
+    rig.launch(compute, {1});
+    EXPECT_EQ(rig.read<float>(numbers), std::vector<float>({1, 300, 300}));
+  });
+}
+
+TEST(Arithmetic, ATrapIsAFindingAtItsLine) {
+  const auto trap = [] {
+    const Rig rig;
+    rig.launch(rig.kernel("kernel void k() { if (get_global_id(0) == 1) __builtin_trap(); }", "k"), {2});
+  };
+  EXPECT_FINDING(trap(), "__builtin_trap.*work-item \\(1, 0, 0\\)");
+}
+
 TEST(Arithmetic, AStoreThatTheOptimiserDropsStillHasItsOperandsChecked) {
   const auto overrun = [] {
     use_profile("behaviours.exploiting_undefined = ['always']");
