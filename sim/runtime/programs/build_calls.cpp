@@ -118,8 +118,9 @@ Status finish(Program& program, Result<cl_int> attempt, BuildCallback callback, 
   const bool has_compiled =
       attempt.ok() && status.code() != CL_INVALID_BUILD_OPTIONS && status.code() != CL_INVALID_COMPILER_OPTIONS;
   const BuildCallbacks when = behaviours().build_callbacks;
-  if (callback == nullptr ||
-      !(has_compiled || when == BuildCallbacks::always || (when == BuildCallbacks::if_started && attempt.ok()))) {
+  const bool calls_back =
+      has_compiled || when == BuildCallbacks::always || (when == BuildCallbacks::if_started && attempt.ok());
+  if (callback == nullptr || !calls_back) {
     return status;
   }
   callback(program.handle(), user_data);

@@ -88,9 +88,9 @@ Result<Answer> give(const OddAnswer& odd) {
 }
 
 std::vector<std::size_t> binary_sizes(const Program& program) {
-  std::vector<std::size_t> sizes;
+  std::vector<std::size_t> sizes(program.devices().size());
   for (std::size_t place = 0; place < program.devices().size(); ++place) {
-    sizes.push_back(program.build(place)->bytes().size());
+    sizes[place] = program.build(place)->bytes().size();
   }
   return sizes;
 }
