@@ -10,7 +10,10 @@ namespace clmimic::sim {
 struct TextureUnit {
   // Zero for no limit.
   std::uint8_t weight_bits = 0;
+  std::uint8_t filtered_byte_bits = 0;
   std::uint8_t extra_write_bits = 0;
+  bool rounds_halves_to_zero = false;
+  bool filters_integers_as_bits = false;
   bool clamps_unaddressed_reads = false;
   bool zeroes_mismatched_reads = false;
   bool loses_writes = false;

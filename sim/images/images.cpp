@@ -30,16 +30,18 @@ std::uint32_t sampler_bits(bool has_normalized_coordinates, cl_addressing_mode a
          (filter == CL_FILTER_LINEAR ? SamplerState::linear_bit : SamplerState::nearest_bit);
 }
 
-void encode_colour(const cl_image_format& format, const void* colour, char* pixel) {
+void encode_colour(const ImageView& image, const void* colour, char* pixel) {
   // A depth is given as a single float.
-  const std::size_t given = format.image_channel_order == CL_DEPTH ? 1 : 4;
+  const std::size_t given = image.format.image_channel_order == CL_DEPTH ? 1 : 4;
   std::uint32_t components[4][chunk_lanes] = {};
   for (std::size_t index = 0; index < given; ++index) {
     std::memcpy(components[index], static_cast<const char*>(colour) + index * sizeof(std::uint32_t),
                 sizeof(std::uint32_t));
   }
   const std::uint32_t origin[chunk_lanes] = {};
-  write_image({.data = pixel, .type = CL_MEM_OBJECT_IMAGE1D, .format = format}, TexelKind::floating,
+  TextureUnit unit = image.unit;
+  unit.loses_writes = false;
+  write_image({.data = pixel, .type = CL_MEM_OBJECT_IMAGE1D, .format = image.format, .unit = unit}, TexelKind::floating,
               {origin, origin, origin}, {components[0], components[1], components[2], components[3]}, 1);
 }
 

@@ -17,7 +17,7 @@ std::span<const cl_image_format> simulated_image_formats();
 std::uint32_t sampler_bits(bool has_normalized_coordinates, cl_addressing_mode addressing, cl_filter_mode filter);
 
 // `colour` is as clEnqueueFillImage takes it.
-void encode_colour(const cl_image_format& format, const void* colour, char* pixel);
+void encode_colour(const ImageView& image, const void* colour, char* pixel);
 
 // Each points to the bits of sixteen values. No result overlaps an operand. Lanes that are not active may hold
 // anything, touch no memory, and may be given any result.

@@ -5,8 +5,7 @@
 
 #include "sim/images/images.hpp"
 
-#include <cmath>
-
+#include "sim/images/precision.hpp"
 #include "sim/images/sampler.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -268,14 +267,6 @@ ChunkMask finish_read(const ImageView& image, const TexelFormat& format, TexelKi
   return strayed;
 }
 
-// The float that stands exactly for the code which a unit of limited precision picks. It rounds a tie down.
-std::uint32_t coarsely_normalized(std::uint32_t bits, const Channel& channel, unsigned extra_bits) {
-  const double steps = std::ldexp(1.0, static_cast<int>(channel.bits + extra_bits));
-  const double cut = std::floor(std::bit_cast<float>(bits) * steps) / steps;
-  return std::bit_cast<std::uint32_t>(
-      static_cast<float>(std::ceil(cut * channel.all_ones() - 0.5) / channel.all_ones()));
-}
-
 }  // namespace
 
 ChunkMask sample_image(const ImageView& image, std::uint32_t sampler, TexelKind kind, CoordinateKind coordinate_kind,
@@ -283,6 +274,9 @@ ChunkMask sample_image(const ImageView& image, std::uint32_t sampler, TexelKind 
   const TexelFormat* format = usable_format(image);
   if (format == nullptr) {
     return read_nothing(texels, active);
+  }
+  if (image.unit.filters_integers_as_bits && (sampler & SamplerState::linear_bit) != 0) {
+    coordinate_kind = CoordinateKind::floating;
   }
   SamplerState state = usable_sampler(sampler, *format, coordinate_kind);
   state.weight_bits = image.unit.weight_bits;
@@ -298,6 +292,12 @@ ChunkMask sample_image(const ImageView& image, std::uint32_t sampler, TexelKind 
       (strayed != 0 || state.is_linear)) {
     state.addressing = Addressing::clamp_to_edge;
     sample();
+  }
+  if (state.is_linear && image.unit.filtered_byte_bits != 0 && image.format.image_channel_data_type == CL_UNORM_INT8 &&
+      format->channels[0].encoding == Encoding::unorm) {
+    for (std::uint32_t* component : texels) {
+      round_filtered(image.unit.filtered_byte_bits, component);
+    }
   }
   return finish_read(image, *format, kind, texels, strayed);
 }
@@ -323,13 +323,11 @@ ChunkMask write_image(const ImageView& image, TexelKind /*kind*/, const ChunkCoo
   }
   std::array<const std::uint32_t*, 4> written = texels;
   std::uint32_t rounded[4][chunk_lanes];
-  for (const Channel& channel : std::span(format->channels).first(format->channel_count)) {
-    if (image.unit.extra_write_bits != 0 && channel.encoding == Encoding::unorm) {
-      const std::uint32_t* given = texels.at(channel.component);
-      std::transform(given, given + chunk_lanes, rounded[channel.component], [&](std::uint32_t bits) {
-        return coarsely_normalized(bits, channel, image.unit.extra_write_bits);
-      });
-      written.at(channel.component) = rounded[channel.component];
+  if (image.unit.extra_write_bits != 0 || image.unit.rounds_halves_to_zero) {
+    for (const Channel& channel : std::span(format->channels).first(format->channel_count)) {
+      if (round_for_write(image.unit, channel, texels.at(channel.component), rounded[channel.component])) {
+        written.at(channel.component) = rounded[channel.component];
+      }
     }
   }
   return HWY_DYNAMIC_DISPATCH(write_exactly)(image, *format, coordinates, written, active);

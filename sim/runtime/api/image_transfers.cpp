@@ -79,7 +79,7 @@ Status fill_image(Queue& queue, Memory& memory, const void* colour, const size_t
   TRY(require(Rule::fill_pattern_given, colour != nullptr));
   expect_simulated_format(image);
   std::string pixel(image.layout().pixel_size, '\0');
-  encode_colour(image.format(), colour, pixel.data());
+  encode_colour(image.view(), colour, pixel.data());
   return enqueue_fill(queue, CL_COMMAND_FILL_IMAGE, std::move(to), std::move(pixel), events);
 }
 

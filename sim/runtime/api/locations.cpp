@@ -32,8 +32,10 @@ Status check_copy(const Location& from, const Location& to) {
 }
 
 // A driver may put a small write into the command itself.
-bool takes_bytes_at_once(Queue& queue, const Location& from, const Location& to, const EventArguments& events) {
-  return from.is_on_host() && !to.is_on_host() && from.region.size() != 0 &&
+bool takes_bytes_at_once(Queue& queue, cl_command_type type, const Location& from, const Location& to,
+                         const EventArguments& events) {
+  const bool is_plain = type == CL_COMMAND_WRITE_BUFFER || type == CL_COMMAND_SVM_MEMCPY;
+  return is_plain && from.is_on_host() && !to.is_on_host() && from.region.size() != 0 &&
          std::cmp_less_equal(from.region.size(), behaviours().largest_immediate_write) &&
          !would_be_gated(queue, events);
 }
@@ -150,7 +152,7 @@ Status enqueue_copy(Queue& queue, cl_command_type type, Location from, Location 
   const bool should_block = is_blocking != CL_FALSE;
   const bool waits =
       type == CL_COMMAND_WRITE_BUFFER ? waits_for_write(queue, size, events, should_block) : should_block;
-  if (!waits && (should_block || takes_bytes_at_once(queue, from, to, events))) {
+  if (!waits && (should_block || takes_bytes_at_once(queue, type, from, to, events))) {
     taken = std::make_shared<HostBlock>(size, HostBlock::Contents::any);
     const Region source = std::exchange(from.region, packed(from.region, to_word(taken->data())));
     copy_region(source, from.region);

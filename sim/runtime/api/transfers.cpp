@@ -93,6 +93,10 @@ Status fill_buffer(Queue& queue, Memory& buffer, const void* pattern, size_t pat
                    EventArguments events) {
   Location to = TRY(locate(queue, buffer, Region::linear(offset, size)));
   std::string bytes = TRY(checked_pattern(pattern, pattern_size, offset, size));
+  // A driver that lets them be misaligned counts both in whole patterns.
+  if (offset % pattern_size != 0 || size % pattern_size != 0) {
+    to = TRY(locate(queue, buffer, Region::linear(offset - offset % pattern_size, size - size % pattern_size)));
+  }
   return enqueue_fill(queue, CL_COMMAND_FILL_BUFFER, std::move(to), std::move(bytes), events);
 }
 

@@ -205,7 +205,8 @@ Result<std::unique_ptr<Storage>> Storage::for_object(Context& context, std::uint
   }
   storage->cost_per_byte_ = (flags & CL_MEM_ALLOC_HOST_PTR) != 0 ? behaviours().host_allocation_cost : 1;
   storage->find_room(storage->would_meet_leftovers() ? HostBlock::Contents::leftovers : HostBlock::Contents::zeros);
-  if (!behaviours().allocates_at_first_use || (flags & CL_MEM_COPY_HOST_PTR) != 0) {
+  const bool cannot_hold_copy = (flags & CL_MEM_COPY_HOST_PTR) != 0 && storage->data_ == nullptr;
+  if (!behaviours().allocates_at_first_use || cannot_hold_copy) {
     TRY(storage->claim(size));
   }
   return storage;

@@ -33,7 +33,10 @@ TextureUnit texture_unit_for(const ImageLayout& layout) {
   // Past these, a float has no bits to lose.
   const auto bits = [](Number count) { return static_cast<std::uint8_t>(std::min<Number>(count, 24)); };
   return {.weight_bits = bits(driver.filter_weight_bits),
+          .filtered_byte_bits = bits(driver.filtered_byte_bits),
           .extra_write_bits = bits(driver.normalized_write_extra_bits),
+          .rounds_halves_to_zero = driver.image_halves_round_to_zero,
+          .filters_integers_as_bits = driver.filter_takes_integers_as_bits,
           .clamps_unaddressed_reads = driver.unaddressed_reads_clamp,
           .zeroes_mismatched_reads = driver.mismatched_image_reads_are_zero,
           .loses_writes = is_one_layer && driver.one_layer_arrays_lose_writes,

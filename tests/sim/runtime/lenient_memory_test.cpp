@@ -83,6 +83,55 @@ TEST(LenientMemory, AnImageLargerThanItsBufferLeavesOtherMemoryAlone) {
   });
 }
 
+TEST(LenientMemory, AMisalignedFillCoversWholePatterns) {
+  expect_under_profile("rules.fill_aligned_to_pattern.action = 'skip'", [] {
+    const Rig rig;
+    const Mem buffer = rig.buffer_of(Words(4));
+    const cl_int pattern = 0x01020304;
+    CALL(clEnqueueFillBuffer, rig.queue, buffer, &pattern, sizeof pattern, 6, 10, 0, nullptr, nullptr);
+    EXPECT_EQ(rig.read<cl_int>(buffer), (Words{0, pattern, pattern, 0}));
+  });
+}
+
+// The expected values in these two are those of an H100.
+TEST(TextureUnits, RoundWritesCoarsely) {
+  expect_under_profile("[behaviours]\nnormalized_write_extra_bits = 4\nimage_halves_round_to_zero = true", [] {
+    const Rig rig;
+    using Codes = std::array<cl_ushort, 4>;
+    const auto stored = [&](cl_channel_type type, cl_float4 colour) {
+      const Mem image = new_image(rig, 0, {CL_RGBA, type}, plane(1, 1));
+      const Triple whole{1, 1, 1};
+      Codes codes{};
+      CALL(clEnqueueFillImage, rig.queue, image, &colour, corner.data(), whole.data(), 0, nullptr, nullptr);
+      CALL(clEnqueueReadImage, rig.queue, image, CL_TRUE, corner.data(), whole.data(), 0, 0, codes.data(), 0, nullptr,
+           nullptr);
+      return codes;
+    };
+    EXPECT_EQ(stored(CL_UNORM_INT16, {{0.5F, 0.9F, -0.5F, 70000}}), (Codes{32767, 58981, 0, 65535}));
+    EXPECT_EQ(stored(CL_SNORM_INT16, {{0.5F, 0.002F, -0.5F, 0.1F}}), (Codes{16383, 65, 49153, 3277}));
+    EXPECT_EQ(stored(CL_HALF_FLOAT, {{0.3F, 1.0009F, -0.1F, 70000}}), (Codes{13516, 15360, 44646, 31743}));
+  });
+}
+
+TEST(TextureUnits, FilterBytesInFixedPoint) {
+  expect_under_profile("[behaviours]\nfilter_weight_bits = 8\nfiltered_byte_bits = 16", [] {
+    const Rig rig;
+    std::array<cl_uchar, 4> bytes{0, 255, 10, 77};
+    const Mem image = new_image(rig, CL_MEM_COPY_HOST_PTR, {CL_R, CL_UNORM_INT8}, plane(4, 1), bytes.data());
+    const Mem places = rig.buffer_of<float>({0.8F, 1, 1.25F, 2, 2.5F, 2.8F, 3});
+    const Kernel kernel = rig.kernel(R"(
+      kernel void k(read_only image2d_t in, global float* at) {
+        const sampler_t sampler = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
+        at[get_global_id(0)] = read_imagef(in, sampler, (float2)(at[get_global_id(0)], 0.5f)).x;
+      })",
+                                     "k");
+    set_arguments(kernel, image, places);
+    rig.launch(kernel, {7});
+    EXPECT_EQ(rig.read<float>(places), (std::vector<float>{0.30078584F, 0.500007629F, 0.749996185F, 0.519615471F,
+                                                           0.0392156877F, 0.118242159F, 0.170595869F}));
+  });
+}
+
 TEST(DeviceCopies, AMapOfAShadowedImageMovesOnlyItsOwnPixels) {
   expect_under_profile("behaviours.host_pointer_sharing_alignment = 0", [] {
     const Rig rig;
