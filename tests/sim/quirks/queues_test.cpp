@@ -81,7 +81,16 @@ TEST(QueueQuirks, AmdOffersNoOutOfOrderQueue) {
   expect_with_quirk("amd.no-host-out-of-order", [] {
     const Rig rig;
     EXPECT_EQ(rig.device_info<cl_command_queue_properties>(CL_DEVICE_QUEUE_ON_HOST_PROPERTIES), profiling);
-    EXPECT_EQ(error_of(clCreateCommandQueue, rig.context, rig.device, out_of_order), CL_INVALID_QUEUE_PROPERTIES);
+    const Queue queue = rig.new_queue(out_of_order);
+    const Event gate = CREATE(clCreateUserEvent, rig.context);
+    const Mem buffer = rig.empty_buffer(1);
+    const char byte = 1;
+    Event second;
+    CALL(clEnqueueWriteBuffer, queue, buffer, CL_FALSE, 0, 1, &byte, 1, gate.address(), nullptr);
+    CALL(clEnqueueWriteBuffer, queue, buffer, CL_FALSE, 0, 1, &byte, 0, nullptr, second.receive());
+    EXPECT_GT(status_of(second), CL_COMPLETE);
+    CALL(clSetUserEventStatus, gate, CL_COMPLETE);
+    CALL(clFinish, queue);
   });
 }
 
