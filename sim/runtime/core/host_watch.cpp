@@ -28,6 +28,9 @@ constexpr auto overdue = 100ms;
 // What was left undone may refer to the stack of a `main` that has returned.
 std::atomic<bool> is_exiting = false;
 
+// On a watch's own thread, the thread of the program that it last saw move on.
+thread_local pid_t acting_for = 0;
+
 struct Activity {
   bool is_busy = false;
   unsigned long time_computing = 0;
@@ -77,7 +80,7 @@ void HostWatch::start(const StateLock& /*lock*/) {
   }
   [[maybe_unused]] static const int registered = std::atexit([] { is_exiting = true; });
   has_own_thread_ = has_own_thread_ || start_thread([this] { look_until_idle(); });
-  thread_ = gettid();
+  thread_ = acting_for != 0 ? acting_for : gettid();
   ++round_;
   start_ = std::chrono::steady_clock::now();
 }
@@ -98,7 +101,7 @@ void HostWatch::look_until_idle() {
     if (thread != 0 && observer.sees_move_on(thread, round)) {
       StateLock held;
       if (thread_ != 0 && round_ == round && !is_exiting) {
-        thread_ = 0;
+        acting_for = std::exchange(thread_, 0);
         carry_on_(held);
       }
     }

@@ -259,6 +259,12 @@ std::shared_ptr<Command> submit(Queue& queue, cl_command_type type, std::span<co
 }
 
 void flush(Queue& queue) {
+  if (behaviours().work_lags) {
+    // So that what a flush reports does not depend on whether the watch has had a core.
+    if (StateLock lock; lagging->is_overdue(lock) || runner != std::thread::id()) {
+      finish_lagging(lock);
+    }
+  }
   if (!behaviours().work_needs_flush) {
     return;
   }
