@@ -127,8 +127,9 @@ class PendingLaunch {
         {static_cast<char*>(const_cast<void*>(given.pointer)), 0, to_word(given.pointer), parameter.space}});
   }
 
-  Status add(Argument argument) {
-    launch_.arguments.push_back(std::move(argument));
+  template <typename Particular>
+  Status add(Particular argument) {
+    launch_.arguments.emplace_back(std::move(argument));
     return {};
   }
 
