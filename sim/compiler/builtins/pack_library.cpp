@@ -115,6 +115,11 @@ int main(int argc, char** argv) {
     llvm::errs() << "usage: pack-library BITCODE OUTPUT\n";
     return 1;
   }
-  clmimic::sim::pack(argv[1], argv[2]);
+  try {
+    clmimic::sim::pack(argv[1], argv[2]);
+  } catch (const std::exception& failure) {
+    llvm::errs() << "pack-library: " << failure.what() << "\n";
+    return 1;
+  }
   return 0;
 }

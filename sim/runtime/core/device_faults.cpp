@@ -18,7 +18,12 @@ std::atomic<Nanoseconds> work_since_wait = 0;
 
 bool takes_too_long(Nanoseconds work) {
   const auto limit = static_cast<Nanoseconds>(behaviours().watchdog_milliseconds) * per_millisecond;
-  return limit != 0 && (behaviours().watchdog_counts_backlog ? work_since_wait += work : work) > limit;
+  if (limit == 0 || !behaviours().watchdog_counts_backlog) {
+    return limit != 0 && work > limit;
+  }
+  // Read again, because GCC 12 at -O2 miscompiles the result of this +=, and gives twice the old value.
+  work_since_wait += work;
+  return work_since_wait > limit;
 }
 
 }  // namespace

@@ -178,7 +178,7 @@ TEST(AppleCompiler, QuotesStayInIncludeDirectory) {
 
 TEST(AppleCompiler, VendorsQueriesAndOptionsAreAbsent) {
   expect_under_profile(
-      "quirks = [\"apple.no-vendor-extensions\"]\n[behaviours]\nextra_options = [\"-cl-nv-verbose\"]", [] {
+      "quirks = ['apple.no-vendor-extensions']\n[behaviours]\nextra_options = [\"-cl-nv-verbose\"]", [] {
         const ProgramRig rig;
         EXPECT_THAT(rig.log_of_failure(trivial, "-cl-nv-verbose", CL_INVALID_BUILD_OPTIONS),
                     HasSubstr("-cl-nv-verbose"));
