@@ -13,6 +13,11 @@ namespace {
 // The program may change its directory.
 std::string absolute(const std::string& path) { return path.empty() ? path : std::filesystem::absolute(path).native(); }
 
+bool is_built_in(const std::string& profile) {
+  return std::string_view("/" CLMIMIC_PROFILE_FILES "/").find("/" + profile + ".toml/") != std::string_view::npos &&
+         !settings::is_profile_path(profile);
+}
+
 }  // namespace
 
 const SimulatorServices& simulator_services() {
@@ -43,7 +48,8 @@ bool SimulatorOptions::apply(const std::string& profile) const {
   Launch::set(settings::cache_dir.variable, absolute(cache_dir));
   Launch::set(settings::cache_size.variable, cache_size);
   // Only the simulator can judge them, and loading it takes time.
-  return (profile.empty() && checks.empty() && vector_limit.empty()) || simulator_services().accepts_settings();
+  const bool is_known_good = profile.empty() || is_built_in(profile);
+  return (is_known_good && checks.empty() && vector_limit.empty()) || simulator_services().accepts_settings();
 }
 
 }  // namespace clmimic

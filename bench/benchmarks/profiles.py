@@ -16,7 +16,6 @@ _CALLS = {"queries": 2_000_000, "set-arguments": 2_000_000, "launches": 200_000}
 
 def measure(bench: Bench) -> Iterator[Row]:
     with bench.workspace(bench.workload("start-up")) as workspace:
-        # With no profile named, the launcher has nothing to check, so its check counts too.
         runs = [partial(_milliseconds, workspace, profile) for profile in (None, *_PROFILES)]
         plain, *others = medians(20 * bench.repeats, *runs)
     for profile, time in zip(_PROFILES, others, strict=True):
