@@ -209,7 +209,8 @@ bool add_argument(const Conversion& conversion, const PrintfArgument& argument, 
 }
 
 int fail(const std::optional<Conversion>& conversion, const PrintfStyle& style, std::string& output) {
-  const std::string_view text = conversion && conversion->extension == "v" ? style.vector_failure_text : style.failure_text;
+  const std::string_view text =
+      conversion && conversion->extension == "v" ? style.vector_failure_text : style.failure_text;
   output.resize(text.empty() ? 0 : output.size());
   output += text;
   return -1;

@@ -39,10 +39,10 @@ struct ArithmeticStyle {
 
   template <typename Archive>
   void serialize(Archive& archive) {
-    archive(quotient_by_zero_is_dividend, remainder_by_zero, small_longs_divide_as_ints, cut_to_24_bits, reversed_clamp_gives_low, ilogb_of_nan_is_least,
-            overflow_converts_to_least, float_to_uint, wide_to_unsigned, casts_to_char_saturate_as_short,
-            wide_nan_converts_to_sign_bit, canonical_float_nan, nans_of_functions, min_and_max_keep_second_nan,
-            equal_extremes);
+    archive(quotient_by_zero_is_dividend, remainder_by_zero, small_longs_divide_as_ints, cut_to_24_bits,
+            reversed_clamp_gives_low, ilogb_of_nan_is_least, overflow_converts_to_least, float_to_uint,
+            wide_to_unsigned, casts_to_char_saturate_as_short, wide_nan_converts_to_sign_bit, canonical_float_nan,
+            nans_of_functions, min_and_max_keep_second_nan, equal_extremes);
   }
 };
 

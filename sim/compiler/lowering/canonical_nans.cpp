@@ -65,7 +65,8 @@ llvm::DenseSet<const Value*> carriers_of_raw_bits(llvm::Function& kernel) {
 Value* made_canonical(Instruction& value, std::uint32_t nan) {
   llvm::IRBuilder<> builder(value.getParent(), *value.getInsertionPointAfterDef());
   llvm::Type* type = value.getType();
-  Value* canonical = builder.CreateBitCast(llvm::ConstantInt::get(type->getWithNewType(builder.getInt32Ty()), nan), type);
+  Value* canonical =
+      builder.CreateBitCast(llvm::ConstantInt::get(type->getWithNewType(builder.getInt32Ty()), nan), type);
   return builder.CreateSelect(builder.CreateFCmpOEQ(&value, &value), &value, canonical);
 }
 

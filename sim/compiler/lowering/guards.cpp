@@ -150,7 +150,8 @@ llvm::Value* defined_equivalent(llvm::Instruction& instruction, const LoweringOp
   const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
   if (callee != nullptr && callee->getIntrinsicID() == llvm::Intrinsic::trap) {
     // Every device faults on this too, and the finding shows the line.
-    llvm::StoreInst* store = builder.CreateStore(builder.getInt8(0), llvm::ConstantPointerNull::get(builder.getPtrTy(1)), true);
+    llvm::StoreInst* store =
+        builder.CreateStore(builder.getInt8(0), llvm::ConstantPointerNull::get(builder.getPtrTy(1)), true);
     guard_access(*store);
     return store;
   }

@@ -59,7 +59,8 @@ class Optimiser {
       return operand(0);
     }
     Value* first = nullptr;
-    if (may(liberty::reassociating) && subtracts && match(operand(0), m_c_FAdd(m_Specific(operand(1)), m_Value(first)))) {
+    if (may(liberty::reassociating) && subtracts &&
+        match(operand(0), m_c_FAdd(m_Specific(operand(1)), m_Value(first)))) {
       return first;
     }
     llvm::Constant* inner = nullptr;
@@ -155,8 +156,8 @@ class Optimiser {
 bool is_undefined(Value* value) {
   auto* conversion = llvm::dyn_cast<llvm::CastInst>(value);
   if (conversion != nullptr && llvm::isa<llvm::ConstantFP>(conversion->getOperand(0))) {
-    value = llvm::ConstantFoldCastInstruction(conversion->getOpcode(), llvm::cast<llvm::Constant>(conversion->getOperand(0)),
-                                              conversion->getType());
+    value = llvm::ConstantFoldCastInstruction(
+        conversion->getOpcode(), llvm::cast<llvm::Constant>(conversion->getOperand(0)), conversion->getType());
   }
   // Clang has already turned 7 / 0 into poison.
   return value != nullptr && (llvm::isa<llvm::PoisonValue>(value) ||

@@ -50,7 +50,8 @@ class Settler {
   }
 
   Value* conversion(bool is_cast) {
-    const bool is_signed = llvm::isa<llvm::FPToSIInst>(instruction_) || is_intrinsic(instruction_, llvm::Intrinsic::fptosi_sat);
+    const bool is_signed =
+        llvm::isa<llvm::FPToSIInst>(instruction_) || is_intrinsic(instruction_, llvm::Intrinsic::fptosi_sat);
     Value* number = instruction_.getOperand(0);
     const unsigned bits = bits_of(&instruction_);
     if (bits < 32 && style_.overflow_converts_to_least) {
@@ -60,7 +61,8 @@ class Settler {
       return through_short(saturated(number, type_->getWithNewBitWidth(16), is_signed), is_signed);
     }
     if (is_signed) {
-      return style_.overflow_converts_to_least ? converted_or(number, type_, true, nullptr) : with_nan(saturated(number, type_, is_signed));
+      return style_.overflow_converts_to_least ? converted_or(number, type_, true, nullptr)
+                                               : with_nan(saturated(number, type_, is_signed));
     }
     const bool is_wide = bits == 64 || bits_of(number) == 64;
     switch (bits < 32 ? ToUnsigned::saturated : is_wide ? style_.wide_to_unsigned : style_.float_to_uint) {
@@ -85,7 +87,8 @@ class Settler {
   Value* builtin(const Signature& signature) {
     const ParameterType& first = signature.parameters.front();
     const std::string name(signature.name);
-    if (first.is_integer() && llvm::is_contained(style_.cut_to_24_bits, name + (first.is_signed() ? " int" : " uint"))) {
+    if (first.is_integer() &&
+        llvm::is_contained(style_.cut_to_24_bits, name + (first.is_signed() ? " int" : " uint"))) {
       cut_factors(first.is_signed());
     }
     if (Value* settled = first.is_pointer ? nullptr : integer_result(signature)) {
@@ -123,7 +126,7 @@ class Settler {
   Value* result_by_zero(Value* dividend) {
     const unsigned opcode = instruction_.getOpcode();
     if (opcode == Instruction::SDiv || opcode == Instruction::UDiv) {
-      return style_.quotient_by_zero_is_dividend ? dividend
+      return style_.quotient_by_zero_is_dividend                            ? dividend
              : style_.small_longs_divide_as_ints && bits_of(dividend) == 64 ? ones_for(dividend)
                                                                             : nullptr;
     }
@@ -163,7 +166,8 @@ class Settler {
     if (!is_signed) {
       fits = builder_.CreateAnd(fits, builder_.CreateFCmpOGT(number, llvm::ConstantFP::get(number->getType(), -1)));
     }
-    return builder_.CreateSelect(fits, saturated(number, type, is_signed), otherwise != nullptr ? otherwise : sign_bit(type));
+    return builder_.CreateSelect(fits, saturated(number, type, is_signed),
+                                 otherwise != nullptr ? otherwise : sign_bit(type));
   }
 
   // The optimiser takes a uchar to be in range, so widening it again brings back the upper bits.
@@ -196,19 +200,21 @@ class Settler {
     llvm::IRBuilder<> before(&instruction_);
     for (const unsigned index : {0, 1}) {
       Value* raised = before.CreateShl(instruction_.getOperand(index), spare_bits);
-      instruction_.setOperand(index, is_signed ? before.CreateAShr(raised, spare_bits) : before.CreateLShr(raised, spare_bits));
+      instruction_.setOperand(
+          index, is_signed ? before.CreateAShr(raised, spare_bits) : before.CreateLShr(raised, spare_bits));
     }
   }
 
   Value* extreme(bool is_least, bool is_common_function) {
     Value* first = instruction_.getOperand(0);
     Value* second = instruction_.getOperand(1);
-    if (const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type_); vector != nullptr && second->getType() != type_) {
+    if (const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type_);
+        vector != nullptr && second->getType() != type_) {
       second = builder_.CreateVectorSplat(vector->getNumElements(), second);
     }
     if (is_common_function && style_.min_and_max_keep_second_nan) {
-      return builder_.CreateSelect(is_least ? builder_.CreateFCmpOLT(first, second) : builder_.CreateFCmpOGT(first, second),
-                                   first, second);
+      return builder_.CreateSelect(
+          is_least ? builder_.CreateFCmpOLT(first, second) : builder_.CreateFCmpOGT(first, second), first, second);
     }
     if (style_.equal_extremes == ArithmeticStyle::Tie::first) {
       return &instruction_;
@@ -216,9 +222,10 @@ class Settler {
     Value* tie = second;
     if (style_.equal_extremes == ArithmeticStyle::Tie::by_sign) {
       llvm::Type* integers = integers_like(type_);
-      tie = builder_.CreateBitCast(builder_.CreateBinOp(is_least ? Instruction::Or : Instruction::And,
-                                                        builder_.CreateBitCast(first, integers),
-                                                        builder_.CreateBitCast(second, integers)), type_);
+      tie = builder_.CreateBitCast(
+          builder_.CreateBinOp(is_least ? Instruction::Or : Instruction::And, builder_.CreateBitCast(first, integers),
+                               builder_.CreateBitCast(second, integers)),
+          type_);
     }
     return builder_.CreateSelect(builder_.CreateFCmpOEQ(first, second), tie, &instruction_);
   }
@@ -244,10 +251,13 @@ void settle_each(llvm::Function& function, Settle settle) {
   }
 }
 
-bool converts_plainly(const Instruction& instruction) { return llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction); }
+bool converts_plainly(const Instruction& instruction) {
+  return llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction);
+}
 
 bool converts_saturating(const Instruction& instruction) {
-  return is_intrinsic(instruction, llvm::Intrinsic::fptosi_sat) || is_intrinsic(instruction, llvm::Intrinsic::fptoui_sat);
+  return is_intrinsic(instruction, llvm::Intrinsic::fptosi_sat) ||
+         is_intrinsic(instruction, llvm::Intrinsic::fptoui_sat);
 }
 
 }  // namespace
@@ -273,7 +283,8 @@ void settle_open_results(llvm::Function& source_function, const ArithmeticStyle&
 
 void settle_open_results_of_builtin(llvm::Function& builtin, const ArithmeticStyle& style) {
   const std::optional<Signature> signature = demangle(builtin.getName());
-  if (style == ArithmeticStyle() || !signature || !signature->name.starts_with("convert_") || !signature->parameters.front().is_floating()) {
+  if (style == ArithmeticStyle() || !signature || !signature->name.starts_with("convert_") ||
+      !signature->parameters.front().is_floating()) {
     return;
   }
   settle_each(builtin, [&](Instruction& instruction) -> Value* {

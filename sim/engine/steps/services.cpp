@@ -203,7 +203,8 @@ const Step* print(const Step* step, Fragment& fragment) {
                              [&](Slot slot) { return fragment.column(slot).in<std::uint64_t>(chunk)[lane]; });
       const std::optional<std::string_view> format = memory.text_at(words.front());
       std::string text;
-      const int result = format ? format_printf(*format, arguments, find_string, fragment.job().launch.printf_style, text) : -1;
+      const int result =
+          format ? format_printf(*format, arguments, find_string, fragment.job().launch.printf_style, text) : -1;
       fragment.batch().observations->add_text(fragment.work_item(chunk, lane), std::move(text));
       fragment.column(step->result).in<std::int32_t>(chunk)[lane] = result;
     });

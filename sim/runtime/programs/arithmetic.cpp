@@ -19,22 +19,21 @@ bool applies(const Texts& occasions, const std::vector<BuildOption>& given) {
 
 ArithmeticStyle arithmetic_style() {
   const Behaviours& driver = behaviours();
-  ArithmeticStyle style{
-      .quotient_by_zero_is_dividend = driver.quotient_by_zero_is_dividend,
-      .remainder_by_zero = static_cast<ArithmeticStyle::Remainder>(driver.remainder_by_zero),
-      .small_longs_divide_as_ints = driver.small_longs_divide_as_ints,
-      .cut_to_24_bits = driver.cut_to_24_bits,
-.reversed_clamp_gives_low = driver.reversed_clamp_gives_low,
-.ilogb_of_nan_is_least = driver.ilogb_of_nan_is_least,
-      .overflow_converts_to_least = driver.overflow_converts_to_least,
-      .float_to_uint = static_cast<ArithmeticStyle::ToUnsigned>(driver.float_to_uint),
-      .wide_to_unsigned = static_cast<ArithmeticStyle::ToUnsigned>(driver.wide_to_unsigned),
-      .casts_to_char_saturate_as_short = driver.casts_to_char_saturate_as_short,
-      .wide_nan_converts_to_sign_bit = driver.wide_nan_converts_to_sign_bit,
-      .canonical_float_nan = static_cast<std::uint32_t>(driver.canonical_float_nan),
-      .nans_of_functions = {},
-      .min_and_max_keep_second_nan = driver.min_and_max_keep_second_nan,
-      .equal_extremes = static_cast<ArithmeticStyle::Tie>(driver.equal_extremes)};
+  ArithmeticStyle style{.quotient_by_zero_is_dividend = driver.quotient_by_zero_is_dividend,
+                        .remainder_by_zero = static_cast<ArithmeticStyle::Remainder>(driver.remainder_by_zero),
+                        .small_longs_divide_as_ints = driver.small_longs_divide_as_ints,
+                        .cut_to_24_bits = driver.cut_to_24_bits,
+                        .reversed_clamp_gives_low = driver.reversed_clamp_gives_low,
+                        .ilogb_of_nan_is_least = driver.ilogb_of_nan_is_least,
+                        .overflow_converts_to_least = driver.overflow_converts_to_least,
+                        .float_to_uint = static_cast<ArithmeticStyle::ToUnsigned>(driver.float_to_uint),
+                        .wide_to_unsigned = static_cast<ArithmeticStyle::ToUnsigned>(driver.wide_to_unsigned),
+                        .casts_to_char_saturate_as_short = driver.casts_to_char_saturate_as_short,
+                        .wide_nan_converts_to_sign_bit = driver.wide_nan_converts_to_sign_bit,
+                        .canonical_float_nan = static_cast<std::uint32_t>(driver.canonical_float_nan),
+                        .nans_of_functions = {},
+                        .min_and_max_keep_second_nan = driver.min_and_max_keep_second_nan,
+                        .equal_extremes = static_cast<ArithmeticStyle::Tie>(driver.equal_extremes)};
   for (const std::string& entry : driver.nans_of_functions) {
     const std::size_t space = entry.rfind(' ');
     style.nans_of_functions[entry.substr(0, space)] = std::strtoull(entry.c_str() + (space + 1), nullptr, 0);

@@ -36,7 +36,7 @@ PrintfStyle printf_style(const DeviceProfile& device) {
           .shows_sign_of_nan = driver.printf_shows_sign_of_nan,
           .drops_text_before_vectors = driver.printf_drops_text_before_vectors,
           .interleaved_items = driver.printf_turns == PrintfTurns::everything ? 1 : device.wave_width,
-.interleaves_characters = driver.printf_turns == PrintfTurns::character};
+          .interleaves_characters = driver.printf_turns == PrintfTurns::character};
 }
 
 void deliver_printed_text(const Context& context, std::string_view text) {

@@ -45,10 +45,12 @@ TEST_F(ProbeCommand, WritesAProfileUnderWhichTheSimulatorReadsAsTheRealDriverDid
 
 TEST_F(ProbeCommand, TakesACrashOrAHangForAResult) {
   for (const std::string action : {"crash", "abort", "hang"}) {
-    const Arguments options = {"-o", action + ".toml", "--only", "buffer.size_zero", "--time-limit", action == "hang" ? "3" : "30"};
+    const Arguments options = {
+        "-o", action + ".toml", "--only", "buffer.size_zero", "--time-limit", action == "hang" ? "3" : "30"};
     EXPECT_TRUE(succeeded(probe_as("rules.buffer_not_empty.action = '" + action + "'", options)));
     EXPECT_TRUE(contains(file(action + ".results.json"), R"({"clCreateBuffer":")" + action + "\"}"));
-    EXPECT_TRUE(contains(file(action + ".toml"), "buffer_not_empty = { action = \"" + action + "\", evidence = \"measured\" }"));
+    EXPECT_TRUE(contains(file(action + ".toml"),
+                         "buffer_not_empty = { action = \"" + action + "\", evidence = \"measured\" }"));
   }
 }
 
@@ -71,7 +73,8 @@ TEST_F(ProbeCommand, RefusesWhatItCannotDoBeforeItMeasures) {
 }
 
 TEST_F(ProbeCommand, NamesADriverThatCannotBeMeasured) {
-  EXPECT_TRUE(ended(probe_as("extends = 'amd-crash-on-start'", {"-o", "new.toml"}), status_unable, {"ends in 'crash'"}));
+  EXPECT_TRUE(
+      ended(probe_as("extends = 'amd-crash-on-start'", {"-o", "new.toml"}), status_unable, {"ends in 'crash'"}));
 }
 
 TEST_F(ProbeCommand, InfersEachMeasuredProfileFromItsStoredResults) {

@@ -43,7 +43,8 @@ TEST(OwnProfile, GivesARuleAnotherReactionInOneCall) {
 }
 
 e2e::Outcome run_as(const e2e::Sandbox& sandbox, const std::string& profile) {
-  return sandbox.run(e2e::launcher_arguments({sandbox.launcher, "run"}, {"--as", profile}, e2e::scenario("every-device")));
+  return sandbox.run(
+      e2e::launcher_arguments({sandbox.launcher, "run"}, {"--as", profile}, e2e::scenario("every-device")));
 }
 
 TEST(OwnProfile, ExtendsAFileByAPathFromItsOwnFolder) {
@@ -57,15 +58,21 @@ TEST(OwnProfile, ExtendsAFileByAPathFromItsOwnFolder) {
 TEST(OwnProfile, IsRefusedWithTheLineAndTheNearestName) {
   const std::pair<const char*, std::string> cases[] = {
       {"extend = 'pocl'", "1: 'extend' is not a key of a profile; the nearest is 'extends'"},
-      {"extends = 'nvidia-h10'", "1: 'extends' cannot be followed: there is no profile named 'nvidia-h10'; the nearest is 'nvidia-h100'"},
+      {"extends = 'nvidia-h10'",
+       "1: 'extends' cannot be followed: there is no profile named 'nvidia-h10'; the nearest is 'nvidia-h100'"},
       {"extends = 'bad.toml'", "1: 'extends' leads round in a circle"},
-      {"\nquirks = ['nvidia.lazy-alloc']", "2: 'quirks' has 'nvidia.lazy-alloc', which is no quirk; the nearest is 'nvidia.lazy-allocation'"},
+      {"\nquirks = ['nvidia.lazy-alloc']",
+       "2: 'quirks' has 'nvidia.lazy-alloc', which is no quirk; the nearest is 'nvidia.lazy-allocation'"},
       {"[[devices]]\nwave_widht = 8", "2: 'wave_widht' is not a key of a device; the nearest is 'wave_width'"},
-      {"[rules.sub_buffer_alinged]", "1: 'sub_buffer_alinged' is not the name of a rule; the nearest is 'sub_buffer_aligned'"},
+      {"[rules.sub_buffer_alinged]",
+       "1: 'sub_buffer_alinged' is not the name of a rule; the nearest is 'sub_buffer_aligned'"},
       {"[rules.answer_fits]\naction = 'skipp'", "2: 'action' must be one of \"skip\", "},
-      {"[rules.answer_fits]\nerror = 'CL_INVALID_VALU'", "2: 'error' cannot be 'CL_INVALID_VALU'; the nearest is 'CL_INVALID_VALUE'"},
-      {"[rules.answer_fits.calls]\nclGetDevInfo = 'skip'", "2: 'clGetDevInfo' is not an OpenCL call; the nearest is 'clGetDeviceInfo'"},
-      {"[behaviours]\nprintf_results = 'zero'", "2: 'printf_results' is not the name of a behaviour; the nearest is 'printf_result'"},
+      {"[rules.answer_fits]\nerror = 'CL_INVALID_VALU'",
+       "2: 'error' cannot be 'CL_INVALID_VALU'; the nearest is 'CL_INVALID_VALUE'"},
+      {"[rules.answer_fits.calls]\nclGetDevInfo = 'skip'",
+       "2: 'clGetDevInfo' is not an OpenCL call; the nearest is 'clGetDeviceInfo'"},
+      {"[behaviours]\nprintf_results = 'zero'",
+       "2: 'printf_results' is not the name of a behaviour; the nearest is 'printf_result'"},
       {"[behaviours]\nprintf_needs_callback = 1", "2: 'printf_needs_callback' must be true or false"},
   };
   const e2e::Sandbox sandbox;
