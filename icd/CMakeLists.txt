@@ -9,6 +9,7 @@ add_library(clmimic_icd STATIC
   call.cpp
   call_table.cpp
   checks.cpp
+  command_types.cpp
   constants.cpp
   digest.cpp
   dispatch.cpp

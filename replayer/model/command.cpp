@@ -1,5 +1,6 @@
 #include "replayer/model/command.hpp"
 
+#include "icd/command_types.hpp"
 #include "icd/report.hpp"
 #include "replayer/model/model.hpp"
 
@@ -7,39 +8,6 @@ namespace clmimic {
 namespace {
 
 using Use = Access::Use;
-
-cl_command_type command_type(CallId id) {
-  static const std::unordered_map<CallId, cl_command_type>& types = *new std::unordered_map<CallId, cl_command_type>{
-      {CallId::clEnqueueReadBuffer, CL_COMMAND_READ_BUFFER},
-      {CallId::clEnqueueWriteBuffer, CL_COMMAND_WRITE_BUFFER},
-      {CallId::clEnqueueReadBufferRect, CL_COMMAND_READ_BUFFER_RECT},
-      {CallId::clEnqueueWriteBufferRect, CL_COMMAND_WRITE_BUFFER_RECT},
-      {CallId::clEnqueueFillBuffer, CL_COMMAND_FILL_BUFFER},
-      {CallId::clEnqueueCopyBuffer, CL_COMMAND_COPY_BUFFER},
-      {CallId::clEnqueueCopyBufferRect, CL_COMMAND_COPY_BUFFER_RECT},
-      {CallId::clEnqueueReadImage, CL_COMMAND_READ_IMAGE},
-      {CallId::clEnqueueWriteImage, CL_COMMAND_WRITE_IMAGE},
-      {CallId::clEnqueueFillImage, CL_COMMAND_FILL_IMAGE},
-      {CallId::clEnqueueCopyImage, CL_COMMAND_COPY_IMAGE},
-      {CallId::clEnqueueCopyImageToBuffer, CL_COMMAND_COPY_IMAGE_TO_BUFFER},
-      {CallId::clEnqueueCopyBufferToImage, CL_COMMAND_COPY_BUFFER_TO_IMAGE},
-      {CallId::clEnqueueMapBuffer, CL_COMMAND_MAP_BUFFER},
-      {CallId::clEnqueueMapImage, CL_COMMAND_MAP_IMAGE},
-      {CallId::clEnqueueUnmapMemObject, CL_COMMAND_UNMAP_MEM_OBJECT},
-      {CallId::clEnqueueMigrateMemObjects, CL_COMMAND_MIGRATE_MEM_OBJECTS},
-      {CallId::clEnqueueNDRangeKernel, CL_COMMAND_NDRANGE_KERNEL},
-      {CallId::clEnqueueTask, CL_COMMAND_TASK},
-      {CallId::clEnqueueNativeKernel, CL_COMMAND_NATIVE_KERNEL},
-      {CallId::clEnqueueBarrierWithWaitList, CL_COMMAND_BARRIER},
-      {CallId::clEnqueueSVMFree, CL_COMMAND_SVM_FREE},
-      {CallId::clEnqueueSVMMemcpy, CL_COMMAND_SVM_MEMCPY},
-      {CallId::clEnqueueSVMMemFill, CL_COMMAND_SVM_MEMFILL},
-      {CallId::clEnqueueSVMMap, CL_COMMAND_SVM_MAP},
-      {CallId::clEnqueueSVMUnmap, CL_COMMAND_SVM_UNMAP},
-      {CallId::clEnqueueSVMMigrateMem, CL_COMMAND_SVM_MIGRATE_MEM}};
-  const auto found = types.find(id);
-  return found == types.end() ? CL_COMMAND_MARKER : found->second;
-}
 
 void add_access(const Model& model, Command& command, Word object, const Region& region, Use use) {
   auto allocation = model.allocation_of(object);
@@ -142,7 +110,7 @@ void admit(const Model& model, const Call& call, Command& command) {
   command.gates = command.queue->order.admit(call.id(), call.value(Role::wait_list) != 0, std::move(awaited));
   if (call.value(Role::event_out) != 0) {
     command.event = std::make_shared<Event>();
-    command.event->type = command_type(call.id());
+    command.event->type = command_type_of(call.id());
     command.event->identity = combine(command.queue->identity, command.event->type);
     command.event->context = command.queue->context;
     command.event->parent = command.queue;

@@ -1,5 +1,6 @@
 #include "sim/runtime/calls/error_messages.hpp"
 
+#include "icd/command_types.hpp"
 #include "icd/constants.hpp"
 #include "sim/runtime/calls/ignored_commands.hpp"
 #include "sim/runtime/core/queue.hpp"

@@ -5,9 +5,6 @@
 
 namespace clmimic::sim {
 
-// That of a marker, for a call that makes no other command.
-cl_command_type command_type_of(CallId call);
-
 // If the call is to give the program an event, this does: one for a command that waits its turn and does nothing.
 void give_event_of_ignored(const CallSpec& spec, const Arguments& arguments);
 
