@@ -15,6 +15,7 @@ add_library(clmimic_icd STATIC
   dispatch.cpp
   failed_calls.cpp
   file.cpp
+  findings/call_stack.cpp
   gates.cpp
   host_memory.cpp
   images.cpp

@@ -2,11 +2,27 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 namespace clmimic {
 
-enum class Check : std::uint8_t { bounds, failed_call, newer_call, build_log, empty_source };
+enum class Check : std::uint8_t {
+#define CHECK(identifier, ...) identifier,
+#include "icd/checks.def"
+#undef CHECK
+};
+
+struct CheckSpec {
+  Check check;
+  std::string_view name;
+  bool is_default;
+  std::string_view summary;
+};
+
+// In the order of the enumeration.
+std::span<const CheckSpec> all_checks();
+inline const CheckSpec& spec_of(Check check) { return all_checks()[static_cast<std::size_t>(check)]; }
 
 class CheckSet {
  public:
@@ -15,9 +31,13 @@ class CheckSet {
   explicit CheckSet(std::string_view list);
 
   [[nodiscard]] bool has(Check check) const { return (bits_ >> static_cast<unsigned>(check) & 1U) != 0; }
+  [[nodiscard]] bool is_empty() const { return bits_ == 0; }
+  // Whether the list named `all`, which also asks the checks that sample large objects to look at every byte.
+  [[nodiscard]] bool is_thorough() const { return is_thorough_; }
 
  private:
   std::uint32_t bits_ = 0;
+  bool is_thorough_ = false;
 };
 
 // Those that this process's environment asked for at the first call. Throws a Failure if the list is wrong.

@@ -12,6 +12,7 @@ include(printf.cmake)
 
 add_library(clmimic_engine STATIC
   batch.cpp
+  byte_set.cpp
   executable.cpp
   fragment.cpp
   helper_threads.cpp
@@ -20,6 +21,7 @@ add_library(clmimic_engine STATIC
   observations.cpp
   packing.cpp
   plan.cpp
+  planning/targets.cpp
   planning/control_flow.cpp
   planning/registers.cpp
   planning/rewriting.cpp

@@ -7,6 +7,7 @@
 #include "sim/engine/helper_threads.hpp"
 #include "sim/engine/planning/rewriting.hpp"
 #include "sim/engine/planning/summary.hpp"
+#include "sim/engine/planning/targets.hpp"
 #include "sim/engine/worker.hpp"
 
 namespace clmimic::sim {
@@ -43,7 +44,7 @@ bool Range::needs_wide_ids() const {
 
 struct Executable::State {
   explicit State(KernelCode decoded)
-      : flow(decoded), code(without_dead_code(std::move(decoded), flow)), traits(code, flow) {}
+      : flow(decoded), code(without_dead_code(std::move(decoded), flow)), traits(code, flow), targets(code) {}
 
   const Plan& plan_for(const FragmentShape& shape, const PlanOptions& options) {
     const std::lock_guard guard(plans_mutex);
@@ -109,6 +110,7 @@ struct Executable::State {
   const ControlFlow flow;
   const KernelCode code;
   const KernelTraits traits;
+  const Targets targets;
   std::atomic<bool> has_run = false;
   std::mutex plans_mutex;
   std::map<std::pair<FragmentShape, PlanOptions>, Plan> plans;
@@ -126,6 +128,9 @@ const KernelSummary& Executable::summary() const {
   std::call_once(state_->summarizing, [this] { state_->summary = summarize(state_->code, state_->flow); });
   return state_->summary;
 }
+
+bool Executable::may_read(std::uint32_t argument) const { return state_->targets.may_read(argument); }
+bool Executable::may_write(std::uint32_t argument) const { return state_->targets.may_write(argument); }
 
 LaunchResult Executable::run(const Launch& launch) const {
   const Size3& local_size = launch.range.local_size;

@@ -9,6 +9,8 @@
 #include <variant>
 #include <vector>
 
+#include "icd/checks.hpp"
+#include "sim/engine/byte_set.hpp"
 #include "sim/engine/fault_rules.hpp"
 #include "sim/engine/printf_style.hpp"
 #include "sim/images/image_view.hpp"
@@ -61,6 +63,18 @@ struct Range {
   [[nodiscard]] bool needs_wide_ids() const;
 };
 
+// An argument that the kernel should not read, or not write. If it does, the access happens, and is a finding.
+struct Restriction {
+  std::uint32_t argument = 0;
+  bool forbids_reads = false;
+  bool forbids_writes = false;
+  Check check{};
+  // It ends the title, as in "write to a read-only buffer" or "read of a mapped image".
+  std::string_view object;
+  // It follows the argument's name, as in "'in', which was created with CL_MEM_READ_ONLY".
+  std::string_view reason;
+};
+
 struct Launch {
   Range range;
   std::vector<Argument> arguments;
@@ -68,6 +82,9 @@ struct Launch {
   std::vector<Allocation> variables;
   // Whatever else an address may lead to. Any thread may call it, once, if the kernel finds a pointer to elsewhere.
   std::function<std::vector<Allocation>()> list_reachable;
+  std::vector<Restriction> restrictions;
+  // Whether to fill in LaunchResult::touched, which slows the kernel.
+  bool traces_footprints = false;
   // Whether the device promises that a wave runs in lock-step even where no sub-group function asks for that.
   bool has_lock_step_waves = false;
   // Whether a group that fills no wave is an exception to that.
@@ -96,6 +113,7 @@ struct Launch {
 
 // A mistake at one place in the source, as the first work-item to make it did.
 struct KernelFinding {
+  Check check = Check::bounds;
   // As in "out-of-bounds write".
   std::string title;
   // The file is as the compiler named it. The line is zero if it is not known.
@@ -104,7 +122,24 @@ struct KernelFinding {
   std::uint32_t column = 0;
   // As in "work-item (1920, 0, 0) wrote 4 bytes, 0 bytes past the end of 'out' (8,294,400 bytes); 63 more like it".
   std::string detail;
+  // The argument whose memory it is about.
+  std::optional<std::uint32_t> argument = {};
+  // Indexes Launch::restrictions, if it breaks one.
+  std::optional<std::uint32_t> restriction = {};
   bool follows_null = false;
+  // For an access: where it went, and how many bytes its furthest one lay past the end or, if negative, before the
+  // start.
+  AddressSpace space = AddressSpace::generic;
+  bool writes = false;
+  std::int64_t overrun = 0;
+};
+
+// Of global and constant memory, and of images, by the addresses of Allocation::data and ImageView::data.
+struct TouchedBytes {
+  ByteSet read;
+  ByteSet written;
+  // By atomics, which are in neither of the others.
+  ByteSet updated;
 };
 
 struct LaunchResult {
@@ -115,6 +150,8 @@ struct LaunchResult {
   std::vector<KernelFinding> findings;
   // The lowest address of the wrong accesses that the device noticed.
   std::optional<std::uint64_t> fault;
+  // Null unless Launch::traces_footprints.
+  std::shared_ptr<const TouchedBytes> touched;
 };
 
 // What an optimising compiler would make of a kernel. Variables that it never reads are left out.
@@ -143,6 +180,9 @@ class Executable {
   [[nodiscard]] LaunchResult run(const Launch& launch) const;
 
   [[nodiscard]] const KernelSummary& summary() const;
+  // Whether its code has any such access to the memory or the image of an argument.
+  [[nodiscard]] bool may_read(std::uint32_t argument) const;
+  [[nodiscard]] bool may_write(std::uint32_t argument) const;
 
  private:
   struct State;

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "sim/program/address_space.hpp"
+#include "sim/program/fence_flags.hpp"
 #include "sim/program/operations.hpp"
 #include "sim/program/printf_kind.hpp"
 
@@ -73,8 +74,10 @@ enum class Opcode : std::uint8_t {
   image_read,    // image, x, y, z -> texel
   image_write,   // image, x, y, z, texel
   printf,        // the format's address, each element in 64 bits -> status. `detail` indexes `printf_layouts`.
-  barrier,
+  barrier,       // `detail` is the FenceFlags, as for the next two.
   wave_barrier,
+  fence,          // Only with LoweringOptions::keeps_fences.
+  check_divisor,  // divisor. Only with LoweringOptions::checks_divisors.
 
   jump,    // the target's parameters
   branch,  // Truth. The first target is for true.
@@ -84,6 +87,9 @@ enum class Opcode : std::uint8_t {
 // Its results depend on its operands alone, and it does nothing else.
 constexpr bool is_pure(Opcode opcode) { return opcode < Opcode::load; }
 constexpr bool is_access(Opcode opcode) { return opcode >= Opcode::load && opcode <= Opcode::atomic; }
+constexpr bool is_image_access(Opcode opcode) {
+  return opcode >= Opcode::image_sample && opcode <= Opcode::image_write;
+}
 constexpr bool is_terminator(Opcode opcode) { return opcode >= Opcode::jump; }
 
 struct Instruction {
@@ -107,6 +113,11 @@ struct Instruction {
 
   [[nodiscard]] Operation operation() const { return static_cast<Operation>(variant); }
   [[nodiscard]] bool is(Operation which) const { return opcode == Opcode::operation && operation() == which; }
+  // For an access to memory or to an image.
+  [[nodiscard]] bool reads() const { return opcode != Opcode::store && opcode != Opcode::image_write; }
+  [[nodiscard]] bool writes() const {
+    return opcode == Opcode::atomic ? variant != static_cast<std::uint8_t>(AtomicOperation::load) : !reads();
+  }
   [[nodiscard]] std::span<const BlockId> successors() const {
     return {targets.data(), opcode == Opcode::branch ? 2U : opcode == Opcode::jump ? 1U : 0U};
   }

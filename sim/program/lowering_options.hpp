@@ -16,12 +16,15 @@ struct LoweringOptions {
   // Whether global ids may reach 2^31. Ids are quicker to compute, and to index with, when they can't.
   bool has_wide_ids = false;
   ArithmeticStyle arithmetic = {};
+  // For the checks that need them. The engine's memory is sequentially consistent, and its division has no faults.
+  bool keeps_fences = false;
+  bool checks_divisors = false;
 
   auto operator<=>(const LoweringOptions&) const = default;
 
   template <typename Archive>
   void serialize(Archive& archive) {
-    archive(wave_width, fuses_multiply_add, has_wide_ids, arithmetic);
+    archive(wave_width, fuses_multiply_add, has_wide_ids, arithmetic, keeps_fences, checks_divisors);
   }
 };
 

@@ -1,6 +1,7 @@
 add_subdirectory(support)
 add_subdirectory(builtins)
 add_subdirectory(calls)
+add_subdirectory(checks)
 add_subdirectory(engine)
 add_subdirectory(images)
 add_subdirectory(probes)

@@ -7,6 +7,7 @@
 
 #include "sim/compiler/builtins/families.hpp"
 #include "sim/compiler/primitives.hpp"
+#include "sim/program/fence_flags.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -204,9 +205,6 @@ Value* cast_if_in_space(Body& body, AddressSpace space) {
   return body.CreateSelect(is_in_space(body, space), body.CreateAddrSpaceCast(body.argument(0), type),
                            llvm::ConstantPointerNull::get(type));
 }
-
-constexpr unsigned local_fence = 1;
-constexpr unsigned global_fence = 2;
 
 }  // namespace
 

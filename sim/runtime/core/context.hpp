@@ -37,6 +37,7 @@ struct SvmAllocation {
   // Empty if the device shares the host's.
   HostBlock device_copy;
   mutable Maps maps;
+  CallStack made_at = current_call_stack();
 };
 
 // For Launch::list_reachable. Keep all of it until the kernel ends, since it keeps the memory alive.

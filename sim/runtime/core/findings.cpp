@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <set>
 
+#include "icd/findings/finding.hpp"
 #include "icd/journal.hpp"
 #include "icd/report.hpp"
 #include "icd/run_status.hpp"
@@ -97,6 +98,18 @@ void report_finding(Check check, std::string_view place, std::string_view messag
     }
     report(message);
   }
+}
+
+void report_finding(const Finding& finding) {
+  std::string place = finding.title;
+  if (!finding.kernel.empty()) {
+    place += fmt::format(" in kernel '{}'", finding.kernel);
+  }
+  if (const SourceLine& source = finding.source; source.line != 0) {
+    place += fmt::format(" ({}:{}:{})", source.file, source.line, source.column);
+    place += source.text.empty() ? "" : fmt::format("\n  {} | {}", source.line, source.text);
+  }
+  report_finding(finding.check, place, fmt::format("{}\n  {}", place, fmt::join(finding.details, "\n  ")));
 }
 
 void report_note(Check check, std::string_view place, std::string_view message) {

@@ -8,6 +8,7 @@
 
 namespace clmimic {
 class Journal;
+struct Finding;
 }  // namespace clmimic
 
 namespace clmimic::sim {
@@ -17,6 +18,9 @@ void announce_to_launcher();
 
 // Null unless the launcher compares this run with others.
 const Journal* launchers_journal();
+
+// A mistake in the program: status 86. Repeats are not printed. It does nothing if the check is off. Hold no lock.
+void report_finding(const Finding& finding);
 
 // A mistake in the program: status 86. `place` names the kind of mistake and where it is, and only the first finding
 // at each place is printed. It does nothing if the check is off.

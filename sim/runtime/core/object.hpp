@@ -10,6 +10,7 @@
 #include <atomic>
 #include <vector>
 
+#include "icd/findings/call_stack.hpp"
 #include "sim/runtime/core/result.hpp"
 
 namespace clmimic::sim {
@@ -52,6 +53,7 @@ class Object {
   Object& operator=(const Object&) = delete;
 
   [[nodiscard]] HandleSlot& slot() const { return slot_; }
+  [[nodiscard]] CallStack made_at() const { return made_at_; }
 
   // For clRetain* and clRelease*. The second is false if the program has no reference to give up.
   void retain_for_program() const;
@@ -77,6 +79,7 @@ class Object {
 
  private:
   HandleSlot& slot_;
+  CallStack made_at_ = current_call_stack();
 };
 
 // The base of each class, as in `class Kernel : public ObjectOf<cl_kernel, kernel_handle, Rule::kernel_valid>`.

@@ -80,16 +80,19 @@ std::string quote(std::string line, std::size_t column) {
 
 }  // namespace
 
-void report_kernel_finding(const KernelFinding& finding, const KernelInfo& kernel, const ProgramInfo& program) {
-  std::string place = fmt::format("{} in kernel '{}'", finding.title, printable(kernel.name));
-  if (finding.line != 0) {
-    place += fmt::format(" ({}:{}:{})", printable(finding.file), finding.line, finding.column);
-    if (std::optional<std::string> line = find_line(program, finding)) {
-      place += fmt::format("\n  {} | {}", finding.line, quote(std::move(*line), finding.column));
-    }
+void report_kernel_finding(const KernelFinding& found, const KernelInfo& kernel, const ProgramInfo& program,
+                           std::vector<HostPlace> host_places) {
+  Finding finding{.check = found.check,
+                  .title = found.title,
+                  .kernel = printable(kernel.name),
+                  .source = {printable(found.file), found.line, found.column},
+                  .details = {found.detail},
+                  .host_places = std::move(host_places)};
+  if (std::optional<std::string> line = found.line != 0 ? find_line(program, found) : std::nullopt) {
+    finding.source.text = quote(std::move(*line), found.column);
   }
-  report_finding(Check::bounds, place, fmt::format("{}\n  {}", place, finding.detail));
-  if (finding.follows_null) {
+  report_finding(finding);
+  if (found.follows_null) {
     explain_null_access();
   }
 }

@@ -70,7 +70,7 @@ class PendingLaunch {
       throw Failure("fine-grained system SVM is not simulated");
     }
     for (const KernelFinding& finding : result.findings) {
-      report_kernel_finding(finding, *kernel_, binary_->info());
+      report_kernel_finding(finding, *kernel_, binary_->info(), host_places_of(finding));
     }
     if (result.fault) {
       return device_fault(*result.fault);
@@ -79,6 +79,23 @@ class PendingLaunch {
   }
 
  private:
+  [[nodiscard]] std::vector<HostPlace> host_places_of(const KernelFinding& finding) const {
+    std::vector<HostPlace> places;
+    for (const auto& [argument, memory] : memory_) {
+      if (argument == finding.argument) {
+        places.push_back(
+            {memory->type() == CL_MEM_OBJECT_BUFFER ? "buffer created" : "image created", memory->made_at()});
+      }
+    }
+    for (const auto& [argument, svm] : svm_) {
+      if (argument == finding.argument) {
+        places.push_back({"memory allocated", svm->made_at});
+      }
+    }
+    places.push_back({"launched", launched_at_});
+    return places;
+  }
+
   static Status take(UnsetArgument /*nothing*/, const ArgumentInfo& parameter) {
     return refuse(parameter.kind == ArgumentKind::sampler ? Rule::sampler_arguments_set : Rule::arguments_set);
   }
@@ -117,7 +134,7 @@ class PendingLaunch {
     }
     TRY(require(Rule::svm_supported, device_->svm() != 0));
     if (std::shared_ptr<const SvmAllocation> svm = context_->find_svm(given.pointer)) {
-      const SvmAllocation& held = *svm_.emplace_back(std::move(svm));
+      const SvmAllocation& held = *svm_.emplace_back(launch_.arguments.size(), std::move(svm)).second;
       return add(PointerArgument{held.allocation(parameter.space), held.offset_of(given.pointer)});
     }
     has_system_pointer_ = (device_->svm() & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0;
@@ -140,7 +157,7 @@ class PendingLaunch {
     TRY(require(Rule::arguments_alive, held != nullptr));
     TRY(require(Rule::launched_memory_in_context, &held->context() == context_));
     TRY(held->claim());
-    memory_.emplace_back(std::move(object));
+    memory_.emplace_back(launch_.arguments.size(), std::move(object));
     return held;
   }
 
@@ -150,8 +167,10 @@ class PendingLaunch {
   const Context* context_;
   const Executable* executable_ = nullptr;
   Ref<Device> device_;
-  std::vector<Ref<Memory>> memory_;
-  std::vector<std::shared_ptr<const SvmAllocation>> svm_;
+  // Each with the index of its argument.
+  std::vector<std::pair<std::size_t, Ref<Memory>>> memory_;
+  std::vector<std::pair<std::size_t, std::shared_ptr<const SvmAllocation>>> svm_;
+  CallStack launched_at_ = current_call_stack();
   bool has_system_pointer_ = false;
   Launch launch_;
 };

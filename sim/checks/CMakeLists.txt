@@ -1,0 +1,6 @@
+# The checks watch the runtime and the engine through hooks, so each is built with the part that calls it.
+file(GLOB host_checks CONFIGURE_DEPENDS host/*.cpp)
+target_sources(clmimic-sim PRIVATE ${host_checks})
+
+file(GLOB kernel_checks CONFIGURE_DEPENDS kernel/*.cpp)
+target_sources(clmimic_engine PRIVATE ${kernel_checks})

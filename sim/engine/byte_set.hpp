@@ -1,0 +1,46 @@
+// A set of addresses. It takes a bit for each byte near those that it has, and next to nothing for long runs.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+
+namespace clmimic::sim {
+
+class ByteSet {
+ public:
+  ByteSet() = default;
+  ByteSet(ByteSet&& other) noexcept { *this = std::move(other); }
+  ByteSet& operator=(ByteSet&& other) noexcept;
+
+  void add(std::uint64_t start, std::uint64_t size);
+  void absorb(ByteSet&& other);
+
+  [[nodiscard]] bool is_empty() const { return pages_.empty(); }
+  // These give the lowest such address.
+  [[nodiscard]] std::optional<std::uint64_t> first_in(std::uint64_t start, std::uint64_t end) const;
+  [[nodiscard]] std::optional<std::uint64_t> first_in(const ByteSet& other) const;
+
+ private:
+  static constexpr std::uint64_t page_bytes = 1U << 15U;
+  static constexpr std::size_t page_words = page_bytes / 64;
+  using Bits = std::array<std::uint64_t, page_words>;
+
+  struct Page {
+    [[nodiscard]] std::uint64_t word(std::size_t index) const { return bits ? (*bits)[index] : UINT64_MAX; }
+    void drop_bits_if_full();
+
+    // Null if it has every byte.
+    std::unique_ptr<Bits> bits;
+  };
+
+  Page& page_numbered(std::uint64_t number);
+
+  std::map<std::uint64_t, Page> pages_;
+  // Recent lookups, by the low bits of the number.
+  std::array<std::pair<const std::uint64_t, Page>*, 16> recent_{};
+};
+
+}  // namespace clmimic::sim
