@@ -1,5 +1,5 @@
 add_executable(bench-workload workload/call_mixes.cpp workload/fixture.cpp workload/kernel_cases.cpp workload/kernels.cpp
-                              workload/main.cpp workload/transfers.cpp)
+                              workload/large_mixes.cpp workload/main.cpp workload/transfers.cpp)
 target_link_libraries(bench-workload PRIVATE opencl_loader)
 
 add_library(bench-timing-layer MODULE timing_layer.cpp)

@@ -8,7 +8,7 @@ import argparse
 import os
 import sys
 
-from benchmarks import applications, calls, memory, profiles, simulator, start_up, transfers
+from benchmarks import applications, calls, checks, memory, profiles, simulator, start_up, transfers
 from benchmarks.measure import Bench, Row
 from harness.driver import Driver
 from harness.options import DRIVER_HELP, add_tool_options, positive, prepare_tools
@@ -23,6 +23,7 @@ _GROUPS = {
     "memory": memory.measure,
     "simulator": simulator.measure,
     "profiles": profiles.measure,
+    "checks": checks.measure,
 }
 
 
@@ -30,6 +31,12 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"what to measure (default: {', '.join(_GROUPS)})")
     parser.add_argument("--quick", action="store_true", help="small sizes and few applications")
+    parser.add_argument(
+        "--only",
+        action="append",
+        metavar="GLOB",
+        help="for `checks`: cases such as 'kernel/*' or '*/maps'; may be repeated",
+    )
     parser.add_argument("--repeats", type=positive, help="runs behind each median (default: 5, or 3 with --quick)")
     parser.add_argument(
         "--driver",
@@ -54,13 +61,14 @@ def print_table(bench: Bench, rows: list[Row]) -> None:
 def main() -> int:
     options = parse_options()
     groups = options.groups or list(_GROUPS)
-    simulates = "simulator" in groups or "profiles" in groups
+    simulates = not {"simulator", "profiles", "checks"}.isdisjoint(groups)
     targets = ["clmimic", "bench-workload", "bench-timing-layer", *(["clmimic-sim"] if simulates else [])]
     bench = Bench(
         tools=prepare_tools(options, *targets),
         drivers=options.driver or [Driver.find("pocl")],
         repeats=options.repeats or (3 if options.quick else 5),
         quick=options.quick,
+        only=options.only or ["*"],
     )
     rows = []
     status = 0

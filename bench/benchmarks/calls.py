@@ -44,5 +44,5 @@ def _measure_mix(bench: Bench, mix: str, calls: int) -> Iterator[Row]:
 
 
 def microseconds_a_call(result: Result) -> float:
-    calls, seconds = succeeded(result).stdout.split()
+    calls, seconds, _ = succeeded(result).stdout.split()
     return float(seconds) / int(calls) * 1e6

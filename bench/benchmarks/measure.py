@@ -1,6 +1,7 @@
 """What the benchmarks share: their settings, interleaved sampling, and the rows that they report."""
 
 import statistics
+import subprocess
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -29,6 +30,8 @@ class Bench:
     drivers: Sequence[Driver]
     repeats: int
     quick: bool
+    # Globs for the cases of `checks`.
+    only: Sequence[str]
 
     @property
     def driver(self) -> Driver:
@@ -37,6 +40,11 @@ class Bench:
 
     def workload(self, *arguments: str | int) -> Case:
         return Case("workload", [str(self.tools.build / "bin" / "bench-workload"), *map(str, arguments)])
+
+    def kernel_names(self) -> list[str]:
+        return subprocess.run(
+            self.workload("kernels").command, check=True, capture_output=True, text=True
+        ).stdout.split()
 
     @contextmanager
     def workspace(self, case: Case) -> Iterator[Workspace]:

@@ -2,7 +2,6 @@
 
 import math
 import statistics
-import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -98,9 +97,8 @@ def _start_row(what: str, times: dict[str, float]) -> Row:
 
 
 def _kernel_rows(bench: Bench, drivers: _Drivers, *, with_oclgrind: bool) -> Iterator[Row]:
-    names = subprocess.run(bench.workload("kernels").command, check=True, capture_output=True, text=True).stdout.split()
     ratios: dict[str, list[float]] = {}
-    for name in names:
+    for name in bench.kernel_names():
         times = _time(bench, drivers, ("kernel", name, 10 if bench.quick else 100, 5)).work
         detail = _milliseconds(times)
         for peer in times.keys() - {_SIMULATOR}:

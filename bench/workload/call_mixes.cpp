@@ -71,6 +71,7 @@ void blocking_transfers(Fixture& f, cl_uint round) {
   Words words{round};
   upload(f, CL_TRUE, words);
   download(f, CL_TRUE, words);
+  f.checksum += words[0];
 }
 
 void non_blocking_transfers(Fixture& f, cl_uint round) {
@@ -82,10 +83,63 @@ void non_blocking_transfers(Fixture& f, cl_uint round) {
     download(f, CL_FALSE, received[i]);
   }
   f.check(clFinish(f.queue));
+  f.checksum += received.back()[0];
+}
+
+void maps(Fixture& f, cl_uint round) {
+  f.change_through_map(f.small_buffer, Fixture::small_buffer_size, round);
+  f.check(clFinish(f.queue));
+}
+
+// As a library does that wraps each of its caller's arrays.
+void host_pointers(Fixture& f, cl_uint round) {
+  Words words{round};
+  cl_mem wrapper = f.create_buffer(sizeof words, CL_MEM_USE_HOST_PTR, words.data());
+  f.check(clSetKernelArg(f.kernel, 0, sizeof(cl_mem), &wrapper));
+  f.launch(f.queue, nullptr);
+  f.change_through_map(wrapper, sizeof words, round);
+  f.check(clFinish(f.queue));
+  f.check(clReleaseMemObject(wrapper));
+}
+
+// The queues take turns with one buffer.
+void two_queues(Fixture& f, cl_uint round) {
+  set_arguments(f, round);
+  constexpr std::size_t work_items = 1;
+  std::array<cl_event, batch> events{};
+  for (cl_uint i = 0; i < batch; ++i) {
+    cl_command_queue queue = i % 2 == 0 ? f.queue : f.profiling_queue;
+    f.check(clEnqueueNDRangeKernel(queue, f.kernel, 1, nullptr, &work_items, nullptr, i == 0 ? 0 : 1,
+                                   i == 0 ? nullptr : &events[i - 1], &events[i]));
+    f.check(clFlush(queue));
+  }
+  f.check(clWaitForEvents(1, &events.back()));
+  for (cl_event event : events) {
+    f.check(clReleaseEvent(event));
+  }
 }
 
 void create_and_release(Fixture& f, cl_uint /*round*/) {
   f.check(clReleaseMemObject(f.create_buffer(Fixture::small_buffer_size)));
+}
+
+void create_other_objects(Fixture& f, cl_uint /*round*/) {
+  cl_int status = CL_SUCCESS;
+  const cl_buffer_region region{0, sizeof(cl_uint)};
+  cl_mem part = clCreateSubBuffer(f.small_buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
+  f.check(status);
+  f.check(clReleaseMemObject(part));
+
+  cl_program program = nullptr;
+  f.check(clGetKernelInfo(f.kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, nullptr));
+  cl_kernel kernel = clCreateKernel(program, "add", &status);
+  f.check(status);
+  f.check(clReleaseKernel(kernel));
+
+  cl_event event = clCreateUserEvent(f.context, &status);
+  f.check(status);
+  f.check(clSetUserEventStatus(event, CL_COMPLETE));
+  f.check(clReleaseEvent(event));
 }
 
 void mixed(Fixture& f, cl_uint round) {
@@ -105,7 +159,11 @@ CallMix find_call_mix(std::string_view name) {
       {"launches-with-profiling", launches_with_profiling},
       {"blocking-transfers", blocking_transfers},
       {"non-blocking-transfers", non_blocking_transfers},
+      {"maps", maps},
+      {"host-pointers", host_pointers},
+      {"two-queues", two_queues},
       {"create-and-release", create_and_release},
+      {"create-other-objects", create_other_objects},
       {"mixed", mixed},
   };
   const auto found = mixes.find(name);

@@ -1,8 +1,10 @@
 #include "bench/workload/fixture.hpp"
 
+#include <algorithm>
 #include <array>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 namespace clmimic::bench {
 
@@ -20,6 +22,17 @@ Fixture::Fixture() {
   check(status);
 }
 
+Fixture::~Fixture() {
+  if (small_buffer != nullptr) {
+    clReleaseMemObject(small_buffer);
+  }
+  std::ranges::for_each(kernels_, clReleaseKernel);
+  std::ranges::for_each(programs_, clReleaseProgram);
+  clReleaseCommandQueue(profiling_queue);
+  clReleaseCommandQueue(queue);
+  clReleaseContext(context);
+}
+
 void Fixture::check(cl_int status, std::source_location where) {
   ++calls;
   if (status != CL_SUCCESS) {
@@ -28,9 +41,9 @@ void Fixture::check(cl_int status, std::source_location where) {
   }
 }
 
-cl_mem Fixture::create_buffer(std::size_t size) {
+cl_mem Fixture::create_buffer(std::size_t size, cl_mem_flags flags, void* host) {
   cl_int status = CL_SUCCESS;
-  cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, size, nullptr, &status);
+  cl_mem buffer = clCreateBuffer(context, flags, size, host, &status);
   check(status);
   return buffer;
 }
@@ -39,10 +52,11 @@ cl_kernel Fixture::build_kernel(const char* source, const char* name) {
   cl_int status = CL_SUCCESS;
   cl_program program = clCreateProgramWithSource(context, 1, &source, nullptr, &status);
   check(status);
+  programs_.push_back(program);
   check(clBuildProgram(program, 1, &device, nullptr, nullptr, nullptr));
   cl_kernel built = clCreateKernel(program, name, &status);
   check(status);
-  return built;
+  return kernels_.emplace_back(built);
 }
 
 void Fixture::prepare_kernel() {
@@ -62,6 +76,15 @@ void Fixture::prepare_kernel() {
 void Fixture::launch(cl_command_queue on, cl_event* event) {
   const std::size_t work_items = 1;
   check(clEnqueueNDRangeKernel(on, kernel, 1, nullptr, &work_items, nullptr, 0, nullptr, event));
+}
+
+void Fixture::change_through_map(cl_mem buffer, std::size_t size, cl_uint word) {
+  cl_int status = CL_SUCCESS;
+  void* mapped =
+      clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size, 0, nullptr, nullptr, &status);
+  check(status);
+  checksum += std::exchange(*static_cast<cl_uint*>(mapped), word);
+  check(clEnqueueUnmapMemObject(queue, buffer, mapped, 0, nullptr, nullptr));
 }
 
 }  // namespace clmimic::bench

@@ -113,7 +113,7 @@ kernel void run(global const float4* bodies, global float4* out) {
     pull += apart * (body.w * nearness * nearness * nearness);
   }
   out[get_global_id(0)] = fabs(pull);
-})"},
+})", 8 * kibi},
 
     {"hash", {512 * kibi, 1}, {256, 1}, words, 512 * kibi, words, 512 * kibi, R"(
 #define MIX(a, b, c, turn) a += b; c = rotate(c ^ a, turn##u)
@@ -145,7 +145,7 @@ kernel void run(global const uint* in, global uint* out) {
   for (uint i = 0; i < 16; ++i) atomic_inc(&bins[in[i * get_global_size(0) + get_global_id(0)] >> 24]);
   barrier(CLK_LOCAL_MEM_FENCE);
   atomic_add(&out[get_local_id(0)], bins[get_local_id(0)]);
-})"},
+})", 256},
 
     {"gather", {mebi, 1}, {256, 1}, words, mebi, words, mebi, R"(
 kernel void run(global const uint* in, global uint* out) {
@@ -155,7 +155,25 @@ kernel void run(global const uint* in, global uint* out) {
     at = sum % 65536;
   }
   out[get_global_id(0)] = sum;
+})", 64 * kibi},
+
+    {"scatter", {mebi, 1}, {256, 1}, words, mebi, words, mebi, R"(
+kernel void run(global const uint* in, global uint* out) {
+  uint lane = (get_local_id(0) + in[get_group_id(0)]) % get_local_size(0);
+  out[lane * get_num_groups(0) + get_group_id(0)] = in[get_global_id(0)];
 })"},
+
+    {"in-place", {4 * mebi, 1}, {256, 1}, floats, 4 * mebi, floats, 4 * mebi, R"(
+kernel void run(global const float* in, global float* out) {
+  size_t i = get_global_id(0);
+  out[i] = 0.5f * out[i] + in[i];
+})"},
+
+    {"global-atomics", {512 * kibi, 1}, {256, 1}, words, 512 * kibi, words, 64 * kibi, R"(
+kernel void run(global const uint* in, global uint* out) {
+  uint key = in[get_global_id(0)];
+  atomic_add(&out[key >> 16], key & 255);
+})", 64 * kibi},
 
     {"private-arrays", {64 * kibi, 1}, {64, 1}, words, mebi, words, 64 * kibi, R"(
 kernel void run(global const uint* in, global uint* out) {
@@ -178,6 +196,13 @@ kernel void run(read_only image2d_t in, write_only image2d_t out) {
   for (int y = -1; y <= 1; ++y)
     for (int x = -1; x <= 1; ++x) sum += read_imagef(in, nearest, here + (int2)(x, y));
   write_imagef(out, here, sum * 0.1f);
+})"},
+
+    {"byte-image", {kibi, kibi}, {16, 16}, byte_image, mebi, byte_image, mebi, R"(
+constant sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
+kernel void run(read_only image2d_t in, write_only image2d_t out) {
+  int2 here = (int2)(get_global_id(0), get_global_id(1));
+  write_imagef(out, here, fmax(read_imagef(in, nearest, here), read_imagef(in, nearest, here + 1).zyxw));
 })"},
 };
 // clang-format on

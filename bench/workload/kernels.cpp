@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <chrono>
+#include <cmath>
 #include <cstdio>
 #include <cstring>
+#include <fstream>
 #include <random>
 #include <stdexcept>
 #include <string>
@@ -32,12 +34,13 @@ std::size_t words_in(Elements elements, std::size_t count) {
   return elements == Elements::doubles ? 2 * count : count;
 }
 
+bool is_integer(Elements elements) { return elements == Elements::words || elements == Elements::byte_image; }
+
 Words random_input(Elements elements, std::size_t count) {
   std::mt19937 random;
   Words words(words_in(elements, count));
   for (cl_uint& word : words) {
-    word =
-        elements == Elements::words ? random() : std::bit_cast<cl_uint>(static_cast<float>(random() >> 8) * 0x1p-24F);
+    word = is_integer(elements) ? random() : std::bit_cast<cl_uint>(static_cast<float>(random() >> 8) * 0x1p-24F);
   }
   return words;
 }
@@ -45,17 +48,18 @@ Words random_input(Elements elements, std::size_t count) {
 // Weighted, so that a value in the wrong place shows.
 template <typename Real>
 double weighted_sum(const Words& words) {
-  std::vector<Real> values(words.size() * sizeof(cl_uint) / sizeof(Real));
-  std::memcpy(values.data(), words.data(), values.size() * sizeof(Real));
+  constexpr std::size_t step = sizeof(Real) / sizeof(cl_uint);
   double sum = 0;
-  for (std::size_t index = 0; index < values.size(); ++index) {
-    sum += values[index] * static_cast<double>(1 + index % 13);
+  for (std::size_t index = 0; index < words.size() / step; ++index) {
+    Real value = 0;
+    std::memcpy(&value, &words[index * step], sizeof value);
+    sum += value * static_cast<double>(1 + index % 13);
   }
   return sum;
 }
 
 double checksum(Elements elements, const Words& words) {
-  if (elements != Elements::words) {
+  if (!is_integer(elements)) {
     return elements == Elements::doubles ? weighted_sum<double>(words) : weighted_sum<float>(words);
   }
   cl_uint hash = 0;
@@ -65,40 +69,47 @@ double checksum(Elements elements, const Words& words) {
   return hash;
 }
 
-// A buffer, or an image of the given width.
+// A buffer, or an image of the given width. The host's copy lasts as long as it does, so that no passing copy decides
+// the process's peak memory.
 class Memory {
  public:
   Memory(Fixture& fixture, Elements elements, Words contents, std::size_t width)
-      : fixture_(fixture), size_(contents.size()), is_image_(elements == Elements::image) {
+      : fixture_(fixture),
+        words_(std::move(contents)),
+        is_image_(elements == Elements::image || elements == Elements::byte_image),
+        region_{width, words_.size() / words_in(elements, 1) / width, 1} {
     constexpr cl_mem_flags flags = CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR;
-    constexpr cl_image_format format{CL_RGBA, CL_FLOAT};
-    region_ = {width, size_ / 4 / width, 1};
+    const cl_image_format format{CL_RGBA, elements == Elements::image ? cl_uint{CL_FLOAT} : cl_uint{CL_UNORM_INT8}};
     cl_int status = CL_SUCCESS;
-    handle_ = is_image_ ? clCreateImage2D(fixture.context, flags, &format, region_[0], region_[1], 0, contents.data(),
-                                          &status)
-                        : clCreateBuffer(fixture.context, flags, size_ * sizeof(cl_uint), contents.data(), &status);
+    handle_ = is_image_
+                  ? clCreateImage2D(fixture.context, flags, &format, region_[0], region_[1], 0, words_.data(), &status)
+                  : clCreateBuffer(fixture.context, flags, bytes(), words_.data(), &status);
     fixture.check(status);
   }
+  Memory(const Memory&) = delete;
+  Memory& operator=(const Memory&) = delete;
+  ~Memory() { clReleaseMemObject(handle_); }
+
+  [[nodiscard]] std::size_t bytes() const { return words_.size() * sizeof(cl_uint); }
 
   void pass_to(cl_kernel kernel, cl_uint index) const {
     fixture_.check(clSetKernelArg(kernel, index, sizeof(cl_mem), &handle_));
   }
 
-  [[nodiscard]] Words read() const {
+  const Words& read() {
     constexpr std::size_t origin[3] = {};
-    Words words(size_);
     fixture_.check(is_image_ ? clEnqueueReadImage(fixture_.queue, handle_, CL_TRUE, origin, region_.data(), 0, 0,
-                                                  words.data(), 0, nullptr, nullptr)
-                             : clEnqueueReadBuffer(fixture_.queue, handle_, CL_TRUE, 0, size_ * sizeof(cl_uint),
-                                                   words.data(), 0, nullptr, nullptr));
-    return words;
+                                                  words_.data(), 0, nullptr, nullptr)
+                             : clEnqueueReadBuffer(fixture_.queue, handle_, CL_TRUE, 0, bytes(), words_.data(), 0,
+                                                   nullptr, nullptr));
+    return words_;
   }
 
  private:
   Fixture& fixture_;
-  std::size_t size_;
+  Words words_;
   bool is_image_;
-  std::array<std::size_t, 3> region_{};
+  std::array<std::size_t, 3> region_;
   cl_mem handle_ = nullptr;
 };
 
@@ -122,7 +133,28 @@ std::string program_source(std::size_t program, std::size_t statements) {
   return source + "  data[get_global_id(0)] = x + y;\n}\n";
 }
 
-void print_result(double seconds, double sum) { std::printf("%.6f %.10g\n", seconds, sum); }
+// In whole groups.
+std::array<std::size_t, 2> part_of_range(const KernelCase& chosen, cl_uint dimensions, std::size_t percent) {
+  const double share = std::pow(static_cast<double>(percent) / 100, 1.0 / dimensions);
+  std::array<std::size_t, 2> range = chosen.global_size;
+  for (cl_uint side = 0; side < dimensions; ++side) {
+    const std::size_t groups = range[side] / chosen.local_size[side];
+    range[side] = chosen.local_size[side] * std::max(std::lround(static_cast<double>(groups) * share), 1L);
+  }
+  return range;
+}
+
+// Not from getrusage, whose figure may be that of the program which ran in this process before.
+std::size_t peak_resident_bytes() {
+  std::ifstream status("/proc/self/status");
+  std::size_t kibibytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:") {
+      status >> kibibytes;
+    }
+  }
+  return kibibytes * 1024;
+}
 
 }  // namespace
 
@@ -132,15 +164,16 @@ void time_kernel(std::string_view name, std::size_t percent_of_range, std::size_
   }
   const KernelCase& chosen = find_case(name);
   const cl_uint dimensions = chosen.global_size[1] == 1 ? 1 : 2;
-  std::array<std::size_t, 2> global_size = chosen.global_size;
-  const std::size_t group = chosen.local_size[dimensions - 1];
-  global_size[dimensions - 1] =
-      group * std::max<std::size_t>(global_size[dimensions - 1] / group * percent_of_range / 100, 1);
+  const std::array<std::size_t, 2> global_size = part_of_range(chosen, dimensions, percent_of_range);
+  const auto part_of = [&](std::size_t count) {
+    return std::max(chosen.least_count,
+                    count * global_size[0] * global_size[1] / chosen.global_size[0] / chosen.global_size[1]);
+  };
 
   Fixture fixture;
   cl_kernel kernel = fixture.build_kernel(chosen.source, "run");
-  const Memory input(fixture, chosen.input, random_input(chosen.input, chosen.input_count), global_size[0]);
-  const Memory output(fixture, chosen.output, Words(words_in(chosen.output, chosen.output_count)), global_size[0]);
+  const Memory input(fixture, chosen.input, random_input(chosen.input, part_of(chosen.input_count)), global_size[0]);
+  Memory output(fixture, chosen.output, Words(words_in(chosen.output, part_of(chosen.output_count))), global_size[0]);
   input.pass_to(kernel, 0);
   output.pass_to(kernel, 1);
   const auto launch = [&] {
@@ -154,13 +187,13 @@ void time_kernel(std::string_view name, std::size_t percent_of_range, std::size_
   std::vector<double> times(launches);
   std::ranges::generate(times, [&] { return seconds_of(launch); });
   std::ranges::sort(times);
-  print_result(times[launches / 2], sum);
+  std::printf("%.9f %.10g %zu %zu\n", times[launches / 2], sum, input.bytes() + output.bytes(), peak_resident_bytes());
 }
 
 void time_programs(std::size_t count, std::size_t statements) {
   constexpr std::size_t work_items = 256;
   Fixture fixture;
-  const Memory data(fixture, Elements::words, random_input(Elements::words, work_items), 1);
+  Memory data(fixture, Elements::words, random_input(Elements::words, work_items), 1);
   Words results;
   const double seconds = seconds_of([&] {
     for (std::size_t program = 0; program < count; ++program) {
@@ -171,7 +204,7 @@ void time_programs(std::size_t count, std::size_t statements) {
       results = data.read();
     }
   });
-  print_result(seconds, checksum(Elements::words, results));
+  std::printf("%.6f %.10g\n", seconds, checksum(Elements::words, results));
 }
 
 }  // namespace clmimic::bench

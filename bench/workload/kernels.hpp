@@ -8,7 +8,8 @@
 
 namespace clmimic::bench {
 
-// The median time of `launches` launches of one of kernel_cases(), after one that is not timed.
+// The median time of `launches` launches of one of kernel_cases(), after one that is not timed. The bytes of its
+// input and output and the process's peak resident bytes follow the checksum.
 void time_kernel(std::string_view name, std::size_t percent_of_range, std::size_t launches);
 
 // The time to build `count` different programs of `statements` statements, and to run each once.

@@ -12,6 +12,7 @@
 #include "bench/workload/fixture.hpp"
 #include "bench/workload/kernel_cases.hpp"
 #include "bench/workload/kernels.hpp"
+#include "bench/workload/large_mixes.hpp"
 #include "bench/workload/transfers.hpp"
 
 namespace clmimic::bench {
@@ -19,7 +20,8 @@ namespace {
 
 constexpr const char* usage =
     "usage: bench-workload start-up | calls MIX COUNT | repeated random|floats BYTES | new random|floats BYTES\n"
-    "                      | hello-and-wait | kernels | kernel NAME PERCENT LAUNCHES | programs COUNT STATEMENTS";
+    "                      | hello-and-wait | kernels | kernel NAME PERCENT LAUNCHES | programs COUNT STATEMENTS\n"
+    "                      | large MIX ROUNDS";
 
 // Succeeds with no driver too: that run is what a replay's start-up is compared with.
 void start_up() {
@@ -29,7 +31,7 @@ void start_up() {
   }
 }
 
-// Prints the calls made and the seconds that they took, leaving out the set-up.
+// Prints the calls made, the seconds that they took without the set-up, and a checksum.
 void time_calls(const std::string& name, std::uint64_t count) {
   const CallMix mix = find_call_mix(name);
   if (mix == nullptr) {
@@ -44,7 +46,10 @@ void time_calls(const std::string& name, std::uint64_t count) {
     mix(fixture, round);
   }
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  std::cout << fixture.calls << ' ' << elapsed.count() << '\n';
+  const std::uint64_t calls = fixture.calls;
+  fixture.change_through_map(fixture.small_buffer, Fixture::small_buffer_size, 0);
+  fixture.check(clFinish(fixture.queue));
+  std::cout << calls << ' ' << elapsed.count() << ' ' << fixture.checksum << '\n';
 }
 
 Content parse_content(const std::string& name) {
@@ -59,6 +64,8 @@ void run(const std::vector<std::string>& arguments) {
     start_up();
   } else if (arguments.size() == 3 && arguments[0] == "calls") {
     time_calls(arguments[1], std::stoull(arguments[2]));
+  } else if (arguments.size() == 3 && arguments[0] == "large") {
+    time_large_mix(arguments[1], std::stoul(arguments[2]));
   } else if (arguments.size() == 3 && (arguments[0] == "repeated" || arguments[0] == "new")) {
     const auto transfer = arguments[0] == "new" ? transfer_new_data : transfer_repeated_data;
     Fixture fixture;

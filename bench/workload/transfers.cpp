@@ -47,6 +47,7 @@ void transfer_repeated_data(Fixture& fixture, Content content, std::uint64_t byt
     fixture.check(
         clEnqueueReadBuffer(fixture.queue, buffer, CL_TRUE, 0, block_size, block.data(), 0, nullptr, nullptr));
   }
+  fixture.check(clReleaseMemObject(buffer));
 }
 
 void transfer_new_data(Fixture& fixture, Content content, std::uint64_t bytes) {
@@ -56,6 +57,7 @@ void transfer_new_data(Fixture& fixture, Content content, std::uint64_t bytes) {
     perturb(block);
     upload(fixture, buffer, block);
   }
+  fixture.check(clReleaseMemObject(buffer));
 }
 
 }  // namespace clmimic::bench

@@ -34,6 +34,7 @@ class Tools:
     preload: str | None
     # For the simulator.
     profile: str | None = None
+    checks: str | None = None
 
     @property
     def launcher(self) -> str:
@@ -86,7 +87,8 @@ class Workspace:
 
     def simulate(self) -> Result:
         profile = ["--as", self.tools.profile] if self.tools.profile else []
-        return self._run("simulate", [self.tools.launcher, "run", *profile, "--"], None)
+        checks = [f"--check={self.tools.checks}"] if self.tools.checks else []
+        return self._run("simulate", [self.tools.launcher, "run", *profile, *checks, "--"], None)
 
     def record(self, driver: Driver) -> Result:
         # Removed here, so that the time to drop an earlier trace is not counted as the recorder's.
