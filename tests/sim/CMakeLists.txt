@@ -1,4 +1,5 @@
 add_subdirectory(support)
+add_subdirectory(applications)
 add_subdirectory(builtins)
 add_subdirectory(calls)
 add_subdirectory(checks)

@@ -54,6 +54,7 @@ LaunchLimits::LaunchLimits(const DeviceProfile& device)
       allows_uneven_groups(version >= 300 ? device.number(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT) != 0
                                           : version >= 200),
       local_memory(device.number(CL_DEVICE_LOCAL_MEM_SIZE)),
+      constant_buffer(device.number(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)),
       printf_bytes(device.number(CL_DEVICE_PRINTF_BUFFER_SIZE)) {
   const std::span sides = device.list<std::size_t>(CL_DEVICE_MAX_WORK_ITEM_SIZES);
   std::copy_n(sides.begin(), std::min(sides.size(), group_sides.size()), group_sides.begin());

@@ -40,6 +40,7 @@ struct LaunchLimits {
   Size3 group_sides{1, 1, 1};
   bool allows_uneven_groups;
   std::uint64_t local_memory;
+  std::uint64_t constant_buffer;
   std::uint64_t printf_bytes;
 };
 

@@ -109,6 +109,8 @@ class PendingLaunch {
   Status take(const WeakRef<Buffer>& given, const ArgumentInfo& parameter) {
     const Buffer& buffer = *TRY(hold(given));
     TRY(require(Rule::sub_buffer_aligned_for_queue, buffer.is_aligned_for(*device_)));
+    TRY(require(Rule::arguments_within_limits,
+                parameter.space != AddressSpace::constant || buffer.size() <= binary_->limits().constant_buffer));
     PointerArgument pointer = buffer.as_argument(parameter.space);
     if (const Memory* parent = buffer.parent(); parent != nullptr && can_be_reached(*parent)) {
       open_to_parent(pointer.allocation, *parent);
