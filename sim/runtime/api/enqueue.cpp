@@ -62,12 +62,13 @@ Status finish_blocking(const Queue& queue, Command& command) {
 
 }  // namespace
 
-Status enqueue(Queue& queue, cl_command_type type, const EventArguments& events, CommandWork work, bool is_blocking) {
+Status enqueue(Queue& queue, cl_command_type type, const EventArguments& events, CommandWork work, bool is_blocking,
+               Accesses accesses) {
   TRY(require(Rule::queue_is_on_host, !queue.size()));
   const EventList wait_list = TRY(look_up_wait_list(events, queue.context()));
   TRY(require(Rule::device_has_not_faulted, !is_faulted(queue)));
   TRY(check_none_has_failed(wait_list));
-  std::shared_ptr<Command> command = submit(queue, type, wait_list, std::move(work));
+  std::shared_ptr<Command> command = submit(queue, type, wait_list, std::move(work), accesses);
   if (is_blocking) {
     TRY(finish_blocking(queue, *command));
   }

@@ -1,8 +1,7 @@
 // The last step of every clEnqueue* call.
 #pragma once
 
-#include <span>
-
+#include "sim/runtime/core/access.hpp"
 #include "sim/runtime/core/queue.hpp"
 
 namespace clmimic::sim {
@@ -16,7 +15,7 @@ struct EventArguments {
 
 // Checks the wait list, and gives out the event. The work may be done before this returns, or in a later call.
 Status enqueue(Queue& queue, cl_command_type type, const EventArguments& events, CommandWork work,
-               bool is_blocking = false);
+               bool is_blocking = false, Accesses accesses = {});
 
 // Whether a command enqueued now would wait, however indirectly, for a user event that is not set.
 bool would_be_gated(Queue& queue, const EventArguments& events);

@@ -148,6 +148,7 @@ Status enqueue_copy(Queue& queue, cl_command_type type, Location from, Location 
   const Word overrun = std::max(from.overrun, to.overrun);
   from.region = without_overrun(from.region, overrun);
   to.region = without_overrun(to.region, overrun);
+  const std::array accesses{from.access(false), to.access(true)};
   std::shared_ptr<HostBlock> taken;
   const bool should_block = is_blocking != CL_FALSE;
   const bool waits =
@@ -161,16 +162,19 @@ Status enqueue_copy(Queue& queue, cl_command_type type, Location from, Location 
     copy_region(from.region, to.region);
     return time;
   };
-  return enqueue(queue, type, events, std::move(copy), waits);
+  return enqueue(queue, type, events, std::move(copy), waits, accesses);
 }
 
 Status enqueue_fill(Queue& queue, cl_command_type type, Location to, std::string pattern,
                     const EventArguments& events) {
   const Nanoseconds time = queue.device().time_to_copy(to.region.size());
-  return enqueue(queue, type, events, [time, to = std::move(to), pattern = std::move(pattern)] {
-    fill_region(without_overrun(to.region, to.overrun), pattern);
+  to.region = without_overrun(to.region, to.overrun);
+  const std::array accesses{to.access(true)};
+  auto fill = [time, to = std::move(to), pattern = std::move(pattern)] {
+    fill_region(to.region, pattern);
     return time;
-  });
+  };
+  return enqueue(queue, type, events, std::move(fill), false, accesses);
 }
 
 }  // namespace clmimic::sim

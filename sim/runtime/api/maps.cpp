@@ -39,18 +39,27 @@ Mapping place_on_host(const Location& mapped, cl_map_flags flags) {
   return mapping;
 }
 
+// Both a map and its unmap may change the host's side, or take it away.
+std::array<Access, 2> accesses_of(const Location& owner, const Mapping& mapping) {
+  return {{{mapping.on_device, owner.memory.get(), owner.svm.get(), mapping.is_for_writing},
+           {.region = mapping.on_host, .writes = true}}};
+}
+
 // `owner` keeps the bytes alive.
 Status end_map(Queue& queue, cl_command_type type, const Location& owner, const Mapping& mapping,
                const EventArguments& events) {
   TRY(require(Rule::pointer_unmapped_once, !mapping.was_unmapped));
   const bool goes_back = mapping.is_copy() && mapping.is_for_writing;
   const Nanoseconds time = goes_back ? queue.device().time_to_reach_host(mapping.on_host.size()) : 0;
-  TRY(enqueue(queue, type, events, [owner, mapping, goes_back, time] {
-    if (goes_back) {
-      copy_region(mapping.on_host, mapping.on_device);
-    }
-    return time;
-  }));
+  TRY(enqueue(
+      queue, type, events,
+      [owner, mapping, goes_back, time] {
+        if (goes_back) {
+          copy_region(mapping.on_host, mapping.on_device);
+        }
+        return time;
+      },
+      false, accesses_of(owner, mapping)));
   maps_of(owner).remove(from_word<const void*>(mapping.on_host.start));
   return {};
 }
@@ -76,7 +85,7 @@ Result<Region> enqueue_map(Queue& queue, cl_command_type type, const Location& m
     }
     return time;
   };
-  TRY(enqueue(queue, type, events, std::move(work), is_blocking != CL_FALSE));
+  TRY(enqueue(queue, type, events, std::move(work), is_blocking != CL_FALSE, accesses_of(mapped, mapping)));
   maps_of(mapped).add(mapping);
   if (mapped.memory) {
     ++count_of_maps(*mapped.memory);

@@ -9,6 +9,7 @@
 namespace clmimic::sim {
 
 struct Command;
+struct Timeline;
 
 // Does a command's work, with no lock held and on any thread, and returns how long the device took. An error or an
 // exception fails the command. It must own all that it uses, and is dropped before anyone learns that it has ended.
@@ -47,6 +48,8 @@ class Queue : public ObjectOf<cl_command_queue, queue_handle, Rule::queue_valid>
     Nanoseconds last_end = 0;
   };
   Backlog& backlog() { return backlog_; }
+  // Null unless a check needs the order of commands.
+  [[nodiscard]] const std::shared_ptr<Timeline>& timeline() const { return timeline_; }
 
  private:
   Ref<Context> context_;
@@ -55,6 +58,7 @@ class Queue : public ObjectOf<cl_command_queue, queue_handle, Rule::queue_valid>
   Settings settings_;
   mutable std::atomic<bool> fault_mark_ = false;
   Backlog backlog_;
+  std::shared_ptr<Timeline> timeline_;
 };
 
 // The program's view of a command. A user event has a command with no queue and no work.

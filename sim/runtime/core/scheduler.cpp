@@ -232,7 +232,7 @@ void open_scheduler() {
 }
 
 std::shared_ptr<Command> submit(Queue& queue, cl_command_type type, std::span<const Ref<Event>> wait_list,
-                                CommandWork work) {
+                                CommandWork work, Accesses /*accesses*/) {
   fail_orphans();
   auto command = std::make_shared<Command>();
   command->type = type;

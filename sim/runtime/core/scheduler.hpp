@@ -7,6 +7,7 @@
 // host_watch.hpp). One thread at a time then runs all that lags, in the order of enqueueing.
 #pragma once
 
+#include "sim/runtime/core/access.hpp"
 #include "sim/runtime/core/command.hpp"
 
 namespace clmimic::sim {
@@ -16,7 +17,7 @@ void open_scheduler();
 
 // A marker or a barrier orders the queue as its type says. `work` may be empty.
 std::shared_ptr<Command> submit(Queue& queue, cl_command_type type, std::span<const Ref<Event>> wait_list,
-                                CommandWork work);
+                                CommandWork work, Accesses accesses);
 void flush(Queue& queue);
 void run_lagging_work();
 
