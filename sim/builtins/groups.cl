@@ -1,16 +1,28 @@
 // Barriers, fences, and the work-group and sub-group functions that are not generic. A sub-group is a wave.
 
-// All memory is sequentially consistent at a barrier or a fence, so flags, orders and scopes make no difference.
-void barrier(cl_mem_fence_flags flags) { group_barrier(); }
-void work_group_barrier(cl_mem_fence_flags flags) { group_barrier(); }
-void work_group_barrier(cl_mem_fence_flags flags, memory_scope scope) { group_barrier(); }
+// All memory is sequentially consistent, so flags and orders matter only to the race check, and scopes not at all.
+void barrier(cl_mem_fence_flags flags) { fenced_barrier(flags); }
+void work_group_barrier(cl_mem_fence_flags flags) { fenced_barrier(flags); }
+void work_group_barrier(cl_mem_fence_flags flags, memory_scope scope) { fenced_barrier(flags); }
 void sub_group_barrier(cl_mem_fence_flags flags) { wave_barrier(); }
 void sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope) { wave_barrier(); }
 
-void mem_fence(cl_mem_fence_flags flags) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
-void read_mem_fence(cl_mem_fence_flags flags) { mem_fence(flags); }
-void write_mem_fence(cl_mem_fence_flags flags) { mem_fence(flags); }
-void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order, memory_scope scope) { mem_fence(flags); }
+static uint directions_of(uint order) {
+  const uint acquires = (order != memory_order_relaxed) & (order != memory_order_release);
+  const uint releases = (order != memory_order_relaxed) & (order != memory_order_acquire);
+  return acquires * ACQUIRING | releases * RELEASING;
+}
+
+void mem_fence(cl_mem_fence_flags flags) { fence(flags | ACQUIRING | RELEASING); }
+void read_mem_fence(cl_mem_fence_flags flags) { fence(flags | ACQUIRING); }
+void write_mem_fence(cl_mem_fence_flags flags) { fence(flags | RELEASING); }
+void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order, memory_scope scope) {
+  fence(flags | directions_of(order));
+}
+
+// An atomic with an order is a relaxed one between these two.
+void fence_before_atomic(uint order) { fence(ALL_MEMORY | (directions_of(order) & RELEASING)); }
+void fence_after_atomic(uint order) { fence(ALL_MEMORY | (directions_of(order) & ACQUIRING)); }
 
 static uint group_size(void) { return local_size(0) * local_size(1) * local_size(2); }
 

@@ -2,7 +2,14 @@
 
 #define PURE __attribute__((const))
 
-void group_barrier(void) __asm("__clmimic_barrier");
+void fenced_barrier(uint flags) __asm("__clmimic_barrier");
+void fence(uint flags) __asm("__clmimic_fence");
+// From sim/program/fence_flags.hpp.
+#define ALL_MEMORY (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define ACQUIRING (1U << 8)
+#define RELEASING (1U << 9)
+#define group_barrier() fenced_barrier(ALL_MEMORY)
+
 void wave_barrier(void) __asm("__clmimic_wave_barrier");
 PURE uint wave_width(void) __asm("__clmimic_wave_width");
 ulong ballot(uint predicate) __asm("__clmimic_ballot");

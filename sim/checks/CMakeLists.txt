@@ -4,3 +4,5 @@ target_sources(clmimic-sim PRIVATE ${host_checks})
 
 file(GLOB kernel_checks CONFIGURE_DEPENDS kernel/*.cpp)
 target_sources(clmimic_engine PRIVATE ${kernel_checks})
+set_source_files_properties(kernel/race_detection.cpp kernel/race_shadow.cpp TARGET_DIRECTORY clmimic_engine
+                            PROPERTIES COMPILE_OPTIONS -O3)

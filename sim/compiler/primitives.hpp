@@ -18,8 +18,12 @@ constexpr std::string_view prefix = "__clmimic_";
 // get_global_size, get_global_id, get_local_size, get_enqueued_local_size, get_local_id, get_num_groups, get_group_id,
 // get_global_offset, get_global_linear_id and get_local_linear_id.
 
-// void (). Every work-item of the group that is still running arrives before any goes on.
+// void (uint FenceFlags). Every work-item of the group that is still running arrives before any goes on.
 constexpr std::string_view barrier = "__clmimic_barrier";
+// void (uint FenceFlags). It only tells the race check what the kernel means to order.
+constexpr std::string_view fence = "__clmimic_fence";
+// void (T), for integers and their vectors. See mark_divisors.
+constexpr std::string_view check_divisor = "__clmimic_check_divisor";
 
 // uint (). A constant. Work-items fill waves in the order of their local linear ids.
 constexpr std::string_view wave_width = "__clmimic_wave_width";

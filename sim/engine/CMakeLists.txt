@@ -23,13 +23,13 @@ add_library(clmimic_engine STATIC
   plan.cpp
   planning/targets.cpp
   planning/control_flow.cpp
+  planning/known_zeros.cpp
   planning/registers.cpp
   planning/rewriting.cpp
   planning/summary.cpp
   planning/traits.cpp
   planning/uniformity.cpp
   steps/addressing.cpp
-  steps/alignment.cpp
   steps/arithmetic.cpp
   steps/atomics.cpp
   steps/control.cpp

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <bitset>
 
+#include "sim/checks/kernel/barriers.hpp"
+#include "sim/checks/kernel/race_watch.hpp"
+
 namespace clmimic::sim {
 namespace {
 
@@ -13,24 +16,35 @@ constexpr std::uint32_t idle_rounds_to_part_a_wave = 64;
 
 }  // namespace
 
+Batch::Batch() = default;
+
+Batch::~Batch() = default;
+
 std::size_t Batch::local_size() const {
   return std::size_t{state_.job->local_stride} * state_.job->packing.groups_per_batch;
 }
 
 std::size_t Batch::memory_held() const {
-  std::size_t bytes = sizeof(Batch) + local_memory_.capacity();
+  std::size_t bytes = sizeof(Batch) + local_memory_.capacity() + (races_ ? races_->memory_held() : 0);
   for (const Fragment& fragment : fragments_) {
     bytes += sizeof(Fragment) + fragment.memory_held();
   }
   return bytes;
 }
 
-void Batch::prepare(const Job& job, Observations& observations) {
+void Batch::prepare(const Job& job, Observations& observations, RaceLog* log) {
   state_.job = &job;
   state_.observations = &observations;
   state_.local_memory = local_memory_.resize(local_size());
   state_.parts.resize(job.packing.slices);
   prepared_ = 0;
+  state_.races = nullptr;
+  if (log != nullptr) {
+    races_ = races_ ? std::move(races_) : std::make_unique<RaceWatch>();
+    races_->prepare(state_, *log);
+    state_.races = races_.get();
+  }
+  state_.watches_barriers = job.traits.has_barriers && (log != nullptr || is_enabled(Check::barriers));
 }
 
 void Batch::start(std::uint64_t index) {
@@ -39,6 +53,9 @@ void Batch::start(std::uint64_t index) {
   state_.groups =
       static_cast<std::uint32_t>(std::min<std::uint64_t>(job.packing.groups_per_batch, job.box.groups() - first));
   number_groups(first);
+  if (state_.races != nullptr) {
+    state_.races->start();
+  }
   std::fill_n(state_.local_memory, local_size(), job.launch.zeroes_local_memory ? 0 : junk_byte);
   used_ = slices_started_ = 0;
   state_.takes_turns = job.packing.slices > 1 && (job.traits.has_barriers || !job.traits.polling_loops.empty());
@@ -152,6 +169,15 @@ bool Batch::has_stragglers() {
 
 void Batch::leave_barrier() {
   const bool must_wait = has_stragglers();
+  if (!must_wait && state_.watches_barriers) {
+    at_barrier_.clear();
+    for (const Fragment& fragment : in_use()) {
+      if (fragment.state == State::at_barrier) {
+        at_barrier_.push_back(&fragment);
+      }
+    }
+    notice_barrier(state_, at_barrier_);
+  }
   for (std::size_t index = 0, count = used_; index < count; ++index) {
     Fragment& fragment = fragments_[index];
     if (must_wait && fragment.has_waiting_lanes()) {

@@ -8,6 +8,8 @@
 
 namespace clmimic::sim {
 
+class RaceLog;
+
 // What a thread has learnt about whether polling lanes can get on without the rest of their waves.
 struct Patience {
   // In a row, in which nothing changed in any of its batches.
@@ -17,7 +19,11 @@ struct Patience {
 
 class Batch {
  public:
-  void prepare(const Job& job, Observations& observations);
+  Batch();
+  ~Batch();
+
+  // `log` is null unless races are watched.
+  void prepare(const Job& job, Observations& observations, RaceLog* log);
   void start(std::uint64_t index);
 
   // Runs until it has finished, and says so, or until some lanes are polling and all the others have had their turn.
@@ -41,6 +47,9 @@ class Batch {
   BatchState state_;
   AlignedBytes local_memory_;
   std::deque<Fragment> fragments_;
+  // Kept from one job to the next, like the memory.
+  std::unique_ptr<RaceWatch> races_;
+  std::vector<const Fragment*> at_barrier_;
   std::size_t used_ = 0;
   std::size_t prepared_ = 0;
   // Where slices never wait for each other, one fragment runs them all.

@@ -4,6 +4,8 @@
 #include <mutex>
 
 #include "icd/report.hpp"
+#include "sim/checks/kernel/access_checks.hpp"
+#include "sim/checks/kernel/race_check.hpp"
 #include "sim/engine/helper_threads.hpp"
 #include "sim/engine/planning/rewriting.hpp"
 #include "sim/engine/planning/summary.hpp"
@@ -21,14 +23,6 @@ constexpr std::chrono::nanoseconds worth_sharing = std::chrono::microseconds(25)
 KernelCode without_dead_code(KernelCode code, const ControlFlow& flow) {
   remove_dead_code(code, flow);
   return code;
-}
-
-PlanOptions plan_options_for(const Launch& launch, const MemoryMap& memory) {
-  const std::uint32_t greatest = launch.faults.greatest_alignment;
-  return {.least_alignment = launch.faults.least_alignment,
-          .greatest_alignment = greatest,
-          .has_aligned_arguments = greatest != 0 && memory.aligns_arguments(greatest),
-          .first_lane_wins = launch.first_lane_wins};
 }
 
 }  // namespace
@@ -78,7 +72,10 @@ struct Executable::State {
 
   // Time decides only how many threads take part, which no result depends on.
   void run(Job& job, Observations& observations) {
-    if (job.batches == 1 || traits.depends_on_group_order) {
+    if (job.races != nullptr) {
+      job.races->begin(job);
+    }
+    if (job.batches == 1 || traits.depends_on_group_order || (job.races != nullptr && job.races->needs_one_thread())) {
       work_on(job, observations, [] {});
       return;
     }
@@ -88,7 +85,7 @@ struct Executable::State {
       Observations own(job.launch.printf_limit);
       work_on(job, own, [] {});
       const std::lock_guard guard(mutex);
-      of_helpers.absorb(own);
+      of_helpers.absorb(std::move(own));
     });
     if (batch_time.load(std::memory_order_relaxed) >= worth_sharing / job.batches) {
       task.invite_helpers();
@@ -104,7 +101,7 @@ struct Executable::State {
       batch_time.store((Clock::now() - start) / done, std::memory_order_relaxed);
     }
     task.finish();
-    observations.absorb(of_helpers);
+    observations.absorb(std::move(of_helpers));
   }
 
   const ControlFlow flow;
@@ -138,13 +135,17 @@ LaunchResult Executable::run(const Launch& launch) const {
     throw Failure(fmt::format("the simulator's groups have at most {}", counted(max_group_size, "work-item")));
   }
   const MemoryMap memory(state_->code, launch, state_->traits.looks_up_addresses);
-  const LaunchContext context{state_->code, state_->traits, launch, memory};
-  const PlanOptions options = plan_options_for(launch, memory);
+  const std::unique_ptr<RaceCheck> races = is_enabled(Check::races) ? std::make_unique<RaceCheck>(launch) : nullptr;
+  const LaunchContext context{state_->code, state_->traits, launch, memory, races.get()};
+  const PlanOptions options = plan_options_for(context, state_->targets);
   Observations observations(launch.printf_limit);
   for (const GroupBox& box : state_->boxes_for(launch, memory)) {
     const Packing packing(box, state_->traits, state_->code.wave_width, launch);
     Job job(context, box, packing, state_->plan_for(packing.shape(), options));
     state_->run(job, observations);
+  }
+  if (races) {
+    observations.absorb(races->take_observations());
   }
   return observations.conclude(context);
 }

@@ -25,10 +25,15 @@ class AlignedBytes {
   std::vector<Line> lines_;
 };
 
+class RaceWatch;
+
 // What the fragments of one batch share.
 struct BatchState {
   const Job* job = nullptr;
   Observations* observations = nullptr;
+  // Null unless the kernel has accesses that the race check watches.
+  RaceWatch* races = nullptr;
+  bool watches_barriers = false;
   char* local_memory = nullptr;
   std::uint32_t groups = 0;
   // Of each group, by dimension.
@@ -86,6 +91,9 @@ class Fragment {
   [[nodiscard]] bool has_waiting_lanes() const { return !waiting_.empty(); }
   [[nodiscard]] LaneSet waiting_lanes() const;
   [[nodiscard]] std::uint32_t slice() const { return slice_; }
+  [[nodiscard]] std::uint32_t active_lane_count() const { return active_.lane_count; }
+  // The one at which it stopped.
+  [[nodiscard]] const Step* last_step() const { return next_ - 1; }
   [[nodiscard]] std::size_t memory_held() const { return memory_.capacity(); }
 
   State state = State::finished;

@@ -2,12 +2,15 @@
 #pragma once
 
 #include <atomic>
+#include <bit>
 
 #include "sim/engine/memory_map.hpp"
 #include "sim/engine/packing.hpp"
 #include "sim/engine/plan.hpp"
 
 namespace clmimic::sim {
+
+class RaceCheck;
 
 using LaneSet = std::array<ChunkMask, max_chunks>;
 
@@ -17,6 +20,8 @@ struct LaunchContext {
   const KernelTraits& traits;
   const Launch& launch;
   const MemoryMap& memory;
+  // Null unless that check is on.
+  RaceCheck* races = nullptr;
 };
 
 struct Job : LaunchContext {
@@ -32,6 +37,21 @@ struct Job : LaunchContext {
   [[nodiscard]] const std::uint32_t* group_places() const { return lane_tables_.data(); }
   // Where that group's local memory starts.
   [[nodiscard]] const std::uint32_t* local_offsets() const { return &lane_tables_[lanes()]; }
+
+  // Calls visit(place in the batch, lanes) for each group that some of these lanes of a chunk are in.
+  template <typename Visitor>
+  [[gnu::always_inline]] void for_each_group_in(std::uint32_t chunk, unsigned lanes, Visitor&& visit) const {
+    const std::uint32_t first = chunk * chunk_lanes;
+    if (chunks_hold_one_group) {
+      return visit(group_places()[first], lanes);
+    }
+    while (lanes != 0) {
+      const std::uint32_t group = group_places()[first + std::countr_zero(lanes)];
+      const std::uint32_t end = std::min<std::uint32_t>((group + 1) * packing.slice_lanes - first, chunk_lanes);
+      visit(group, lanes & ((1U << end) - 1));
+      lanes &= UINT32_MAX << end;
+    }
+  }
 
   // Those that hold a work-item.
   [[nodiscard]] LaneSet lanes_in(std::uint32_t slice, std::uint32_t groups) const;

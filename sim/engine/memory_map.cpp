@@ -94,13 +94,6 @@ MappedObject MemoryMap::carve(Window& window, AddressSpace space, std::uint64_t 
   return object;
 }
 
-bool MemoryMap::aligns_arguments(std::uint64_t alignment) const {
-  return std::ranges::all_of(launch_.arguments, [alignment](const Argument& argument) {
-    const auto* pointer = std::get_if<PointerArgument>(&argument);
-    return pointer == nullptr || (pointer->allocation.address + pointer->offset) % alignment == 0;
-  });
-}
-
 void MemoryMap::place_neighbours() const {
   std::uint64_t place = 0;
   for (const Argument& argument : launch_.arguments) {

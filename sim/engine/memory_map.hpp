@@ -50,9 +50,6 @@ class MemoryMap {
   // For an offset outside an argument. Null unless it falls in a neighbour, by Launch::buffer_spacing.
   [[nodiscard]] char* byte_of_neighbour(const MappedObject& object, std::int64_t offset) const;
 
-  // Whether every pointer that the kernel was given has this alignment.
-  [[nodiscard]] bool aligns_arguments(std::uint64_t alignment) const;
-
   [[nodiscard]] std::uint32_t local_bytes() const { return static_cast<std::uint32_t>(local_.bytes); }
   [[nodiscard]] std::uint32_t private_bytes() const { return static_cast<std::uint32_t>(private_.bytes); }
 

@@ -2,80 +2,17 @@
 
 #include <algorithm>
 
-#include "icd/report.hpp"
-
 namespace clmimic::sim {
 namespace {
 
-std::string name_of_object(const KernelCode& code, std::uint32_t allocation, const MappedObject& object) {
-  if (allocation < code.objects.size() && !code.objects[allocation].name.empty()) {
-    return fmt::format("'{}'", printable(code.objects[allocation].name));
+// The two accesses of a race may come in either order.
+auto key_of(const Fault& fault) {
+  if (fault.kind == Fault::Kind::race) {
+    const std::uint32_t other = fault.other_site.value_or(fault.site);
+    return std::tuple(std::max(fault.site, other), fault.kind, std::uint64_t{std::min(fault.site, other)});
   }
-  if (object.data != nullptr) {
-    return fmt::format("the memory at {:#x}", object.address);
-  }
-  return object.space == AddressSpace::local ? "a local variable" : "a private variable";
-}
-
-std::string describe_place(const Fault& fault, const LaunchContext& context) {
-  const MappedObject& object = context.memory[fault.object];
-  const std::string name = name_of_object(context.code, fault.object, object);
-  if (fault.object == null_allocation) {
-    return fault.offset == 0
-               ? " through a null pointer"
-               : fmt::format(" at {:#x}, where the device has no memory", static_cast<std::uint64_t>(fault.offset));
-  }
-  if (object.space == AddressSpace::generic) {
-    return fmt::format(" through {}, which is null", name);
-  }
-  if (object.space == AddressSpace::local && fault.offset >= 0 && fault.offset + fault.bytes <= object.outer_end) {
-    return fmt::format(" in a part of {} that lies beyond the device's local memory", name);
-  }
-  const std::string whole = fmt::format("{} ({})", name, counted(object.size(), "byte"));
-  const auto distance = [](std::int64_t from, std::int64_t to) {
-    return counted(static_cast<std::uint64_t>(to) - static_cast<std::uint64_t>(from), "byte");
-  };
-  if (fault.offset < object.first) {
-    return fmt::format(", {} before the start of {}", distance(fault.offset, object.first), whole);
-  }
-  if (fault.offset >= object.end) {
-    return fmt::format(", {} past the end of {}", distance(object.end, fault.offset), whole);
-  }
-  if (fault.offset + fault.bytes > object.end) {
-    return fmt::format(", with only {} left in {}", distance(fault.offset, object.end), whole);
-  }
-  return fmt::format(" to {}", whole);
-}
-
-KernelFinding describe(const Fault& fault, const LaunchContext& context) {
-  const KernelCode& code = context.code;
-  const Site& site = code.sites[fault.site];
-  KernelFinding finding{.title = fault.writes ? "out-of-bounds write" : "out-of-bounds read",
-                        .file = code.files[site.file],
-                        .line = site.line,
-                        .column = site.column,
-                        .detail = fmt::format("work-item ({}, {}, {}) {} ", fault.item.x, fault.item.y, fault.item.z,
-                                              fault.writes ? "wrote" : "read")};
-  if (fault.is_in_image) {
-    const std::string name = fault.object < code.argument_names.size() ? code.argument_names[fault.object] : "";
-    finding.detail += fmt::format("a pixel outside the image '{}'", printable(name));
-  } else if (fault.missed_alignment != 0) {
-    finding.title = fault.writes ? "misaligned write" : "misaligned read";
-    finding.detail += fmt::format(
-        "{} at offset {} of {}, where the address is no multiple of {}", counted(fault.bytes, "byte"), fault.offset,
-        name_of_object(code, fault.object, context.memory[fault.object]), fault.missed_alignment);
-  } else {
-    finding.detail += counted(fault.bytes, "byte") + describe_place(fault, context);
-    finding.follows_null =
-        fault.object == null_allocation || context.memory[fault.object].space == AddressSpace::generic;
-    if (context.memory[fault.object].allows(fault.offset, fault.bytes, false)) {
-      finding.title = "write to constant memory";
-    }
-  }
-  if (fault.count > 1) {
-    finding.detail += fmt::format("; {} more like it", fmt::group_digits(fault.count - 1));
-  }
-  return finding;
+  const std::uint64_t restriction = fault.kind == Fault::Kind::restricted ? fault.variant : 0;
+  return std::tuple(fault.site, fault.kind, 2 * restriction + (fault.writes ? 1 : 0));
 }
 
 // `texts` is sorted by work-item.
@@ -101,7 +38,7 @@ std::string in_turns(const std::vector<std::pair<WorkItem, std::string>>& texts,
 }  // namespace
 
 void Observations::add_fault(const Fault& fault) {
-  const auto [known, is_new] = faults_.try_emplace({fault.site, fault.writes, fault.missed_alignment != 0}, fault);
+  const auto [known, is_new] = faults_.try_emplace(key_of(fault), fault);
   if (!is_new) {
     Fault& first = known->second;
     const std::uint64_t count = first.count + fault.count;
@@ -139,7 +76,19 @@ void Observations::keep_first_text() {
   }
 }
 
-void Observations::absorb(const Observations& other) {
+TouchedBytes& Observations::touched() {
+  if (!touched_) {
+    touched_ = std::make_unique<TouchedBytes>();
+  }
+  return *touched_;
+}
+
+void Observations::absorb(Observations&& other) {
+  if (other.touched_) {
+    touched().read.absorb(std::move(other.touched_->read));
+    touched().written.absorb(std::move(other.touched_->written));
+    touched().updated.absorb(std::move(other.touched_->updated));
+  }
   work += other.work;
   if (other.device_fault_) {
     add_device_fault(*other.device_fault_);
@@ -156,6 +105,9 @@ LaunchResult Observations::conclude(const LaunchContext& context) {
   LaunchResult result;
   result.work = work;
   result.fault = device_fault_;
+  if (context.launch.traces_footprints) {
+    result.touched = std::make_shared<TouchedBytes>(std::move(touched()));
+  }
   keep_first_text();
   result.printed = in_turns(texts_, context.launch.printf_style);
   for (const auto& [place, fault] : faults_) {

@@ -3,33 +3,9 @@
 
 #include <map>
 
-#include "sim/engine/job.hpp"
+#include "sim/engine/fault.hpp"
 
 namespace clmimic::sim {
-
-// A global id, which sorts as work-items are numbered.
-struct WorkItem {
-  std::uint64_t z = 0;
-  std::uint64_t y = 0;
-  std::uint64_t x = 0;
-
-  auto operator<=>(const WorkItem&) const = default;
-};
-
-struct Fault {
-  WorkItem item;
-  std::uint32_t site = 0;
-  bool writes = false;
-  bool is_in_image = false;
-  // The allocation, or the image's argument.
-  std::uint32_t object = 0;
-  std::int64_t offset = 0;
-  std::uint32_t bytes = 0;
-  // Zero unless its alignment is what is wrong with it.
-  std::uint32_t missed_alignment = 0;
-  // How many there were at this site, for the one that stands for them all.
-  std::uint64_t count = 1;
-};
 
 class Observations {
  public:
@@ -38,7 +14,8 @@ class Observations {
   void add_fault(const Fault& fault);
   void add_device_fault(std::uint64_t address);
   void add_text(const WorkItem& item, std::string text);
-  void absorb(const Observations& other);
+  TouchedBytes& touched();
+  void absorb(Observations&& other);
 
   LaunchResult conclude(const LaunchContext& context);
 
@@ -47,8 +24,9 @@ class Observations {
  private:
   void keep_first_text();
 
-  // By site, by whether it writes, and by whether it is misaligned.
-  std::map<std::tuple<std::uint32_t, bool, bool>, Fault> faults_;
+  // By site, by kind, and by what else tells two findings there apart.
+  std::map<std::tuple<std::uint32_t, Fault::Kind, std::uint64_t>, Fault> faults_;
+  std::unique_ptr<TouchedBytes> touched_;
   std::optional<std::uint64_t> device_fault_;
   std::vector<std::pair<WorkItem, std::string>> texts_;
   std::uint64_t text_bytes_ = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "sim/checks/kernel/access_checks.hpp"
 #include "sim/engine/planning/registers.hpp"
 #include "sim/engine/planning/rewriting.hpp"
 #include "sim/engine/steps/steps.hpp"
@@ -16,14 +17,6 @@ struct Copy {
   Width width;
 };
 
-bool moves_in_multiples_of(std::uint32_t alignment, const AddressMode& mode) {
-  std::uint64_t bits = mode.displacement | (mode.index ? mode.index->scale : 0);
-  for (const Term& term : std::span(mode.uniform).first(mode.uniform_count)) {
-    bits |= term.scale;
-  }
-  return bits % alignment == 0;
-}
-
 // Whether lanes store different values at one shared place.
 bool is_contested(const Instruction& instruction, const Access& access, const std::vector<Slot>& elements) {
   const bool is_shared = instruction.space == AddressSpace::global || instruction.space == AddressSpace::local;
@@ -34,14 +27,16 @@ bool is_contested(const Instruction& instruction, const Access& access, const st
 class StepWriter {
  public:
   StepWriter(Plan& plan, const KernelCode& code, const ControlFlow& flow, const KernelTraits& traits,
-             std::vector<AddressMode> modes, Registers& registers, const PlanOptions& options)
+             std::vector<AddressMode> modes, Registers& registers, const PlanOptions& options,
+             const AccessChecks& checks)
       : plan_(plan),
         code_(code),
         flow_(flow),
         traits_(traits),
         modes_(std::move(modes)),
         registers_(registers),
-        options_(options) {}
+        options_(options),
+        checks_(checks) {}
 
   void write_all() {
     std::vector<StepId> starts;
@@ -80,21 +75,37 @@ class StepWriter {
       step.detail = instruction.variant;
     } else if (is_access(instruction.opcode)) {
       write_access(instruction, step);
-    } else if (instruction.opcode == Opcode::wave_barrier) {
+    } else if ((instruction.opcode == Opcode::wave_barrier || instruction.opcode == Opcode::fence) &&
+               plan_.race_sites.is_empty()) {
       return;
     } else {
       step.run = service_step(instruction.opcode);
       step.detail = static_cast<std::uint32_t>(plan_.services.size());
-      plan_.services.push_back({instruction.opcode, instruction.variant, instruction.detail, instruction.site,
-                                slots_of(instruction.operands), slots_of(instruction.results)});
+      plan_.services.push_back({instruction.opcode, instruction.variant, instruction.width, instruction.detail,
+                                instruction.site, slots_of(instruction.operands), slots_of(instruction.results)});
+      if (is_image_access(instruction.opcode)) {
+        write_checks(checks_.before_image_access(image_accesses_++), step.detail);
+      }
     }
     plan_.steps.push_back(step);
+  }
+
+  void write_checks(const std::vector<StepFunction>& checks, std::uint32_t detail) {
+    for (const StepFunction check : checks) {
+      plan_.steps.push_back({.run = check, .detail = detail});
+    }
   }
 
   void write_access(const Instruction& instruction, Step& step) {
     const std::vector<Slot> operands = slots_of(instruction.operands);
     auto next = operands.begin();
-    Access access{.allocation = *next++, .offset = modes_[instruction.detail], .site = instruction.site};
+    Access access{.allocation = *next++,
+                  .offset = modes_[instruction.detail],
+                  .reads = instruction.reads(),
+                  .writes = instruction.writes(),
+                  .is_atomic = instruction.opcode == Opcode::atomic,
+                  .site = instruction.site,
+                  .alignment = instruction.alignment};
     for (Term& term : std::span(access.offset.uniform).first(access.offset.uniform_count)) {
       term.slot = *next++;
     }
@@ -107,11 +118,9 @@ class StepWriter {
 
     if (instruction.opcode == Opcode::atomic) {
       access.atomic_operation = static_cast<AtomicOperation>(instruction.variant);
-      access.writes = access.atomic_operation != AtomicOperation::load;
       access.bytes = instruction.element_bytes;
       step.run = atomic_step(instruction.width, access.atomic_operation);
     } else {
-      access.writes = instruction.opcode == Opcode::store;
       access.bytes = instruction.element_bytes * static_cast<std::uint32_t>(elements.size());
       const Transfer transfer = access.writes              ? Transfer::store
                                 : step.result.is_uniform() ? Transfer::uniform_load
@@ -123,11 +132,7 @@ class StepWriter {
       }
     }
     step.detail = static_cast<std::uint32_t>(plan_.accesses.size());
-    access.alignment = std::min<std::uint32_t>(instruction.alignment, options_.greatest_alignment);
-    if (access.alignment > 1 && access.alignment >= options_.least_alignment &&
-        !(options_.has_aligned_arguments && moves_in_multiples_of(access.alignment, access.offset))) {
-      plan_.steps.push_back({.run = alignment_step, .detail = step.detail});
-    }
+    write_checks(checks_.before_access(step.detail), step.detail);
     plan_.accesses.push_back(access);
   }
 
@@ -221,6 +226,8 @@ class StepWriter {
   std::vector<AddressMode> modes_;
   Registers& registers_;
   const PlanOptions& options_;
+  const AccessChecks& checks_;
+  std::size_t image_accesses_ = 0;
   std::array<std::optional<Slot>, 2> spare_slots_;
 };
 
@@ -228,6 +235,10 @@ class StepWriter {
 
 Plan::Plan(KernelCode code, const ControlFlow& flow, const KernelTraits& traits, const FragmentShape& shape,
            const PlanOptions& options) {
+  if (options.checks_races) {
+    race_sites = RaceSites(code, traits, options.aliased);
+  }
+  const AccessChecks checks(code, options, race_sites);
   const Uniformity uniformity(code, flow, shape);
   std::vector<AddressMode> modes = fold_addresses(code, uniformity);
   remove_dead_code(code, flow);
@@ -235,7 +246,7 @@ Plan::Plan(KernelCode code, const ControlFlow& flow, const KernelTraits& traits,
   remove_dead_code(code, flow);
 
   Registers registers(code, flow, uniformity);
-  StepWriter(*this, code, flow, traits, std::move(modes), registers, options).write_all();
+  StepWriter(*this, code, flow, traits, std::move(modes), registers, options, checks).write_all();
   for (const Input& input : code.inputs) {
     const bool is_id = input.kind == Input::Kind::group_id || input.kind == Input::Kind::local_id;
     (is_id ? id_inputs : launch_inputs)

@@ -1,6 +1,7 @@
 // A kernel's register program for one shape of fragment. It never changes once it is made.
 #pragma once
 
+#include "sim/checks/kernel/race_sites.hpp"
 #include "sim/engine/planning/traits.hpp"
 #include "sim/engine/planning/uniformity.hpp"
 #include "sim/engine/step.hpp"
@@ -9,12 +10,17 @@ namespace clmimic::sim {
 
 // What a launch asks of a plan that costs time, and is left out otherwise.
 struct PlanOptions {
-  // As in FaultRules.
-  std::uint32_t least_alignment = 0;
-  std::uint32_t greatest_alignment = 0;
-  // If the kernel's pointers start out aligned, most accesses can be seen to stay so.
-  bool has_aligned_arguments = false;
   bool first_lane_wins = false;
+  bool checks_alignment = false;
+  bool traces_footprints = false;
+  bool checks_races = false;
+  // Of all the kernel's pointers. Most accesses can be seen to keep it.
+  std::uint32_t argument_alignment = 0;
+  // By argument.
+  TargetSet restricted_reads = 0;
+  TargetSet restricted_writes = 0;
+  // By allocation: those that share bytes with another.
+  TargetSet aliased = 0;
 
   auto operator<=>(const PlanOptions&) const = default;
 };
@@ -32,6 +38,7 @@ struct Plan {
   std::vector<Step> steps;
   std::vector<Access> accesses;
   std::vector<Service> services;
+  RaceSites race_sites;
 
   // Those that are set once for a launch, and the ids, which change from one fragment to the next.
   std::vector<PlacedInput> launch_inputs;

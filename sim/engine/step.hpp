@@ -62,7 +62,9 @@ struct Access {
   // For an atomic: its result, its value and the value that it expects.
   std::array<Slot, max_access_elements> elements{};
   std::uint32_t bytes = 0;
+  bool reads = false;
   bool writes = false;
+  bool is_atomic = false;
   AtomicOperation atomic_operation{};
   std::uint32_t site = 0;
   // What alignment_step checks.
@@ -75,6 +77,7 @@ struct Access {
 struct Service {
   Opcode opcode{};
   std::uint8_t variant = 0;
+  Width width = Width::narrow;
   std::uint32_t detail = 0;
   std::uint32_t site = 0;
   std::vector<Slot> operands{};

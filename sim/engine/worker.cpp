@@ -8,6 +8,7 @@
 #include <cfenv>
 #include <deque>
 
+#include "sim/checks/kernel/race_check.hpp"
 #include "sim/engine/batch.hpp"
 
 namespace clmimic::sim {
@@ -49,10 +50,14 @@ class DeviceArithmetic {
 
 class Worker {
  public:
-  Worker(Job& job, Observations& observations) : job_(job), observations_(observations) {}
+  Worker(Job& job, Observations& observations) : job_(job), observations_(observations) {
+    if (!job.plan.race_sites.is_empty()) {
+      race_log_.emplace(*job.races);
+    }
+  }
 
   void run(Batch& first, const std::function<void()>& after_each) {
-    first.prepare(job_, observations_);
+    prepare(first);
     while (start_next(first)) {
       if (!first.run(patience_)) {
         run_in_turns(first);
@@ -62,14 +67,29 @@ class Worker {
   }
 
  private:
+  void prepare(Batch& batch) { batch.prepare(job_, observations_, race_log_ ? &*race_log_ : nullptr); }
+
   // Neighbouring batches go to one thread, which spares the shared counter and suits the prefetcher.
+  void take_run() {
+    const bool is_logged = job_.plan.race_sites.watches_global_memory;
+    if (is_logged) {
+      race_log_->end_run();
+    }
+    const std::uint64_t left =
+        job_.batches - std::min(job_.batches, job_.batches_taken.load(std::memory_order_relaxed));
+    // What the race check remembers depends on where runs end, so with it they are the same on every machine.
+    const std::uint64_t grain =
+        is_logged ? std::clamp<std::uint64_t>(job_.batches / 32, 1, 16) : std::clamp<std::uint64_t>(left / 32, 1, 256);
+    next_ = std::min(job_.batches, job_.batches_taken.fetch_add(grain, std::memory_order_relaxed));
+    end_ = std::min(job_.batches, next_ + grain);
+    if (is_logged) {
+      race_log_->begin_run(next_, end_);
+    }
+  }
+
   bool start_next(Batch& batch) {
     if (next_ == end_) {
-      const std::uint64_t left =
-          job_.batches - std::min(job_.batches, job_.batches_taken.load(std::memory_order_relaxed));
-      const std::uint64_t grain = std::clamp<std::uint64_t>(left / 32, 1, 256);
-      next_ = std::min(job_.batches, job_.batches_taken.fetch_add(grain, std::memory_order_relaxed));
-      end_ = std::min(job_.batches, next_ + grain);
+      take_run();
     }
     if (next_ == end_) {
       return false;
@@ -99,7 +119,7 @@ class Worker {
       }
       if (finished.empty() && others.size() * first.memory_held() < resident_budget) {
         finished.push_back(&others.emplace_back());
-        others.back().prepare(job_, observations_);
+        prepare(others.back());
       }
       if (!finished.empty() && start_next(*finished.back())) {
         resident.push_back(finished.back());
@@ -109,6 +129,7 @@ class Worker {
   }
 
   Patience patience_;
+  std::optional<RaceLog> race_log_;
   Job& job_;
   Observations& observations_;
   std::uint64_t next_ = 0;

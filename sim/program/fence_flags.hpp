@@ -11,6 +11,7 @@ enum FenceFlags : std::uint16_t {
   global_fence = 1U << 1U,
   acquiring_fence = 1U << 8U,
   releasing_fence = 1U << 9U,
+  strongest_fence = local_fence | global_fence | acquiring_fence | releasing_fence,
 };
 
 }  // namespace clmimic::sim

@@ -154,6 +154,8 @@ class Validator {
           widths.push_back(code_.value_widths[parameter]);
         }
         return expect(instruction, widths, {});
+      case Opcode::check_divisor:
+        return expect(instruction, {instruction.width}, {});
       case Opcode::branch:
         return expect(instruction, {narrow}, {});
       default:

@@ -78,6 +78,7 @@ enum class Opcode : std::uint8_t {
   wave_barrier,
   fence,          // Only with LoweringOptions::keeps_fences.
   check_divisor,  // divisor. Only with LoweringOptions::checks_divisors.
+  check_set,      // a shadow. Only the engine adds it.
 
   jump,    // the target's parameters
   branch,  // Truth. The first target is for true.
@@ -103,6 +104,11 @@ struct Instruction {
   bool is_volatile = false;
   // What its type promises of the address. Only the first piece of a long access has it.
   std::uint8_t alignment = 1;
+  // With LoweringOptions::marks_unset_values: a load or a store that is part of copying a structure or an array, or a
+  // branch inside a built-in function. Neither is a use of a value in the source.
+  bool is_incidental = false;
+  // The engine has added it to follow uninitialised values. It is no access of the kernel's.
+  bool is_shadow = false;
 
   std::uint32_t detail = 0;
   // Indexes `sites`.
@@ -136,6 +142,7 @@ struct Input {
   enum class Kind : std::uint8_t {
     constant,  // `bits`
     argument,  // `size` bytes of argument `index`, from offset `bits`
+    unset,     // `bits`, which are junk, in the variable that `index` finds in `unset_names`
     work_dimensions,
     // In dimension `index`:
     global_offset,
@@ -192,6 +199,7 @@ struct KernelCode {
   std::vector<std::string> files;
   std::vector<Site> sites;
   std::vector<std::vector<PrintfField>> printf_layouts;
+  std::vector<std::string> unset_names;
 };
 
 std::string encode_kernel_code(const KernelCode& code);

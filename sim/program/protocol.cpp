@@ -52,14 +52,15 @@ MEMBERS(FileQuery, path)
 MEMBERS(FileAnswer, kind, text, device, inode)
 MEMBERS(Dependency, path, state)
 MEMBERS(Compilation, dependencies, outcome)
-MEMBERS(Instruction, opcode, variant, width, element_bytes, space, is_volatile, alignment, detail, site, targets,
-        operands, results)
+MEMBERS(Instruction, opcode, variant, width, element_bytes, space, is_volatile, alignment, is_incidental, is_shadow,
+        detail, site, targets, operands, results)
 MEMBERS(Block, parameters, instructions)
 MEMBERS(Input, kind, size, index, bits, value)
 MEMBERS(MemoryObject, kind, space, index, size, alignment, name)
 MEMBERS(Site, file, line, column)
 MEMBERS(PrintfField, kind, element_bytes, elements)
-MEMBERS(KernelCode, wave_width, widths, inputs, blocks, objects, argument_names, files, sites, printf_layouts)
+MEMBERS(KernelCode, wave_width, widths, inputs, blocks, objects, argument_names, files, sites, printf_layouts,
+        unset_names)
 
 template <typename Archive>
 void serialize(Archive& /*archive*/, BitcodeQuery& /*query*/) {}

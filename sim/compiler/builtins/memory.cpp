@@ -17,6 +17,8 @@ using Update = llvm::AtomicRMWInst::BinOp;
 
 // The strongest order is right for every order and scope that a kernel can ask for.
 constexpr auto order = llvm::AtomicOrdering::SequentiallyConsistent;
+// As OpenCL C numbers it.
+constexpr unsigned memory_order_seq_cst = 5;
 
 // Whether the parameters have this shape. p: a pointer to a number; v: a value as wide as the one that the first
 // parameter points to; n: an integer; e: an event.
@@ -117,11 +119,7 @@ Generator find_float_update(llvm::StringRef name, llvm::ArrayRef<ParameterType> 
   };
 }
 
-Generator find_c11_atomic(llvm::StringRef name, llvm::ArrayRef<ParameterType> parameters) {
-  if (name.consume_back("_explicit")) {
-    parameters = parameters.take_while(
-        [](const ParameterType& type) { return type.name != "memory_order" && type.name != "memory_scope"; });
-  }
+Generator find_unordered_atomic(llvm::StringRef name, llvm::ArrayRef<ParameterType> parameters) {
   if (name == "init" && has_shape(parameters, "pv")) {
     return [](Body& body) -> Value* {
       body.CreateStore(body.argument(1), body.argument(0));
@@ -156,6 +154,25 @@ Generator find_c11_atomic(llvm::StringRef name, llvm::ArrayRef<ParameterType> pa
     return nullptr;
   }
   return parameters[0].is_floating() ? find_float_update(name, parameters) : find_update(name, parameters);
+}
+
+Generator find_c11_atomic(llvm::StringRef name, llvm::ArrayRef<ParameterType> parameters) {
+  const bool is_explicit = name.consume_back("_explicit");
+  const llvm::ArrayRef<ParameterType> operands = parameters.take_while([&](const ParameterType& type) {
+    return !is_explicit || (type.name != "memory_order" && type.name != "memory_scope");
+  });
+  Generator unordered = find_unordered_atomic(name, operands);
+  if (!unordered || name == "init") {
+    return unordered;
+  }
+  const bool has_order = operands.size() < parameters.size();
+  return [=, order_index = static_cast<unsigned>(operands.size())](Body& body) {
+    Value* asked = has_order ? body.argument(order_index) : body.getInt32(memory_order_seq_cst);
+    call_library(body, "fence_before_atomic(u32)", asked);
+    Value* result = unordered(body);
+    call_library(body, "fence_after_atomic(u32)", asked);
+    return result;
+  };
 }
 
 // The work-items share out the elements, and have copied them when they go on. So waiting is only a barrier.

@@ -117,11 +117,33 @@ Translator::Parts Translator::intrinsic(const llvm::CallInst& call) {
   return parts;
 }
 
+void Translator::order_memory(Opcode opcode, std::uint32_t flags, const llvm::Instruction& source) {
+  const bool is_wanted = options_.keeps_fences && (flags & (acquiring_fence | releasing_fence)) != 0;
+  if (opcode != Opcode::fence || is_wanted) {
+    builder_.emit({.opcode = opcode, .detail = flags, .site = site_of(source)});
+  }
+}
+
 Translator::Parts Translator::primitive(const llvm::CallInst& call, std::string_view name) {
   const auto argument = [&](unsigned index) { return scalar_of(call.getArgOperand(index)); };
-  if (name == primitives::barrier || name == primitives::wave_barrier) {
-    builder_.emit(
-        {.opcode = name == primitives::barrier ? Opcode::barrier : Opcode::wave_barrier, .site = site_of(call)});
+  if (name == primitives::barrier || name == primitives::fence) {
+    const auto flags = static_cast<std::uint32_t>(builder_.constant_in(argument(0)).value_or(strongest_fence));
+    order_memory(name == primitives::barrier ? Opcode::barrier : Opcode::fence, flags, call);
+    return {};
+  }
+  if (name == primitives::wave_barrier) {
+    order_memory(Opcode::wave_barrier, strongest_fence, call);
+    return {};
+  }
+  if (name == primitives::check_divisor) {
+    for (const ValueId divisor : parts_of(call.getArgOperand(0))) {
+      if (builder_.constant_in(divisor).value_or(0) == 0) {
+        builder_.emit({.opcode = Opcode::check_divisor,
+                       .width = builder_.width_of(divisor),
+                       .site = site_of(call),
+                       .operands = {divisor}});
+      }
+    }
     return {};
   }
   if (name == primitives::absent) {

@@ -5,6 +5,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
+#include "sim/compiler/primitives.hpp"
 #include "sim/program/kernel_code.hpp"
 
 namespace clmimic::sim {
@@ -42,6 +43,7 @@ struct Touch {
   llvm::Use* pointer;
   std::optional<std::uint64_t> size;
   bool writes;
+  llvm::Align alignment = {};
 };
 
 llvm::SmallVector<Touch, 2> touches_of(llvm::Instruction& instruction) {
@@ -49,10 +51,10 @@ llvm::SmallVector<Touch, 2> touches_of(llvm::Instruction& instruction) {
     return instruction.getDataLayout().getTypeStoreSize(type).getFixedValue();
   };
   if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
-    return {{&load->getOperandUse(0), size_of(load->getType()), false}};
+    return {{&load->getOperandUse(0), size_of(load->getType()), false, load->getAlign()}};
   }
   if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
-    return {{&store->getOperandUse(1), size_of(store->getValueOperand()->getType()), true}};
+    return {{&store->getOperandUse(1), size_of(store->getValueOperand()->getType()), true, store->getAlign()}};
   }
   if (auto* block = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction)) {
     const auto* length = llvm::dyn_cast<llvm::ConstantInt>(block->getLength());
@@ -77,7 +79,8 @@ bool is_harmless(const Touch& touch, const llvm::DataLayout& layout) {
              table != nullptr && table->isConstant() && !touch.writes) {
     object_size = layout.getTypeAllocSize(table->getValueType());
   }
-  return touch.size && *touch.size <= object_size && offset.ule(object_size - *touch.size);
+  return touch.size && *touch.size <= object_size && offset.ule(object_size - *touch.size) &&
+         llvm::isAligned(touch.alignment, offset.getZExtValue());
 }
 
 void set_volatile(llvm::Instruction& access, bool is_volatile) {
@@ -218,6 +221,19 @@ void guard_function(llvm::Function& function, const LoweringOptions& options) {
         instruction.setMetadata(volatile_metadata, llvm::MDNode::get(function.getContext(), {}));
       }
       guard_access(instruction);
+    }
+  }
+}
+
+void mark_divisors(llvm::Function& function) {
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    if (instruction.isIntDivRem() && !is_harmless_divisor(*instruction.getOperand(1))) {
+      llvm::Value* divisor = instruction.getOperand(1);
+      std::string name(primitives::check_divisor);
+      llvm::raw_string_ostream(name) << '.' << *divisor->getType();
+      llvm::IRBuilder<> builder(&instruction);
+      builder.CreateCall(function.getParent()->getOrInsertFunction(name, builder.getVoidTy(), divisor->getType()),
+                         divisor);
     }
   }
 }

@@ -14,6 +14,9 @@ namespace clmimic::sim {
 // For a function's own instructions, before any pass but the promotion of its scalar variables.
 void guard_function(llvm::Function& function, const LoweringOptions& options);
 
+// Puts a call before each integer division that may be by zero. No pass drops or moves it, as one may the division.
+void mark_divisors(llvm::Function& function);
+
 // For a load or a store that is added later.
 void guard_access(llvm::Instruction& access);
 

@@ -112,6 +112,9 @@ struct Lowering::State {
       run(llvm::PromotePass(), function);
       forget_analyses(function);
     }
+    if (options.checks_divisors && is_from_source) {
+      mark_divisors(function);
+    }
     if (is_from_source) {
       take_liberties(function);
       settle_open_results(function, options.arithmetic);

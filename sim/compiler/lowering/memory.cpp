@@ -324,10 +324,10 @@ Translator::Parts Translator::access_memory(const llvm::Instruction& instruction
     return atomic(*swap, *swap->getPointerOperand(), AtomicOperation::compare_exchange,
                   *swap->getNewValOperand()->getType(), swap->getNewValOperand(), swap->getCompareOperand());
   }
-  // Accesses are made in the order of the source, and atomics are sequentially consistent.
   if (!llvm::isa<llvm::FenceInst>(instruction)) {
     refuse(llvm::Twine("the instruction ") + instruction.getOpcodeName());
   }
+  order_memory(Opcode::fence, strongest_fence, instruction);
   return {};
 }
 

@@ -69,6 +69,7 @@ class Translator {
 
   Parts call(const llvm::CallInst& call);
   Parts intrinsic(const llvm::CallInst& call);
+  void order_memory(Opcode opcode, std::uint32_t flags, const llvm::Instruction& source);
   Parts primitive(const llvm::CallInst& call, std::string_view name);
   Parts image_primitive(const llvm::CallInst& call, std::string_view name);
   Parts printf(const llvm::CallInst& call);

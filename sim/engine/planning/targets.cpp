@@ -6,7 +6,9 @@ Targets::Targets(const KernelCode& code) : by_value_(code.value_widths.size()) {
   trace_values(code);
   for (const Block& block : code.blocks) {
     for (const Instruction& instruction : block.instructions) {
-      note_arguments(code, instruction);
+      const TargetSet arguments = arguments_of(code, instruction);
+      read_arguments_ |= instruction.reads() ? arguments : 0;
+      written_arguments_ |= instruction.writes() ? arguments : 0;
     }
   }
 }
@@ -33,7 +35,7 @@ void Targets::trace_values(const KernelCode& code) {
   }
 }
 
-void Targets::note_arguments(const KernelCode& code, const Instruction& instruction) {
+TargetSet Targets::arguments_of(const KernelCode& code, const Instruction& instruction) const {
   TargetSet arguments = 0;
   if (is_image_access(instruction.opcode)) {
     arguments = of(instruction);
@@ -45,8 +47,7 @@ void Targets::note_arguments(const KernelCode& code, const Instruction& instruct
       arguments |= is_reached && object.kind == MemoryObject::Kind::argument ? only_target(object.index) : 0;
     }
   }
-  read_arguments_ |= instruction.reads() ? arguments : 0;
-  written_arguments_ |= instruction.writes() ? arguments : 0;
+  return arguments;
 }
 
 }  // namespace clmimic::sim

@@ -17,6 +17,9 @@ class Targets {
   // For an access to memory or to an image.
   [[nodiscard]] TargetSet of(const Instruction& access) const { return by_value_[access.operands.front()]; }
 
+  // The arguments that it may reach, by index. None for any other instruction.
+  [[nodiscard]] TargetSet arguments_of(const KernelCode& code, const Instruction& instruction) const;
+
   [[nodiscard]] bool may_read(std::uint32_t argument) const { return (read_arguments_ & only_target(argument)) != 0; }
   [[nodiscard]] bool may_write(std::uint32_t argument) const {
     return (written_arguments_ & only_target(argument)) != 0;
@@ -24,7 +27,6 @@ class Targets {
 
  private:
   void trace_values(const KernelCode& code);
-  void note_arguments(const KernelCode& code, const Instruction& instruction);
 
   std::vector<TargetSet> by_value_;
   TargetSet read_arguments_ = 0;

@@ -1,3 +1,4 @@
+#include "sim/checks/kernel/barriers.hpp"
 #include "sim/engine/fragment.hpp"
 #include "sim/engine/steps/steps.hpp"
 
@@ -23,9 +24,14 @@ const Step* uniform_branch_step(const Step* step, Fragment& fragment) {
 }
 
 const Step* barrier_step(const Step* step, Fragment& fragment) {
-  return fragment.batch().takes_turns || fragment.has_waiting_lanes()
-             ? fragment.stop(Fragment::State::at_barrier, step + 1)
-             : step + 1;
+  if (fragment.batch().takes_turns || fragment.has_waiting_lanes()) {
+    return fragment.stop(Fragment::State::at_barrier, step + 1);
+  }
+  if (fragment.batch().watches_barriers) {
+    fragment.stop(Fragment::State::ready, step + 1);
+    notice_barrier(fragment.batch(), std::array<const Fragment*, 1>{&fragment});
+  }
+  return step + 1;
 }
 
 const Step* exit_step(const Step* step, Fragment& fragment) {

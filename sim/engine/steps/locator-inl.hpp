@@ -11,27 +11,16 @@
 
 #include "sim/engine/steps/addressing.hpp"
 #include "sim/engine/steps/masks-inl.hpp"
+#include "sim/engine/steps/pattern.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace clmimic::sim::HWY_NAMESPACE {
-
-enum class Pattern : std::uint8_t {
-  // Each lane's bytes follow the last lane's, and those of all sixteen are within bounds.
-  consecutive,
-  same,
-  // The lanes that are not active have an offset that is within bounds too.
-  scattered,
-  // Only transfer_lanes can tell.
-  irregular,
-};
 
 struct Location {
   Pattern pattern;
   // Within the object: of lane zero, or what scattered offsets are counted from.
   std::int64_t offset = 0;
 };
-
-using LaneOffsets = std::array<std::uint32_t, chunk_lanes>;
 
 // Works in indices rather than bytes, so that the bounds are two 32-bit numbers.
 class Locator {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "icd/report.hpp"
+#include "sim/checks/kernel/check_steps.hpp"
 #include "sim/engine/fragment.hpp"
 #include "sim/engine/math.hpp"
 #include "sim/engine/printf.hpp"
@@ -176,10 +177,11 @@ const Step* access_image(const Step* step, Fragment& fragment) {
           sample_image(image, in(4)[leader], kind, static_cast<CoordinateKind>(service.detail), at, texels, chunk.mask);
     }
     for_each_lane(outside, [&](unsigned lane) {
-      fragment.batch().observations->add_fault({.item = fragment.work_item(chunk, lane),
+      fragment.batch().observations->add_fault({.kind = Fault::Kind::image_bounds,
+                                                .item = fragment.work_item(chunk, lane),
                                                 .site = service.site,
                                                 .writes = service.opcode == Opcode::image_write,
-                                                .is_in_image = true,
+
                                                 .object = in(0)[leader]});
     });
   }
@@ -234,6 +236,12 @@ StepFunction service_step(Opcode opcode) {
       return print;
     case Opcode::barrier:
       return barrier_step;
+    case Opcode::wave_barrier:
+      return wave_barrier_step;
+    case Opcode::fence:
+      return fence_step;
+    case Opcode::check_divisor:
+      return divisor_step;
     default:
       return access_image;
   }

@@ -18,9 +18,6 @@ StepFunction transfer_step(Transfer transfer, std::size_t element_bytes, std::si
 // In addressing.cpp. A store that only the first active lane of each wave makes.
 const Step* first_lanes_store_step(const Step* step, Fragment& fragment);
 
-// In alignment.cpp. `detail` is the access that follows.
-const Step* alignment_step(const Step* step, Fragment& fragment);
-
 // In atomics.cpp.
 StepFunction atomic_step(Width width, AtomicOperation operation);
 

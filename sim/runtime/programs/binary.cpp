@@ -16,7 +16,11 @@ namespace {
 // Beyond any device, and small enough that sums of sizes can't overflow.
 constexpr std::uint64_t greatest_variables_size = std::uint64_t{1} << 56U;
 
-Digest stamp_of(const DeviceProfile& device) { return stamp_for(encode(target_of(device))); }
+Digest stamp_of(const DeviceProfile& device) {
+  auto target = target_of(device);
+  target.lowering = lowering_options_of(device);
+  return stamp_for(encode(target));
+}
 
 // A digest shows that a binary is whole, not that the compiler made it.
 bool is_well_formed(const ProgramInfo& program) {
@@ -42,6 +46,16 @@ void initialize(const VariableInfo& variable, char* data, const std::vector<Allo
     const std::uint64_t address = all[relocation.target].address + relocation.addend;
     std::memcpy(data + relocation.offset, &address, relocation.size);
   }
+}
+
+// Binaries pass between processes with different checks, so the code in one is only ever that which needs none.
+ProgramInfo fit_for_exchange(ProgramInfo info) {
+  if (with_checks({}) != LoweringOptions()) {
+    for (KernelInfo& kernel : info.kernels) {
+      kernel.code.clear();
+    }
+  }
+  return info;
 }
 
 }  // namespace
@@ -77,7 +91,8 @@ std::shared_ptr<const Binary> Binary::load(Context& context, const DeviceProfile
                 "program keeps a cache of binaries, empty it");
   }
   std::optional<ProgramInfo> info = contents ? decode<ProgramInfo>(*contents) : std::nullopt;
-  return info && is_well_formed(*info) ? std::make_shared<Binary>(context, device, std::move(*info)) : nullptr;
+  return info && is_well_formed(*info) ? std::make_shared<Binary>(context, device, fit_for_exchange(std::move(*info)))
+                                       : nullptr;
 }
 
 const KernelInfo* Binary::find_kernel(std::string_view name) const {
@@ -89,7 +104,7 @@ const std::string& Binary::bytes() const {
   const std::string* known = bytes_.get();
   return known != nullptr ? *known
                           : *bytes_.offer(std::make_unique<std::string>(
-                                disguised(seal(stamp_of(device_), encode(info_)), info_.kernels)));
+                                disguised(seal(stamp_of(device_), encode(fit_for_exchange(info_))), info_.kernels)));
 }
 
 std::uint32_t Binary::wave_width(const KernelInfo& kernel) const {
@@ -111,7 +126,7 @@ const Executable& Binary::executable(const KernelInfo& kernel, bool has_wide_ids
   if (!kernel.code.empty() && !has_wide_ids && width == device_.wave_width) {
     return *executable.offer(std::make_unique<Executable>(kernel.code));
   }
-  LoweringOptions options = lowering_options_of(device_);
+  LoweringOptions options = with_checks(lowering_options_of(device_));
   options.has_wide_ids = has_wide_ids;
   options.wave_width = width;
   const Outcome outcome = run_compiler(LowerRequest{options, bitcode_digest_, kernel.name}, info_.bitcode);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "icd/checks.hpp"
 #include "sim/runtime/core/device.hpp"
 
 namespace clmimic::sim {
@@ -90,6 +91,12 @@ LoweringOptions lowering_options_of(const DeviceProfile& device) {
           .arithmetic = arithmetic_style()};
 }
 
+LoweringOptions with_checks(LoweringOptions options) {
+  options.keeps_fences = is_enabled(Check::races);
+  options.checks_divisors = is_enabled(Check::division);
+  return options;
+}
+
 Treatments profile_treatments() {
   const Behaviours& all = behaviours();
   return {{
@@ -102,7 +109,7 @@ Treatments profile_treatments() {
 CompilerTarget target_of(const DeviceProfile& device) {
   CompilerTarget target;
   target.address_bits = device.number(CL_DEVICE_ADDRESS_BITS);
-  target.lowering = lowering_options_of(device);
+  target.lowering = with_checks(lowering_options_of(device));
   target.assembly = assembly_target_of(device);
   target.treatments = profile_treatments();
   target.log_style = static_cast<LogStyle>(behaviours().diagnostic_style);

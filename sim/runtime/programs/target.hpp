@@ -18,6 +18,8 @@ std::uint32_t default_language_of(const DeviceProfile& device);
 
 CompilerTarget target_of(const DeviceProfile& device);
 LoweringOptions lowering_options_of(const DeviceProfile& device);
+// With what the checks that are on need of the code.
+LoweringOptions with_checks(LoweringOptions options);
 Treatments profile_treatments();
 
 // Gives the request the language that the driver puts behind the one that was asked for, and the driver's macros.

@@ -57,11 +57,14 @@ TEST_F(Scheduling, ABarrierWaitsForLanesThatGoRoundByAnotherEdge) {
   EXPECT_EQ(run_kernel(*this, with_body(body), {{400}, {40}}), Words(400, 10));
 }
 
-TEST_F(Scheduling, WorkItemsThatHaveReturnedHoldNoBarrierUp) {
-  const std::string body =
-      "if (l % 4 == 3) return; barrier(CLK_LOCAL_MEM_FENCE); out[i] = sub_group_non_uniform_reduce_add(1);";
-  EXPECT_EQ(run_kernel(*this, with_body(body), {{320}, {32}}),
-            tabulate(320, [](cl_uint i) { return i % 4 == 3 ? 0 : 12; }));
+TEST(SchedulingUnchecked, WorkItemsThatHaveReturnedHoldNoBarrierUp) {
+  expect_under_profile("", [] {
+    setenv("CLMIMIC_CHECK", "-barriers", 1);
+    const std::string body =
+        "if (l % 4 == 3) return; barrier(CLK_LOCAL_MEM_FENCE); out[i] = sub_group_non_uniform_reduce_add(1);";
+    EXPECT_EQ(run_kernel(Rig(), with_body(body), {{320}, {32}}),
+              tabulate(320, [](cl_uint i) { return i % 4 == 3 ? 0 : 12; }));
+  });
 }
 
 TEST_F(Scheduling, WorkItemsMayEachWritePartOfAVector) {

@@ -1,0 +1,120 @@
+// Which bytes a launch touches, for the checks of the order of commands.
+
+#include <cmath>
+
+#include "icd/images.hpp"
+#include "sim/checks/kernel/check_steps.hpp"
+#include "sim/checks/kernel/places.hpp"
+#include "sim/images/sampler.hpp"
+#include "sim/program/image_access.hpp"
+
+namespace clmimic::sim {
+namespace {
+
+// Joins neighbouring bytes before it adds them.
+class RunWriter {
+ public:
+  explicit RunWriter(ByteSet& set) : set_(set) {}
+
+  void add(std::uint64_t start, std::uint64_t size) {
+    if (start < start_ || start > end_) {
+      flush();
+      start_ = end_ = start;
+    }
+    end_ = std::max(end_, start + size);
+  }
+
+  void flush() { set_.add(start_, end_ - start_); }
+
+ private:
+  ByteSet& set_;
+  std::uint64_t start_ = 0;
+  std::uint64_t end_ = 0;
+};
+
+// The texel that a coordinate is in. A filter or an addressing mode may reach others too, which are left out.
+class TexelFinder {
+ public:
+  TexelFinder(const ImageView& image, bool has_floats, bool is_normalized)
+      : image_(image), has_floats_(has_floats), is_normalized_(is_normalized) {}
+
+  [[nodiscard]] std::optional<std::uint64_t> offset_of(const std::array<std::uint32_t, 3>& at, Word pixel) const {
+    const bool is_row_array = image_.type == CL_MEM_OBJECT_IMAGE1D_ARRAY;
+    const bool is_layered = is_row_array || image_.type == CL_MEM_OBJECT_IMAGE2D_ARRAY;
+    const auto x = index_of(at[0], image_.width, is_normalized_);
+    const auto y = index_of(is_row_array ? 0 : at[1], image_.height, is_normalized_);
+    const auto z = index_of(at[is_row_array ? 1 : 2], image_.depth * image_.array_size, is_normalized_ && !is_layered);
+    if (!x || !y || !z) {
+      return std::nullopt;
+    }
+    return *x * pixel + *y * image_.row_pitch + *z * image_.slice_pitch;
+  }
+
+ private:
+  [[nodiscard]] std::optional<std::uint64_t> index_of(std::uint32_t bits, std::uint64_t size, bool is_scaled) const {
+    const auto length = static_cast<double>(size);
+    const double index = has_floats_ ? std::bit_cast<float>(bits) * (is_scaled ? length : 1.0)
+                                     : static_cast<double>(static_cast<std::int32_t>(bits));
+    return index >= 0 && index < length ? std::optional(static_cast<std::uint64_t>(index)) : std::nullopt;
+  }
+
+  const ImageView& image_;
+  bool has_floats_;
+  bool is_normalized_;
+};
+
+}  // namespace
+
+const Step* footprint_step(const Step* step, Fragment& fragment) {
+  const Access& access = fragment.job().plan.accesses[step->detail];
+  TouchedBytes& touched = fragment.batch().observations->touched();
+  RunWriter runs(!access.writes ? touched.read : access.reads ? touched.updated : touched.written);
+  for (const Place& place : Places(access, fragment)) {
+    if (place.object->space == AddressSpace::local) {
+      continue;
+    }
+    const Word start = to_word(place.object->data) + place.offset;
+    if (place.pattern == Pattern::same) {
+      runs.add(start, access.bytes);
+    } else if (place.pattern == Pattern::consecutive && place.mask == all_lanes) {
+      runs.add(start, access.bytes * chunk_lanes);
+    } else {
+      for_each_lane(place.mask,
+                    [&](unsigned lane) { runs.add(start + place.offset_of(lane, access.bytes), access.bytes); });
+    }
+  }
+  runs.flush();
+  return step + 1;
+}
+
+const Step* image_footprint_step(const Step* step, Fragment& fragment) {
+  const Service& service = fragment.job().plan.services[step->detail];
+  const std::vector<Argument>& arguments = fragment.job().launch.arguments;
+  const bool is_sampled = service.opcode == Opcode::image_sample;
+  const bool has_floats = is_sampled && static_cast<CoordinateKind>(service.detail) == CoordinateKind::floating;
+  TouchedBytes& touched = fragment.batch().observations->touched();
+  RunWriter runs(service.opcode == Opcode::image_write ? touched.written : touched.read);
+  for (const ActiveChunk& chunk : fragment.active()) {
+    const auto operand = [&](std::size_t index, unsigned lane) {
+      return fragment.column(service.operands[index]).in<std::uint32_t>(chunk)[lane];
+    };
+    const auto leader = static_cast<unsigned>(std::countr_zero(chunk.mask));
+    const std::uint32_t argument = operand(0, leader);
+    const ImageView* image = argument < arguments.size() ? std::get_if<ImageView>(&arguments[argument]) : nullptr;
+    if (image == nullptr || static_cast<TexelKind>(service.variant) == TexelKind::bytes) {
+      continue;
+    }
+    const TexelFinder finder(*image, has_floats,
+                             is_sampled && (operand(4, leader) & SamplerState::normalized_bit) != 0);
+    const Word pixel = pixel_size(image->format);
+    for_each_lane(chunk.mask, [&](unsigned lane) {
+      if (const auto offset = finder.offset_of({operand(1, lane), operand(2, lane), operand(3, lane)}, pixel)) {
+        runs.add(to_word(image->data) + *offset, pixel);
+      }
+    });
+  }
+  runs.flush();
+  return step + 1;
+}
+
+}  // namespace clmimic::sim

@@ -1,0 +1,184 @@
+#include "sim/checks/kernel/race_watch.hpp"
+
+#include "sim/checks/kernel/check_steps.hpp"
+#include "sim/checks/kernel/places.hpp"
+
+namespace clmimic::sim {
+namespace {
+
+AccessKind kind_of(const Access& access) {
+  if (access.is_atomic) {
+    return access.writes ? AccessKind::atomic_update : AccessKind::atomic_read;
+  }
+  return access.writes ? AccessKind::write : AccessKind::read;
+}
+
+std::uint64_t address_of(const Place& place, const Job& job, std::uint32_t group) {
+  const MappedObject& object = *place.object;
+  const std::uint64_t origin = object.space == AddressSpace::local
+                                   ? std::uint64_t{group} * job.local_stride + object.place
+                                   : reinterpret_cast<std::uintptr_t>(object.data);
+  return origin + place.offset;
+}
+
+}  // namespace
+
+void RaceWatch::prepare(const BatchState& batch, RaceLog& log) {
+  batch_ = &batch;
+  check_ = batch.job->races;
+  global_log_ = &log;
+  local_shadow_.clear();
+  local_log_.clear();
+  groups_.clear();
+}
+
+void RaceWatch::start() {
+  const Job& job = *batch_->job;
+  if (Handovers* handovers = check_->handovers()) {
+    for (const Group& group : groups_) {
+      handovers->finish_group(group.first_item >> check_->numbers().local_id_bits());
+    }
+  }
+  groups_.resize(batch_->groups);
+  const auto& ids = batch_->group_ids;
+  for (std::size_t place = 0; place < groups_.size(); ++place) {
+    groups_[place] = {check_->numbers().first_of_group({ids[0][place], ids[1][place], ids[2][place]})};
+  }
+  wave_times_.assign(job.traits.uses_waves ? std::size_t{job.packing.slices} * job.packing.chunks : 0, 0);
+  now_ = fenced_ = 0;
+  is_now_used_ = false;
+}
+
+std::uint32_t RaceWatch::tick() {
+  now_ += std::exchange(is_now_used_, false) ? 1 : 0;
+  return now_;
+}
+
+std::uint32_t RaceWatch::item_of_lane_zero(const Fragment& fragment, std::uint32_t chunk, std::uint32_t group) const {
+  const Packing& packing = fragment.job().packing;
+  return groups_[group].first_item + fragment.slice() * packing.slice_size + chunk * std::uint32_t{chunk_lanes} -
+         group * packing.slice_lanes;
+}
+
+std::size_t RaceWatch::wave_index(const Fragment& fragment, std::uint32_t chunk) const {
+  return std::size_t{fragment.slice()} * batch_->job->packing.chunks + chunk;
+}
+
+void RaceWatch::pass_barrier(std::uint32_t first, std::uint32_t end, std::uint32_t flags) {
+  flags |= end == groups_.size() ? std::exchange(fenced_, 0) : fenced_;
+  const std::uint32_t time = tick();
+  for (Group& group : std::span(groups_).subspan(first, end - first)) {
+    group.barriers = {(flags & local_fence) != 0 ? time : group.barriers[0],
+                      (flags & global_fence) != 0 ? time : group.barriers[1]};
+    if (Handovers* handovers = check_->handovers()) {
+      handovers->pass_barrier(group.first_item >> check_->numbers().local_id_bits());
+    }
+  }
+}
+
+// Some of a wave's lanes may be elsewhere, and they count as having passed it.
+void RaceWatch::pass_wave_barrier(const Fragment& fragment) {
+  const std::uint32_t time = tick();
+  for (const ActiveChunk& chunk : fragment.active()) {
+    wave_times_[wave_index(fragment, chunk.index)] = time;
+  }
+}
+
+void RaceWatch::pass_fence(const Fragment& fragment, std::uint32_t flags) {
+  fenced_ |= flags;
+  Handovers* handovers = check_->handovers();
+  if (handovers == nullptr) {
+    return;
+  }
+  const std::uint32_t time = tick();
+  for (const ActiveChunk& chunk : fragment.active()) {
+    fragment.job().for_each_group_in(chunk.index, chunk.mask, [&](std::uint32_t group, unsigned lanes) {
+      const std::uint32_t item = item_of_lane_zero(fragment, chunk.index, group);
+      for_each_lane(lanes, [&](unsigned lane) { handovers->pass_fence(item + lane, flags, time); });
+    });
+  }
+}
+
+void RaceWatch::pass_atomic(const Fragment& fragment, const Access& access) {
+  for (const Place& place : Places(access, fragment)) {
+    fragment.job().for_each_group_in(place.chunk, place.mask, [&](std::uint32_t group, unsigned lanes) {
+      // No address of the host's has its top bit set.
+      const std::uint64_t of_group = (std::uint64_t{groups_[group].first_item} | 1ULL << 35U) << 28U;
+      const std::uint64_t start =
+          address_of(place, fragment.job(), group) | (place.object->space == AddressSpace::local ? of_group : 0);
+      const std::uint32_t item = item_of_lane_zero(fragment, place.chunk, group);
+      for_each_lane(lanes, [&](unsigned lane) {
+        check_->handovers()->pass_atomic(item + lane, start + place.offset_of(lane, access.bytes), access.writes,
+                                         groups_[group].barriers);
+      });
+    });
+  }
+}
+
+void RaceWatch::watch(const Fragment& fragment, std::uint32_t access_index) {
+  // Half a million barriers into a batch, the cells have no room for the time.
+  if (now_ > Cell::last_time) {
+    return;
+  }
+  is_now_used_ = true;
+  const Job& job = fragment.job();
+  const Access& access = job.plan.accesses[access_index];
+  const AccessKind kind = kind_of(access);
+  const std::uint32_t stamp = now_ << Cell::time_shift | job.plan.race_sites.numbers[access_index] |
+                              (kind == AccessKind::read ? Cell::was_read : 0) |
+                              (kind == AccessKind::atomic_update ? Cell::was_updated : 0);
+  for (const Place& place : Places(access, fragment)) {
+    const bool is_local = place.object->space == AddressSpace::local;
+    if (!is_local && !job.plan.race_sites.watches_global_memory) {
+      continue;
+    }
+    TouchLog& log = is_local ? local_log_ : global_log_->entries();
+    const auto offsets = static_cast<std::uint32_t>(log.offsets.size());
+    if (place.pattern == Pattern::scattered) {
+      log.offsets.push_back(*place.offsets);
+    }
+    job.for_each_group_in(place.chunk, place.mask, [&](std::uint32_t group, unsigned lanes) {
+      log.touches.emplace_back() = {
+          .address = address_of(place, job, group),
+          .item = item_of_lane_zero(fragment, place.chunk, group),
+          .stamp = stamp,
+          .barrier_time = groups_[group].barriers[is_local ? 0 : 1],
+          .wave_time = wave_times_.empty() ? 0 : wave_times_[wave_index(fragment, place.chunk)],
+          .access = access_index,
+          .allocation = place.allocation,
+          .offsets = offsets,
+          .mask = static_cast<ChunkMask>(lanes),
+          .bytes = static_cast<std::uint8_t>(access.bytes),
+          .pattern = place.pattern,
+          .kind = kind};
+    });
+  }
+  if (!local_log_.touches.empty()) {
+    detect_races(local_log_.touches, local_log_.offsets.data(), local_shadow_,
+                 {job, check_->numbers(), check_->handovers(), *batch_->observations, false});
+    local_log_.clear();
+  }
+  global_log_->check_if_due();
+}
+
+const Step* race_step(const Step* step, Fragment& fragment) {
+  fragment.batch().races->watch(fragment, step->detail);
+  return step + 1;
+}
+
+const Step* handover_step(const Step* step, Fragment& fragment) {
+  fragment.batch().races->pass_atomic(fragment, fragment.job().plan.accesses[step->detail]);
+  return step + 1;
+}
+
+const Step* fence_step(const Step* step, Fragment& fragment) {
+  fragment.batch().races->pass_fence(fragment, fragment.job().plan.services[step->detail].detail);
+  return step + 1;
+}
+
+const Step* wave_barrier_step(const Step* step, Fragment& fragment) {
+  fragment.batch().races->pass_wave_barrier(fragment);
+  return step + 1;
+}
+
+}  // namespace clmimic::sim
