@@ -1,4 +1,5 @@
 add_executable(clmimic
+  finding_options.cpp
   launch.cpp
   main.cpp
   matrix.cpp

@@ -104,6 +104,10 @@ void Launch::set(const char* variable, std::string_view value) {
   value.empty() ? unsetenv(variable) : setenv(variable, std::string(value).c_str(), 1);
 }
 
+void Launch::set_path(const char* variable, const std::string& path) {
+  set(variable, path.empty() ? path : fs::absolute(path).native());
+}
+
 Ending Launch::run(const std::vector<std::string>& program, const std::function<bool()>& is_stuck) {
   sigset_t watched;
   sigset_t original;

@@ -28,6 +28,8 @@ class Launch {
 
   // An empty value removes the variable.
   static void set(const char* variable, std::string_view value);
+  // The same, made absolute, because the program may change its directory.
+  static void set_path(const char* variable, const std::string& path);
 
   // Waits for the program, and passes on the signals that ask it to end. `is_stuck` is asked a few times a second,
   // and the program is ended if it says so.

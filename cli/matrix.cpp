@@ -75,7 +75,13 @@ Action matrix_command(CommandLine& options) {
   options.add_seconds(settings::run_time_limit, chosen->time_limit);
   chosen->simulator.declare(options);
   options.add_program(chosen->program);
-  return [chosen] { return matrix(*chosen); };
+  return [chosen] {
+    // The table shows which drivers refuse what, and should not fail those that accept it.
+    if (std::string& checks = chosen->simulator.findings.checks; checks.empty()) {
+      checks = "-portability";
+    }
+    return matrix(*chosen);
+  };
 }
 
 }  // namespace clmimic

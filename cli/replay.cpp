@@ -1,6 +1,6 @@
 #include <chrono>
 
-#include "cli/command.hpp"
+#include "cli/finding_options.hpp"
 #include "cli/launch.hpp"
 #include "icd/checks.hpp"
 #include "icd/report.hpp"
@@ -13,7 +13,7 @@ struct ReplayOptions {
   std::string trace;
   bool partial = false;
   bool cold = false;
-  std::string checks;
+  FindingOptions findings;
   std::vector<std::string> ignored_arguments;
   std::vector<std::string> ignored_bytes;
   double wait_limit = settings::default_wait_limit;
@@ -55,7 +55,7 @@ std::string joined(const std::vector<std::string>& values) {
 int replay(const ReplayOptions& options) {
   Launch::set(settings::ignore_arg.variable, joined(options.ignored_arguments));
   Launch::set(settings::ignore_bytes.variable, joined(options.ignored_bytes));
-  Launch::set(settings::check.variable, options.checks);
+  options.findings.apply();
   const bool needs_layer = is_enabled(Check::failed_call);
   const Exemptions exemptions = Exemptions::from_environment();
   const Trace trace(options.trace);
@@ -103,7 +103,7 @@ Action replay_command(CommandLine& options) {
   options.add_text(settings::trace, "FILE", chosen->trace, true);
   options.add_flag(settings::partial, chosen->partial);
   options.add_flag(settings::cold, chosen->cold);
-  options.add_text(settings::check, "LIST", chosen->checks, false);
+  chosen->findings.declare(options);
   options.add_list(settings::ignore_arg, "KERNEL:ARG", chosen->ignored_arguments);
   options.add_list(settings::ignore_bytes, "KERNEL:ARG:OFFSET:LENGTH", chosen->ignored_bytes);
   options.add_seconds(settings::wait_limit, chosen->wait_limit);

@@ -10,9 +10,6 @@
 namespace clmimic {
 namespace {
 
-// The program may change its directory.
-std::string absolute(const std::string& path) { return path.empty() ? path : std::filesystem::absolute(path).native(); }
-
 bool is_built_in(const std::string& profile) {
   return std::string_view("/" CLMIMIC_PROFILE_FILES "/").find("/" + profile + ".toml/") != std::string_view::npos &&
          !settings::is_profile_path(profile);
@@ -34,22 +31,22 @@ const SimulatorServices& simulator_services() {
 }
 
 void SimulatorOptions::declare(CommandLine& options) {
-  options.add_text(settings::check, "LIST", checks, false);
+  findings.declare(options);
   options.add_text(settings::vector_limit, "INSTRUCTIONS", vector_limit, false);
   options.add_text(settings::cache_dir, "DIRECTORY", cache_dir, false);
   options.add_text(settings::cache_size, "MEGABYTES", cache_size, false);
 }
 
 bool SimulatorOptions::apply(const std::string& profile) const {
-  Launch::set(settings::profile.variable,
-              settings::is_profile_path(profile) || is_trace(profile) ? absolute(profile) : profile);
-  Launch::set(settings::check.variable, checks);
+  const bool is_path = settings::is_profile_path(profile) || is_trace(profile);
+  is_path ? Launch::set_path(settings::profile.variable, profile) : Launch::set(settings::profile.variable, profile);
+  findings.apply();
   Launch::set(settings::vector_limit.variable, vector_limit);
-  Launch::set(settings::cache_dir.variable, absolute(cache_dir));
+  Launch::set_path(settings::cache_dir.variable, cache_dir);
   Launch::set(settings::cache_size.variable, cache_size);
   // Only the simulator can judge them, and loading it takes time.
   const bool is_known_good = profile.empty() || is_built_in(profile);
-  return (is_known_good && checks.empty() && vector_limit.empty()) || simulator_services().accepts_settings();
+  return (is_known_good && vector_limit.empty()) || simulator_services().accepts_settings();
 }
 
 }  // namespace clmimic

@@ -1,7 +1,7 @@
 // What the commands that start the simulator have in common.
 #pragma once
 
-#include "cli/command.hpp"
+#include "cli/finding_options.hpp"
 #include "icd/simulator_services.hpp"
 
 namespace clmimic {
@@ -13,7 +13,7 @@ const SimulatorServices& simulator_services();
 
 // All but the profile.
 struct SimulatorOptions {
-  std::string checks;
+  FindingOptions findings;
   std::string vector_limit;
   std::string cache_dir;
   std::string cache_size;

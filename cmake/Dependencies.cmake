@@ -12,6 +12,16 @@ pkg_check_modules(XXHASH REQUIRED libxxhash)
 add_library(xxhash_headers INTERFACE)
 target_include_directories(xxhash_headers SYSTEM INTERFACE ${XXHASH_INCLUDE_DIRS})
 
+# GCC keeps libbacktrace among its own files. The header is copied, because its neighbours would hide Clang's.
+execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-libgcc-file-name OUTPUT_VARIABLE libgcc OUTPUT_STRIP_TRAILING_WHITESPACE)
+get_filename_component(gcc_directory "${libgcc}" DIRECTORY)
+find_library(BACKTRACE_LIBRARY libbacktrace.a HINTS "${gcc_directory}" REQUIRED)
+find_file(BACKTRACE_HEADER backtrace.h HINTS "${gcc_directory}/include" REQUIRED)
+configure_file("${BACKTRACE_HEADER}" "${PROJECT_BINARY_DIR}/libbacktrace/backtrace.h" COPYONLY)
+add_library(backtrace INTERFACE)
+target_include_directories(backtrace SYSTEM INTERFACE "${PROJECT_BINARY_DIR}/libbacktrace")
+target_link_libraries(backtrace INTERFACE "${BACKTRACE_LIBRARY}")
+
 # The headers alone, for the ICDs, which must not link the loader.
 find_package(OpenCL REQUIRED)
 add_library(opencl_headers INTERFACE)

@@ -16,6 +16,13 @@ add_library(clmimic_icd STATIC
   failed_calls.cpp
   file.cpp
   findings/call_stack.cpp
+  findings/finding_log.cpp
+  findings/host_frames.cpp
+  findings/record.cpp
+  findings/report_file.cpp
+  findings/report_formats.cpp
+  findings/stack_table.cpp
+  findings/suppressions.cpp
   gates.cpp
   host_memory.cpp
   images.cpp
@@ -27,9 +34,12 @@ add_library(clmimic_icd STATIC
   run_status.cpp
   spelling.cpp
   transfers.cpp
+  undone_work.cpp
   watched_memory.cpp)
 target_include_directories(clmimic_icd PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(clmimic_icd PUBLIC opencl_headers fmt::fmt-header-only Threads::Threads PRIVATE xxhash_headers ${CMAKE_DL_LIBS})
+target_link_libraries(clmimic_icd PRIVATE backtrace nlohmann_json::nlohmann_json)
+set_source_files_properties(findings/report_formats.cpp PROPERTIES COMPILE_DEFINITIONS CLMIMIC_VERSION="${PROJECT_VERSION}")
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   foreach(instructions avx2 avx512f)

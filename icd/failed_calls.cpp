@@ -6,6 +6,7 @@
 
 #include "icd/argument_text.hpp"
 #include "icd/constants.hpp"
+#include "icd/findings/finding_log.hpp"
 #include "icd/host_memory.hpp"
 
 namespace clmimic {
@@ -63,7 +64,8 @@ std::string_view noun_for(ObjectKind kind) { return kind == ObjectKind::memory ?
 
 }  // namespace
 
-FailedCalls::FailedCalls(const cl_icd_dispatch* table, Reporter reporter) : table_(table), report_(reporter) {
+FailedCalls::FailedCalls(const cl_icd_dispatch* table, const KernelKnowledge* kernels)
+    : table_(table), undone_work_(kernels) {
   // A forked child must not find it held by a thread that it lacks.
   const auto unlock = [] { the_mutex.unlock(); };
   [[maybe_unused]] static const int once = pthread_atfork([] { the_mutex.lock(); }, unlock, unlock);
@@ -72,7 +74,12 @@ FailedCalls::FailedCalls(const cl_icd_dispatch* table, Reporter reporter) : tabl
 void FailedCalls::set_missing(ObjectKind kind, Cause cause) {
   missing_kinds_ = cause ? missing_kinds_ | bit_of(kind) : missing_kinds_ & ~bit_of(kind);
   missing(kind) = {std::move(cause)};
-  is_watching_ = missing_kinds_ != 0 || !failed_builds_.empty();
+  update_watching();
+}
+
+void FailedCalls::update_watching() {
+  has_undone_work_ = !undone_work_.is_empty();
+  is_watching_ = missing_kinds_ != 0 || !failed_builds_.empty() || has_undone_work_;
 }
 
 FailedCalls::Stray FailedCalls::find_stray(const CallSpec& spec, const Arguments& arguments, unsigned kinds) const {
@@ -118,12 +125,23 @@ cl_int FailedCalls::before(const CallSpec& spec, const Arguments& arguments) {
 void FailedCalls::after(const CallSpec& spec, const Arguments& arguments, CallOutcome outcome) {
   if (tests_errors_) {
     is_watching_ = false;
-  } else if (outcome.status == CL_SUCCESS) {
+    return;
+  }
+  Cause cause = has_undone_work_ ? report_use_of_undone_work(spec, arguments, outcome.status) : nullptr;
+  if (outcome.status == CL_SUCCESS) {
     after_success(spec, arguments, outcome.made);
   } else if (!deals_with_failure(spec)) {
     const std::lock_guard lock(the_mutex);
-    after_failure(spec, arguments, outcome);
+    after_failure(spec, arguments, outcome, std::move(cause));
   }
+}
+
+Cause FailedCalls::report_use_of_undone_work(const CallSpec& spec, const Arguments& arguments, cl_int status) {
+  const std::lock_guard lock(the_mutex);
+  const UndoneWork::Use use = undone_work_.find_use(spec, arguments, status);
+  update_watching();
+  report(use.cause, use.text);
+  return use.cause;
 }
 
 void FailedCalls::after_success(const CallSpec& spec, const Arguments& arguments, Word made) {
@@ -155,9 +173,10 @@ void FailedCalls::after_success(const CallSpec& spec, const Arguments& arguments
   }
 }
 
-void FailedCalls::after_failure(const CallSpec& spec, const Arguments& arguments, CallOutcome outcome) {
+void FailedCalls::after_failure(const CallSpec& spec, const Arguments& arguments, CallOutcome outcome, Cause cause) {
   const ObjectKind kind = kind_made_by(spec, arguments);
-  Cause cause = earlier_cause(spec, arguments, outcome.status);
+  const bool leaves_work_undone = UndoneWork::follows(spec, arguments);
+  cause = cause ? cause : earlier_cause(spec, arguments, outcome.status);
   if (!cause) {
     if (spec.kind != CallKind::query) {
       separate_errors_.emplace(spec.id, outcome.status);
@@ -165,10 +184,15 @@ void FailedCalls::after_failure(const CallSpec& spec, const Arguments& arguments
     // A null handle that no failure explains was put there on purpose.
     const Stray stray = find_stray(spec, arguments, every_kind & ~bit_of(ObjectKind::platform));
     tests_errors_ = separate_errors_.size() >= errors_of_a_test || stray.kind != ObjectKind::none;
-    if (kind == ObjectKind::none && !is_build(spec.id)) {
+    if (kind == ObjectKind::none && !is_build(spec.id) && !leaves_work_undone) {
       return;
     }
-    cause = std::make_shared<FailedCall>(FailedCall{spec.id, outcome.status, plain_call_text(spec.id, arguments)});
+    cause = std::make_shared<FailedCall>(
+        FailedCall{spec.id, outcome.status, plain_call_text(spec.id, arguments), current_call_stack()});
+  }
+  if (leaves_work_undone) {
+    undone_work_.add_failure(spec, arguments, cause, separate_errors_.size() == 1);
+    update_watching();
   }
 
   if (is_build(spec.id) || (kind == ObjectKind::program && outcome.made != 0)) {
@@ -182,7 +206,7 @@ void FailedCalls::after_failure(const CallSpec& spec, const Arguments& arguments
   }
 }
 
-FailedCalls::Cause FailedCalls::earlier_cause(const CallSpec& spec, const Arguments& arguments, cl_int status) {
+Cause FailedCalls::earlier_cause(const CallSpec& spec, const Arguments& arguments, cl_int status) {
   if (const Stray stray = find_stray(spec, arguments, missing_kinds_); stray.kind != ObjectKind::none) {
     return missing(stray.kind).cause;
   }
@@ -219,13 +243,14 @@ void FailedCalls::after_null_access() {
 }
 
 void FailedCalls::report(const Cause& cause, std::string_view use) const {
-  if (!cause || tests_errors_) {
+  if (!cause || tests_errors_ || std::exchange(cause->is_reported, true)) {
     return;
   }
-  const std::string place =
-      fmt::format("{} failed with {} ({})", spec_of(cause->id).name, error_name(cause->status), cause->status);
-  report_(place, fmt::format("{}, and the program went on as if it had not\n  the first failed call: {}\n  {}", place,
-                             cause->text, use));
+  log_finding({.check = Check::failed_call,
+               .title = fmt::format("{} failed with {} ({}), and the program went on as if it had not",
+                                    spec_of(cause->id).name, error_name(cause->status), cause->status),
+               .details = {"the first failed call: " + cause->text, std::string(use)},
+               .host_places = {{"failed", cause->stack}, {"used", current_call_stack()}}});
 }
 
 }  // namespace clmimic

@@ -10,17 +10,14 @@
 #include <set>
 #include <string>
 
-#include "icd/outcome.hpp"
+#include "icd/undone_work.hpp"
 
 namespace clmimic {
 
 class FailedCalls {
  public:
-  // `place` is the same for all the findings that one failure leads to.
-  using Reporter = void (*)(std::string_view place, std::string_view message);
-
-  // Each of the driver's handles leads to `table`.
-  FailedCalls(const cl_icd_dispatch* table, Reporter reporter);
+  // Each of the driver's handles leads to `table`. `kernels` may be null. The log of findings must be open.
+  FailedCalls(const cl_icd_dispatch* table, const KernelKnowledge* kernels);
 
   // While this is false, a call that succeeds means nothing here.
   [[nodiscard]] bool is_watching() const { return is_watching_.load(std::memory_order_relaxed); }
@@ -41,14 +38,6 @@ class FailedCalls {
   void after_null_access();
 
  private:
-  struct FailedCall {
-    CallId id;
-    cl_int status;
-    std::string text;
-  };
-  // The first of the failures that led to something. Null if there is none.
-  using Cause = std::shared_ptr<const FailedCall>;
-
   struct Missing {
     Cause cause;
     // Then the failure may have been dealt with, and a newer one is more likely to matter.
@@ -67,20 +56,23 @@ class FailedCalls {
   [[nodiscard]] bool is_missing(ObjectKind kind) const { return (missing_kinds_ & bit_of(kind)) != 0; }
   Missing& missing(ObjectKind kind) { return missing_[static_cast<std::size_t>(kind)]; }
   void set_missing(ObjectKind kind, Cause cause);
+  void update_watching();
 
   [[nodiscard]] cl_int before(const CallSpec& spec, const Arguments& arguments);
   void after(const CallSpec& spec, const Arguments& arguments, CallOutcome outcome);
   [[nodiscard]] Stray find_stray(const CallSpec& spec, const Arguments& arguments, unsigned kinds) const;
   void after_success(const CallSpec& spec, const Arguments& arguments, Word made);
-  void after_failure(const CallSpec& spec, const Arguments& arguments, CallOutcome outcome);
+  // `cause` is null unless the call relied on work that an earlier one left undone.
+  void after_failure(const CallSpec& spec, const Arguments& arguments, CallOutcome outcome, Cause cause);
+  Cause report_use_of_undone_work(const CallSpec& spec, const Arguments& arguments, cl_int status);
   Cause earlier_cause(const CallSpec& spec, const Arguments& arguments, cl_int status);
   const FailedBuild* failed_build_used_by(const CallSpec& spec, const Arguments& arguments, cl_int status) const;
   void report(const Cause& cause, std::string_view use) const;
 
   const cl_icd_dispatch* table_;
-  Reporter report_;
   std::atomic<bool> is_watching_ = false;
   std::atomic<unsigned> missing_kinds_ = 0;
+  std::atomic<bool> has_undone_work_ = false;
   // Whether the program is one that provokes errors to see what they are.
   std::atomic<bool> tests_errors_ = false;
 
@@ -90,6 +82,7 @@ class FailedCalls {
   // Those that no earlier one explains.
   std::set<std::pair<CallId, cl_int>> separate_errors_;
   Cause null_argument_;
+  UndoneWork undone_work_;
 };
 
 }  // namespace clmimic

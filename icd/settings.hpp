@@ -46,6 +46,12 @@ constexpr Setting profile{"--as", "CLMIMIC_AS",
 constexpr Setting check{
     "--check", "CLMIMIC_CHECK",
     "The mistakes to look for: default, all, none, or names with commas between; a minus removes one"};
+constexpr Setting report{"--report", "CLMIMIC_REPORT",
+                         "Also write the findings to this file: .json, .xml (JUnit), .sarif or .sarif.json"};
+constexpr Setting suppressions{"--suppressions", "CLMIMIC_SUPPRESSIONS",
+                               "A file that lists the findings to silence, by check, kernel or library"};
+constexpr Setting stop_at_first{"--stop-at-first", "CLMIMIC_STOP_AT_FIRST",
+                                "End the process at its first finding, or break into its debugger"};
 constexpr Setting vector_limit{"--vector-limit", "CLMIMIC_VECTOR_LIMIT",
                                "The widest instructions that kernels may run on: none, sse4, avx2 or avx512"};
 constexpr Setting cache_dir{"--cache-dir", "CLMIMIC_CACHE_DIR", "Where compiled kernels are kept"};
@@ -77,6 +83,9 @@ constexpr Setting real_filenames{"", "CLMIMIC_REAL_FILENAMES", "OCL_ICD_FILENAME
 constexpr Setting scoreboard{"", "CLMIMIC_SCOREBOARD", "Where replayed processes tell the launcher how far they got"};
 constexpr Setting run_status{"", "CLMIMIC_RUN_STATUS", "Where simulated processes tell the launcher of findings"};
 constexpr Setting journal{"", "CLMIMIC_JOURNAL", "Where simulated processes tell the launcher how calls were answered"};
+constexpr Setting begun_report{"", "CLMIMIC_BEGUN_REPORT",
+                               "The report that a launcher has emptied, for others to add to"};
+constexpr Setting report_root{"", "CLMIMIC_REPORT_ROOT", "The directory to which findings give their paths"};
 constexpr Setting loader_layers{"", "OPENCL_LAYERS", "The layers for the loader, the nearest to the driver first"};
 
 // Whether a value of `profile` is a file's path, and not the name of a built-in profile.

@@ -3,9 +3,10 @@
 #include "icd/layer.hpp"
 
 #include "icd/failed_calls.hpp"
+#include "icd/findings/finding_log.hpp"
 #include "icd/loader_interface.hpp"
 #include "icd/report.hpp"
-#include "replayer/live/replay.hpp"
+#include "replayer/live/endings.hpp"
 
 namespace clmimic {
 namespace {
@@ -13,12 +14,14 @@ namespace {
 const cl_icd_dispatch* behind_layer = nullptr;
 FailedCalls* failed_calls = nullptr;
 
-// Never on two threads at once.
-void report_finding(std::string_view place, std::string_view message) {
-  static auto& places = *new std::set<std::string, std::less<>>;
-  shared_scoreboard().has_finding() = true;
-  if (places.emplace(place).second) {
-    report(message);
+void begin_findings() {
+  try {
+    open_finding_log({.profile = "replay",
+                      .on_finding = [](std::string_view /*place*/) { shared_scoreboard().has_finding() = true; },
+                      .vendor_reactions = nullptr,
+                      .on_failure = report});
+  } catch (const Failure& failure) {
+    give_up(failure.what());
   }
 }
 
@@ -36,9 +39,9 @@ const cl_icd_dispatch* open_layer(const cl_icd_dispatch& loader) {
     return nullptr;
   }
   const std::span platforms = list_platforms(Loader::khronos);
+  begin_findings();
   behind_layer = &loader;
-  failed_calls =
-      new FailedCalls(platforms.empty() ? nullptr : dispatch_table_of(to_word(platforms.front())), report_finding);
+  failed_calls = new FailedCalls(platforms.empty() ? nullptr : dispatch_table_of(to_word(platforms.front())), nullptr);
   return &table;
 }
 

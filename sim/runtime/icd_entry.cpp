@@ -66,6 +66,7 @@ bool is_started() {
   static const bool has_started = succeeds([] {
     announce_to_launcher();
     Profile profile = chosen_profile();
+    open_findings(profile.name);
     open_handles(intercept(with_query_manners(all_entries(), profile)));
     open_scheduler();
     Platform::open(std::move(profile));

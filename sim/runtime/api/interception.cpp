@@ -4,6 +4,8 @@
 
 #include "icd/failed_calls.hpp"
 #include "icd/layer.hpp"
+#include "sim/checks/host/kernel_knowledge.hpp"
+#include "sim/checks/host/lenient_calls.hpp"
 #include "sim/runtime/calls/call_rules.hpp"
 #include "sim/runtime/calls/error_messages.hpp"
 #include "sim/runtime/calls/facts.hpp"
@@ -42,6 +44,9 @@ CallOutcome conclude(const CallSpec& spec, const Arguments& arguments, CallOutco
     outcome.status = CL_SUCCESS;
   } else if (outcome.status < 0) {
     tell_context_of_error(spec, arguments, outcome.status);
+  }
+  if (has_any_waived_rule.load(std::memory_order_relaxed)) [[unlikely]] {
+    report_waived_rules(spec, arguments, outcome.status);
   }
   return outcome;
 }
@@ -122,9 +127,7 @@ void begin_examining() {
   }
   if (is_enabled(Check::failed_call)) {
     delete failed_calls;
-    failed_calls = new FailedCalls(&handles_table, [](std::string_view place, std::string_view message) {
-      report_finding(Check::failed_call, place, message);
-    });
+    failed_calls = new FailedCalls(&handles_table, &kernel_knowledge());
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "icd/findings/finding.hpp"
 #include "sim/runtime/api/arguments.hpp"
 #include "sim/runtime/core/current_call.hpp"
 #include "sim/runtime/core/findings.hpp"
@@ -82,7 +83,10 @@ Word measure_overrun(const Region& row, Word limit, std::string_view owner) {
     return 0;
   }
   const std::string_view call = spec_of(current_call).name;
-  report_finding(Check::bounds, call, fmt::format("{} reaches {} bytes past the end of {}", call, end - limit, owner));
+  report_finding({.check = Check::bounds,
+                  .title = fmt::format("out-of-bounds access in {}", call),
+                  .details = {fmt::format("{} reaches {} bytes past the end of {}", call, end - limit, owner)},
+                  .host_places = {{"called", current_call_stack()}}});
   return std::min(end - limit, row.row_size);
 }
 

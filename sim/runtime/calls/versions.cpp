@@ -1,6 +1,7 @@
 #include "sim/runtime/calls/versions.hpp"
 
 #include "icd/call.hpp"
+#include "icd/findings/finding.hpp"
 #include "icd/report.hpp"
 #include "sim/runtime/core/findings.hpp"
 
@@ -58,13 +59,18 @@ bool applies(const Novelty& novelty, const CallSpec& spec, int version) {
 
 // No loader checks a driver's table, so on the real driver the call jumps to whatever is in its place.
 Status refuse_newer_call(const CallSpec& spec, int version) {
-  const std::string message = fmt::format(
-      "{} is a call of OpenCL {}.{}, but the platform has OpenCL {}.{}\n"
-      "  the real driver has no such function, so there the program would crash; check CL_PLATFORM_VERSION first",
-      spec.name, spec.version / 10, spec.version % 10, version / 10, version % 10);
-  report_finding(Check::newer_call, message, message);
-  // With the check off, the error alone would leave the user guessing.
-  report_once(message, message);
+  const Finding finding{
+      .check = Check::newer_call,
+      .title = fmt::format("{} is a call of OpenCL {}.{}, but the platform has OpenCL {}.{}", spec.name,
+                           spec.version / 10, spec.version % 10, version / 10, version % 10),
+      .host_places = {{"called", current_call_stack()}},
+      .vendors =
+          "the real driver has no such function, so there the program would crash; check CL_PLATFORM_VERSION first"};
+  report_finding(finding);
+  // The error alone would leave the user guessing.
+  if (!is_enabled(Check::newer_call)) {
+    report_once(finding.title, fmt::format("{}\n  {}", finding.title, finding.vendors));
+  }
   return refuse(Rule::call_in_version);
 }
 

@@ -5,64 +5,68 @@
 #include <cstdlib>
 #include <set>
 
-#include "icd/findings/finding.hpp"
+#include "icd/findings/finding_log.hpp"
 #include "icd/journal.hpp"
 #include "icd/report.hpp"
 #include "icd/run_status.hpp"
 #include "icd/settings.hpp"
+#include "sim/checks/host/vendor_reactions.hpp"
 #include "sim/runtime/core/state_lock.hpp"
 
 namespace clmimic::sim {
 namespace {
 
-using Flag = std::atomic<bool> RunStatus::Flags::*;
-
-// What one process has reported. A forked child starts afresh.
-struct Reports {
-  pid_t process = getpid();
-  RunStatus::Flags flags{};
-  std::set<std::string, std::less<>> places;
-};
-
 const RunStatus* launcher = nullptr;
 const Journal* journal = nullptr;
-// Changed under the StateLock.
-std::atomic<Reports*> reports = nullptr;
+// The process that has had one. A forked child starts afresh.
+std::atomic<pid_t> process_with_finding = 0;
+std::atomic<pid_t> process_with_failure = 0;
 
-Reports* own_reports() { return reports != nullptr && reports.load()->process == getpid() ? reports.load() : nullptr; }
+int own_verdict() {
+  const pid_t self = getpid();
+  return RunStatus::Flags{true, process_with_finding == self, process_with_failure == self}.verdict();
+}
 
 // glibc lets a handler call exit again: it runs the remaining handlers, flushes the streams, and uses the new status.
 void change_exit_status(int status, void* /*unused*/) {
-  const Reports* own = own_reports();
-  if (own != nullptr && own->flags.verdict() != 0 && status != own->flags.verdict()) {
-    std::exit(own->flags.verdict());
+  if (own_verdict() != 0 && status != own_verdict()) {
+    std::exit(own_verdict());
   }
 }
 
-// Under the StateLock.
-Reports& ensure_own_reports() {
-  if (own_reports() == nullptr) {
-    reports = new Reports;
+void change_quick_exit_status() {
+  if (own_verdict() != 0) {
+    std::quick_exit(own_verdict());
   }
-  return *reports;
 }
 
-void raise_flag(Flag flag) {
+void raise_flag(std::atomic<bool> RunStatus::Flags::* launchers_flag, std::atomic<pid_t>& process) {
   if (launcher != nullptr) {
-    launcher->flags().*flag = true;
+    launcher->flags().*launchers_flag = true;
   }
-  StateLock lock;
-  const bool changes_verdict = !(ensure_own_reports().flags.*flag).exchange(true);
-  lock.unlock();
-  if (changes_verdict) {
-    // Only now, so that it runs even if the program is already exiting.
+  if (const pid_t self = getpid(); process.exchange(self) != self) {
+    // Only now, so that they run even if the program is already exiting.
     on_exit(change_exit_status, nullptr);
+    std::ignore = std::at_quick_exit(change_quick_exit_status);
   }
+}
+
+void fail_for_finding(std::string_view place) {
+  raise_flag(&RunStatus::Flags::has_finding, process_with_finding);
+  if (journal != nullptr) {
+    journal->add({.kind = Journal::Entry::Kind::finding, .text = std::string(place)});
+  }
+}
+
+void fail_for_report_file(std::string_view message) {
+  raise_flag(&RunStatus::Flags::has_failure, process_with_failure);
+  report(message);
 }
 
 bool is_new(std::string_view place) {
+  static auto& places = *new std::set<std::pair<pid_t, std::string>>;
   const StateLock lock;
-  return ensure_own_reports().places.emplace(place).second;
+  return places.emplace(getpid(), place).second;
 }
 
 // Null if the launcher has ended, or this process is in a container. Its own exit status still tells of findings.
@@ -87,36 +91,15 @@ void announce_to_launcher() {
 
 const Journal* launchers_journal() { return journal; }
 
-void report_finding(Check check, std::string_view place, std::string_view message) {
-  if (!is_enabled(check)) {
-    return;
-  }
-  raise_flag(&RunStatus::Flags::has_finding);
-  if (is_new(place)) {
-    if (journal != nullptr) {
-      journal->add({.kind = Journal::Entry::Kind::finding, .text = std::string(place)});
-    }
-    report(message);
-  }
+void open_findings(std::string_view profile) {
+  open_finding_log({printable(profile), fail_for_finding, vendor_reactions, fail_for_report_file});
 }
 
-void report_finding(const Finding& finding) {
-  std::string place = finding.title;
-  if (!finding.kernel.empty()) {
-    place += fmt::format(" in kernel '{}'", finding.kernel);
-  }
-  if (const SourceLine& source = finding.source; source.line != 0) {
-    place += fmt::format(" ({}:{}:{})", source.file, source.line, source.column);
-    place += source.text.empty() ? "" : fmt::format("\n  {} | {}", source.line, source.text);
-  }
-  report_finding(finding.check, place, fmt::format("{}\n  {}", place, fmt::join(finding.details, "\n  ")));
-}
+bool report_finding(const Finding& finding) { return log_finding(finding); }
 
-void report_note(Check check, std::string_view place, std::string_view message) {
-  if (is_enabled(check)) {
-    report_once(place, message);
-  }
-}
+bool folds_as_repeat(const Finding& outline) { return log_if_repeat(outline); }
+
+void end_with_findings() { end_process_with_findings(); }
 
 void report_once(std::string_view place, std::string_view message) {
   if (is_new(place)) {
@@ -125,7 +108,7 @@ void report_once(std::string_view place, std::string_view message) {
 }
 
 void report_failure(std::string_view message) {
-  raise_flag(&RunStatus::Flags::has_failure);
+  raise_flag(&RunStatus::Flags::has_failure, process_with_failure);
   report_once(message, message);
 }
 

@@ -19,17 +19,21 @@ void announce_to_launcher();
 // Null unless the launcher compares this run with others.
 const Journal* launchers_journal();
 
-// A mistake in the program: status 86. Repeats are not printed. It does nothing if the check is off. Hold no lock.
-void report_finding(const Finding& finding);
+// Once, before any finding. Throws a Failure if the suppressions or the report file are unusable.
+void open_findings(std::string_view profile);
 
-// A mistake in the program: status 86. `place` names the kind of mistake and where it is, and only the first finding
-// at each place is printed. It does nothing if the check is off.
-void report_finding(Check check, std::string_view place, std::string_view message);
+// A mistake in the program: status 86, unless it is a note. Repeats are only counted. False if the check is off or the
+// finding is suppressed. It takes no lock of the runtime's.
+bool report_finding(const Finding& finding);
 
-// The same for what the user should know although it may be no mistake. The status stays the program's own.
-void report_note(Check check, std::string_view place, std::string_view message);
+// Spares a check the words for a repeat. True if a finding like this one, apart from its details, has been reported,
+// and then this one has been counted.
+bool folds_as_repeat(const Finding& outline);
 
-// The same, whatever the checks.
+// For a finding after which the program can't go on. Its exit handlers do not run.
+[[noreturn]] void end_with_findings();
+
+// What the user should know, whatever the checks. Only the first message for each `place` is printed.
 void report_once(std::string_view place, std::string_view message);
 
 // The simulator could not do its job: status 125, unless there is a finding too. Each message is printed once.

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "icd/report.hpp"
+#include "sim/checks/host/lenient_calls.hpp"
 #include "sim/runtime/core/current_call.hpp"
 #include "sim/runtime/core/device.hpp"
 #include "sim/vendor/mechanism_table.hpp"
@@ -70,6 +71,9 @@ Status react_and_explain(Reaction reaction, const Explain& explain, std::optiona
   }
   if (reaction.action == Reaction::Action::refuse) {
     return Status(reaction.error);
+  }
+  if (rule && rule_specs()[static_cast<std::size_t>(*rule)].error != CL_SUCCESS) {
+    note_waived_rule(*rule);
   }
   return reaction.action == Reaction::Action::ignore ? Status(ignored_call) : Status();
 }

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "icd/findings/finding.hpp"
 #include "sim/program/absent_language.hpp"
 #include "sim/runtime/api/entry.hpp"
 #include "sim/runtime/core/findings.hpp"
@@ -43,8 +44,10 @@ bool loses_log(const CompileRequest& request, const CompilerAnswer& answer) {
 
 void note_if_empty(const Program& program) {
   if (program.code().find_first_not_of(" \t\r\n") == std::string_view::npos) {
-    const char* note = "clBuildProgram built a program whose source is empty, so it has no kernels";
-    report_note(Check::empty_source, note, note);
+    report_finding({.check = Check::empty_source,
+                    .title = "clBuildProgram built a program whose source is empty, so it has no kernels",
+                    .host_places = {{"built", current_call_stack()}},
+                    .is_note = true});
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "icd/bytes.hpp"
 #include "icd/constants.hpp"
+#include "icd/findings/finding.hpp"
 #include "icd/report.hpp"
 #include "sim/runtime/core/findings.hpp"
 #include "sim/runtime/programs/program.hpp"
@@ -19,7 +20,7 @@ constexpr std::size_t most_lines_shown = 20;
 struct UnreadLog {
   // A forked child leaves it to the parent.
   pid_t process;
-  std::string note;
+  Finding note;
 };
 
 // By the program's number, under the StateLock. It outlives the handlers that run at exit.
@@ -36,7 +37,7 @@ std::optional<UnreadLog> take_unread_log(const Program& program) {
 
 void show(const UnreadLog& log) {
   if (log.process == getpid()) {
-    report_note(Check::build_log, log.note, log.note);
+    report_finding(log.note);
   }
 }
 
@@ -108,16 +109,18 @@ void print_diagnostic_count(const Outcome& outcome) {
 }
 
 void remember_unread_log(const Program& program, std::string_view call, cl_int error, const std::string& log) {
-  std::string note = fmt::format(
-      "{} failed with {}, and the program never asked for its log (CL_PROGRAM_BUILD_LOG):", call, error_name(error));
-  std::size_t lines = 0;
-  for (std::string_view rest = log; !rest.empty(); ++lines) {
-    if (lines == most_lines_shown) {
-      note += "\n  ...";
+  Finding note{.check = Check::build_log,
+               .title = fmt::format("{} failed with {}, and the program never asked for its log (CL_PROGRAM_BUILD_LOG)",
+                                    call, error_name(error)),
+               .host_places = {{"built", current_call_stack()}},
+               .is_note = true};
+  for (std::string_view rest = log; !rest.empty();) {
+    if (note.details.size() == most_lines_shown) {
+      note.details.emplace_back("...");
       break;
     }
     const std::string_view line = rest.substr(0, rest.find('\n'));
-    note.append("\n  ").append(printable(line));
+    note.details.push_back(printable(line));
     rest.remove_prefix(std::min(line.size() + 1, rest.size()));
   }
   [[maybe_unused]] static const int is_registered = std::atexit(show_all_unread_logs);

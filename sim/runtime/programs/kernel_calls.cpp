@@ -7,6 +7,7 @@
 #include "sim/engine/rounding.hpp"
 #include "sim/runtime/api/entry.hpp"
 #include "sim/runtime/core/text_fields.hpp"
+#include "sim/runtime/programs/build_log.hpp"
 #include "sim/runtime/programs/entries.hpp"
 #include "sim/runtime/programs/kernel_resources.hpp"
 
@@ -21,6 +22,8 @@ Result<std::shared_ptr<const Binary>> executable_of(const Program& program) {
       return program.any_executable();
     }
   }
+  // A program that uses a failed build may well crash before it releases it.
+  show_unread_log(program);
   TRY(refuse(Rule::kernel_program_linked));
   return nullptr;
 }

@@ -78,6 +78,14 @@ std::string quote(std::string line, std::size_t column) {
                      start + longest_quote == line.size() ? "" : "...");
 }
 
+WrongAccess access_of(const KernelFinding& found) {
+  using Target = WrongAccess::Target;
+  // By address space. A pixel is in none.
+  constexpr std::array targets{Target::private_memory, Target::global, Target::constant, Target::local, Target::image};
+  return {found.follows_null ? Target::nothing : targets.at(static_cast<std::size_t>(found.space)), found.writes,
+          found.overrun};
+}
+
 }  // namespace
 
 void report_kernel_finding(const KernelFinding& found, const KernelInfo& kernel, const ProgramInfo& program,
@@ -87,7 +95,8 @@ void report_kernel_finding(const KernelFinding& found, const KernelInfo& kernel,
                   .kernel = printable(kernel.name),
                   .source = {printable(found.file), found.line, found.column},
                   .details = {found.detail},
-                  .host_places = std::move(host_places)};
+                  .host_places = std::move(host_places),
+                  .access = access_of(found)};
   if (std::optional<std::string> line = found.line != 0 ? find_line(program, found) : std::nullopt) {
     finding.source.text = quote(std::move(*line), found.column);
   }
