@@ -26,6 +26,8 @@ struct Allocation {
   std::uint64_t address = 0;
   // Global or constant. A kernel can't write to the second.
   AddressSpace space = AddressSpace::global;
+  // Which of its bytes have been set. Null unless that is checked.
+  ShadowMemory* shadow = nullptr;
   // Bytes around it that are out of bounds, yet read and written.
   std::uint64_t room_before = 0;
   std::uint64_t room_after = 0;
@@ -142,12 +144,22 @@ struct TouchedBytes {
   ByteSet updated;
 };
 
+// Uninitialised values that one place in the source stored. They become a finding if the host reads them.
+struct UnsetStore {
+  ShadowMemory* memory = nullptr;
+  // They all lie between these addresses of the host's.
+  const char* first = nullptr;
+  const char* end = nullptr;
+  KernelFinding finding;
+};
+
 struct LaunchResult {
   // Instructions, summed over the work-items. It is the same on every machine.
   std::uint64_t work = 0;
   // In the order of the work-items.
   std::string printed;
   std::vector<KernelFinding> findings;
+  std::vector<UnsetStore> unset_stores;
   // The lowest address of the wrong accesses that the device noticed.
   std::optional<std::uint64_t> fault;
   // Null unless Launch::traces_footprints.

@@ -6,6 +6,8 @@
 
 namespace clmimic::sim {
 
+class ShadowMemory;
+
 // How a device departs from the specification's arithmetic, or settles what it leaves open.
 struct TextureUnit {
   // Zero for no limit.
@@ -34,6 +36,8 @@ struct ImageView {
   // Between the slices of a 3D image, and between the layers of either kind of array.
   std::uint64_t slice_pitch = 0;
   TextureUnit unit{};
+  // As in Allocation.
+  ShadowMemory* shadow = nullptr;
 };
 
 }  // namespace clmimic::sim

@@ -29,7 +29,8 @@ class Validator {
             "a file");
     for (const Input& input : code_.inputs) {
       require(input.kind <= Input::Kind::local_id && input.size <= sizeof(input.bits), "an input");
-      require(input.kind == Input::Kind::argument || input.index < 3, "a dimension");
+      const std::size_t indices = input.kind == Input::Kind::unset ? code_.unset_names.size() : 3;
+      require(input.kind == Input::Kind::argument || input.index < indices, "a dimension or a variable");
       define(input.value);
     }
     is_reached_.resize(code_.blocks.size());
@@ -54,6 +55,7 @@ class Validator {
     for (const Instruction& instruction : block.instructions) {
       require(is_terminator(instruction.opcode) == (&instruction == &block.terminator()), "a block's end");
       require(instruction.site < code_.sites.size() && instruction.width <= Width::wide, "a site or a width");
+      require(!instruction.is_shadow && instruction.opcode != Opcode::check_set, "a shadow");
       for (const ValueId operand : instruction.operands) {
         require(operand < is_defined_.size() && is_defined_[operand], "a value is used before it is defined");
       }

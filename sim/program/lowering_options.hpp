@@ -19,12 +19,15 @@ struct LoweringOptions {
   // For the checks that need them. The engine's memory is sequentially consistent, and its division has no faults.
   bool keeps_fences = false;
   bool checks_divisors = false;
+  // Whether a variable starts with an input of the kind `unset`, which no pass can take for anything else.
+  bool marks_unset_values = false;
 
   auto operator<=>(const LoweringOptions&) const = default;
 
   template <typename Archive>
   void serialize(Archive& archive) {
-    archive(wave_width, fuses_multiply_add, has_wide_ids, arithmetic, keeps_fences, checks_divisors);
+    archive(wave_width, fuses_multiply_add, has_wide_ids, arithmetic, keeps_fences, checks_divisors,
+            marks_unset_values);
   }
 };
 

@@ -42,6 +42,7 @@ clmimic_add_icd(clmimic-sim
   core/findings.cpp
   core/host_block.cpp
   core/host_watch.cpp
+  core/junk.cpp
   core/lagging_work.cpp
   core/maps.cpp
   core/memory.cpp

@@ -27,6 +27,7 @@ Result<Ref<Buffer>> create_buffer_with_properties(Context& context, const cl_mem
   TRY(require(Rule::buffer_within_svm_allocation, is_within_any_svm(context, host_pointer, size)));
   origin.storage = TRY(Storage::for_object(context, size, flags, used_host_pointer(flags, host_pointer)));
   if (copies_host_pointer(flags)) {
+    origin.storage->prepare_for_overwriting();
     std::memmove(origin.storage->data(), host_pointer, size);
   }
   return make_object<Buffer>(context, size, std::move(origin));

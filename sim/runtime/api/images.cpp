@@ -143,6 +143,7 @@ Result<Ref<Image>> allocate_image(Context& context, MemoryOrigin origin, const c
   origin.storage =
       TRY(Storage::for_object(context, used != nullptr ? saturated_end(whole) : size_of(whole), flags, used));
   if (copies_host_pointer(flags)) {
+    whole.is_contiguous() ? origin.storage->prepare_for_overwriting() : origin.storage->prepare_for_use(whole.size());
     copy_region(in_host.moved_to(to_word(host_pointer)), whole.moved_to(to_word(origin.storage->data())));
   }
   return make_object<Image>(context, format, layout, whole, std::move(origin));

@@ -77,6 +77,21 @@ Status check_region(const std::size_t* origin, const std::size_t* region) {
   return require(Rule::region_has_depth, region[2] != 0);
 }
 
+void prepare_for_use(const Location& location, Word expected_use) {
+  if (location.memory) {
+    location.memory->storage().prepare_for_use(expected_use);
+  }
+}
+
+void prepare_for_writing(const Location& location) {
+  const Word size = location.region.size();
+  if (location.memory && location.overrun == 0 && size == location.memory->storage().size()) {
+    location.memory->storage().prepare_for_overwriting();
+  } else {
+    prepare_for_use(location, size);
+  }
+}
+
 Word measure_overrun(const Region& row, Word limit, std::string_view owner) {
   const Word end = saturated_end(row);
   if (end <= limit || row.size() == 0) {
@@ -163,6 +178,8 @@ Status enqueue_copy(Queue& queue, cl_command_type type, Location from, Location 
     copy_region(source, from.region);
   }
   auto copy = [time, from = std::move(from), to = std::move(to), taken = std::move(taken)] {
+    prepare_for_use(from);
+    prepare_for_writing(to);
     copy_region(from.region, to.region);
     return time;
   };
@@ -175,6 +192,7 @@ Status enqueue_fill(Queue& queue, cl_command_type type, Location to, std::string
   to.region = without_overrun(to.region, to.overrun);
   const std::array accesses{to.access(true)};
   auto fill = [time, to = std::move(to), pattern = std::move(pattern)] {
+    prepare_for_writing(to);
     fill_region(to.region, pattern);
     return time;
   };

@@ -24,6 +24,10 @@ Result<Location> locate(const Queue& queue, Image& image, const std::size_t* ori
 // The region starts at an offset from the pointer.
 Result<Location> locate_on_host(const void* pointer, const Region& region);
 
+// For a command that is running, before it touches the bytes. See Storage::prepare_for_use.
+void prepare_for_use(const Location& location, Word expected_use = 0);
+void prepare_for_writing(const Location& location);
+
 // How many bytes of a row lie past `limit`. Any are a finding, in which `owner` finishes "past the end of".
 Word measure_overrun(const Region& row, Word limit, std::string_view owner);
 // A location's region without its overrun, or a region of the same shape without as much.

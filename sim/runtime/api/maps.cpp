@@ -45,6 +45,12 @@ std::array<Access, 2> accesses_of(const Location& owner, const Mapping& mapping)
            {.region = mapping.on_host, .writes = true}}};
 }
 
+// A program that maps a great deal may well touch only a little of it.
+Word expected_writes(const Mapping& mapping) {
+  constexpr Word most = 64U << 20U;
+  return mapping.is_for_writing ? std::min(mapping.on_device.size(), most) : 0;
+}
+
 // `owner` keeps the bytes alive.
 Status end_map(Queue& queue, cl_command_type type, const Location& owner, const Mapping& mapping,
                const EventArguments& events) {
@@ -80,6 +86,7 @@ Result<Region> enqueue_map(Queue& queue, cl_command_type type, const Location& m
   const bool is_filled = mapping.is_copy() && flags != CL_MAP_WRITE_INVALIDATE_REGION;
   const Nanoseconds time = queue.device().time_to_reach_host(mapped.region.size());
   auto work = [mapped, mapping, is_filled, time] {
+    prepare_for_use(mapped, expected_writes(mapping));
     if (is_filled) {
       copy_region(mapping.on_device, mapping.on_host);
     }

@@ -33,6 +33,9 @@ Status enqueue_native_kernel(Queue& queue, void (*function)(void*), void* given,
     std::memcpy(&arguments[offset], &data, sizeof data);
   }
   return enqueue(queue, CL_COMMAND_NATIVE_KERNEL, events, [function, arguments, buffers]() mutable {
+    for (const Ref<Buffer>& buffer : buffers) {
+      buffer->storage().prepare_for_use(0);
+    }
     function(arguments.data());
     return Nanoseconds{0};
   });

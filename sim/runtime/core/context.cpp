@@ -33,15 +33,28 @@ bool can_share(const void* used, std::uint64_t size) {
   return alignment != 0 && to_word(used) % alignment == 0 && size % alignment == 0;
 }
 
+// Junk is put in afterwards.
+HostBlock::Contents new_contents() {
+  return behaviours().new_memory_is_zeroed ? HostBlock::Contents::zeros : HostBlock::Contents::any;
+}
+
 }  // namespace
 
 // The extra byte keeps a pointer to the end from being the start of anything else.
 SvmAllocation::SvmAllocation(cl_svm_mem_flags given_flags, std::size_t given_size, std::size_t alignment)
     : flags(given_flags),
       size(given_size),
-      block(std::max(size + 1, alignment)),
-      device_copy(behaviours().coarse_svm_is_copied && (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) == 0 ? HostBlock(size)
-                                                                                                   : HostBlock()) {}
+      block(std::max(size + 1, alignment), new_contents()),
+      device_copy(behaviours().coarse_svm_is_copied && (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) == 0
+                      ? HostBlock(size, new_contents())
+                      : HostBlock()) {
+  // The program may touch it with no further call.
+  for (HostBlock* each : {&block, &device_copy}) {
+    if (each->data() != nullptr && !behaviours().new_memory_is_zeroed) {
+      each->put_junk(size, 0);
+    }
+  }
+}
 
 Context::Context(std::vector<Ref<Device>> devices, std::vector<cl_context_properties> properties,
                  ErrorCallback callback, bool lists_devices)
@@ -149,6 +162,10 @@ Reachable Context::reachable() const {
     found.allocations.push_back(allocation->allocation());
     found.svm.push_back(allocation);
   }
+  lock.unlock();
+  for (const Ref<Object>& buffer : found.memory) {
+    static_cast<const Memory&>(*buffer).storage().prepare_for_use(0);
+  }
   return found;
 }
 
@@ -204,7 +221,11 @@ Result<std::unique_ptr<Storage>> Storage::for_object(Context& context, std::uint
     return storage;
   }
   storage->cost_per_byte_ = (flags & CL_MEM_ALLOC_HOST_PTR) != 0 ? behaviours().host_allocation_cost : 1;
-  storage->find_room(storage->would_meet_leftovers() ? HostBlock::Contents::leftovers : HostBlock::Contents::zeros);
+  const bool meets_leftovers = storage->would_meet_leftovers();
+  const bool is_zeroed = behaviours().new_memory_is_zeroed;
+  storage->find_room(meets_leftovers && is_zeroed ? HostBlock::Contents::leftovers : new_contents());
+  storage->is_new_ =
+      !is_zeroed && used == nullptr && storage->block_ && !(meets_leftovers && storage->block_->has_leftovers());
   const bool cannot_hold_copy = (flags & CL_MEM_COPY_HOST_PTR) != 0 && storage->data_ == nullptr;
   if (!behaviours().allocates_at_first_use || cannot_hold_copy) {
     TRY(storage->claim(size));
@@ -220,7 +241,7 @@ Storage::~Storage() {
   context_->bytes_used_ -= cost_;
   context_->small_objects_ -= unclaimed_ != 0 && is_small() ? 1 : 0;
   lock.unlock();
-  if (block_ && would_meet_leftovers()) {
+  if (block_ && !is_new_ && would_meet_leftovers()) {
     block_->leave_contents();
   }
   context_->free_addresses(address_);
@@ -231,6 +252,15 @@ void Storage::find_room(HostBlock::Contents contents) {
   if (address_ != 0) {
     data_ = used_ != nullptr && can_share(used_, size_) ? used_ : block_.emplace(size_, contents).data();
   }
+}
+
+void Storage::settle_contents(std::optional<std::uint64_t> expected_use) {
+  std::call_once(settling_, [&] {
+    if (expected_use && block_) {
+      block_->put_junk(size_, *expected_use);
+    }
+    is_new_ = false;
+  });
 }
 
 Status Storage::claim_more(std::uint64_t bytes) {

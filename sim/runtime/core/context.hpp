@@ -28,7 +28,7 @@ struct SvmAllocation {
   // The bytes that kernels and commands use.
   [[nodiscard]] char* device_data() const { return (device_copy.data() == nullptr ? block : device_copy).data(); }
   [[nodiscard]] Allocation allocation(AddressSpace space = AddressSpace::global) const {
-    return {device_data(), size, address(), space};
+    return {device_data(), size, address(), space, shadow.get()};
   }
 
   cl_svm_mem_flags flags;
@@ -37,6 +37,8 @@ struct SvmAllocation {
   // Empty if the device shares the host's.
   HostBlock device_copy;
   mutable Maps maps;
+  // Null unless uninitialised values are looked for in it.
+  std::shared_ptr<ShadowMemory> shadow;
   CallStack made_at = current_call_stack();
 };
 
@@ -155,14 +157,21 @@ class Storage {
   // fills the device's copy of the program's memory.
   Status claim(std::uint64_t bytes) { return std::min(bytes, size_) < unclaimed_ ? Status() : claim_more(bytes); }
 
+  // One of these must come before a command that is running touches the bytes, since new memory gets its junk only
+  // then. The first takes about how many of them will be written.
+  void prepare_for_use(std::uint64_t expected_use) { is_new_ ? settle_contents(expected_use) : void(); }
+  void prepare_for_overwriting() { is_new_ ? settle_contents(std::nullopt) : void(); }
+
   // The bytes that kernels and commands use.
   [[nodiscard]] char* data() const { return data_; }
   [[nodiscard]] std::uint64_t size() const { return size_; }
   // Null unless it was made over the program's memory. It is data() if the device shares that.
   [[nodiscard]] char* used_memory() const { return used_; }
   [[nodiscard]] Allocation allocation(AddressSpace space = AddressSpace::global) const {
-    return {data_, size_, address_, space};
+    return {data_, size_, address_, space, shadow()};
   }
+  // Null unless uninitialised values are looked for in it.
+  [[nodiscard]] ShadowMemory* shadow() const { return shadow_.get(); }
   // Null unless the bytes are part of an SVM allocation.
   [[nodiscard]] const SvmAllocation* svm() const { return svm_.get(); }
 
@@ -173,6 +182,7 @@ class Storage {
   Storage(Context& context, std::uint64_t size, char* used) : context_(context), used_(used), size_(size) {}
 
   void find_room(HostBlock::Contents contents);
+  void settle_contents(std::optional<std::uint64_t> expected_use);
   Status claim_more(std::uint64_t bytes);
   [[nodiscard]] bool is_small() const;
   [[nodiscard]] bool would_meet_leftovers() const;
@@ -188,6 +198,9 @@ class Storage {
   // The least size that claim() has not yet granted.
   std::atomic<std::uint64_t> unclaimed_ = 0;
   std::once_flag upload_;
+  std::atomic<bool> is_new_ = false;
+  std::once_flag settling_;
+  std::shared_ptr<ShadowMemory> shadow_;
   // Under the StateLock: its part of the context's bytes_used_.
   std::uint64_t cost_ = 0;
 };

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "sim/engine/rounding.hpp"
+#include "sim/runtime/core/junk.hpp"
 #include "sim/runtime/core/state_lock.hpp"
 
 namespace clmimic::sim {
@@ -35,7 +36,9 @@ constexpr std::size_t largest_block_on_huge_pages = 256 * mebibyte;
 struct KeptBlock {
   char* data;
   std::size_t capacity;
-  bool has_leftovers;
+  std::uint32_t junk_mappings = 0;
+  bool was_used = false;
+  bool has_leftovers = false;
 };
 
 struct SizeClass {
@@ -62,37 +65,29 @@ char* map_zeros(std::size_t size) {
   return static_cast<char*>(pages);
 }
 
-char* reuse(const KeptBlock& block, std::size_t size, HostBlock::Contents contents) {
-  const bool may_stay =
-      contents == HostBlock::Contents::any || (contents == HostBlock::Contents::leftovers && block.has_leftovers);
-  return may_stay ? block.data : static_cast<char*>(std::memset(block.data, 0, size));
-}
-
-char* take_small(std::size_t capacity, std::size_t size, HostBlock::Contents contents) {
+KeptBlock take_small(std::size_t capacity) {
   SizeClass& pool = pools.small[std::countr_zero(capacity)];
-  StateLock lock;
+  const StateLock lock;
   if (!pool.freed.empty()) {
     const KeptBlock block = pool.freed.back();
     pool.freed.pop_back();
-    lock.unlock();
-    return reuse(block, size, contents);
+    return block;
   }
   if (pool.unused == pool.slab_end) {
     pool.unused = map_zeros(slab_size);
     pool.slab_end = pool.unused + slab_size;
   }
   pool.unused += capacity;
-  return pool.unused - capacity;
+  return {pool.unused - capacity, capacity};
 }
 
-char* take_large(std::size_t capacity, std::size_t size, HostBlock::Contents contents) {
+KeptBlock take_large(std::size_t capacity) {
   StateLock lock;
   if (const auto kept = std::ranges::find(pools.large, capacity, &KeptBlock::capacity); kept != pools.large.end()) {
     const KeptBlock block = *kept;
     pools.large.erase(kept);
     pools.large_bytes -= capacity;
-    lock.unlock();
-    return reuse(block, size, contents);
+    return block;
   }
   lock.unlock();
   char* data = map_zeros(capacity);
@@ -101,7 +96,7 @@ char* take_large(std::size_t capacity, std::size_t size, HostBlock::Contents con
     const std::size_t margin = capacity > largest_kept_block ? huge_page : 0;
     madvise(data + margin, capacity - 2 * margin, MADV_HUGEPAGE);
   }
-  return data;
+  return {data, capacity};
 }
 
 void give_back_large(const KeptBlock& block) {
@@ -119,6 +114,7 @@ void give_back_large(const KeptBlock& block) {
   }
   for (const KeptBlock& old : unwanted) {
     munmap(old.data, old.capacity);
+    forget_junk_mappings(old.junk_mappings);
   }
 }
 
@@ -136,17 +132,34 @@ std::size_t capacity_for(std::size_t size) {
 
 }  // namespace
 
-HostBlock::HostBlock(std::size_t size, Contents contents)
-    : capacity_(capacity_for(size)),
-      data_(capacity_ <= largest_small_block ? take_small(capacity_, size, contents)
-                                             : take_large(capacity_, size, contents)) {}
+HostBlock::HostBlock(std::size_t size, Contents contents) : capacity_(capacity_for(size)) {
+  const KeptBlock block = capacity_ <= largest_small_block ? take_small(capacity_) : take_large(capacity_);
+  data_ = block.data;
+  junk_mappings_ = block.junk_mappings;
+  is_reused_ = block.was_used;
+  has_leftovers_ = block.has_leftovers;
+  if (is_reused_ && contents != Contents::any && !(contents == Contents::leftovers && has_leftovers_)) {
+    std::memset(data_, 0, size);
+  }
+}
 
 HostBlock::~HostBlock() {
+  const KeptBlock block{data_, capacity_, junk_mappings_, true, leaves_contents_};
   if (capacity_ > largest_small_block) {
-    give_back_large({data_, capacity_, leaves_contents_});
+    give_back_large(block);
   } else if (data_ != nullptr) {
     const StateLock lock;
-    pools.small[std::countr_zero(capacity_)].freed.push_back({data_, capacity_, leaves_contents_});
+    pools.small[std::countr_zero(capacity_)].freed.push_back(block);
+  }
+}
+
+// Copying a page of the file at its first write is slower than filling memory that is there, or that has huge pages.
+void HostBlock::put_junk(std::size_t size, std::size_t expected_use) {
+  const bool is_dense = expected_use >= size / 2 && size <= largest_block_on_huge_pages;
+  if (is_reused_ || is_dense || capacity_ <= largest_small_block) {
+    fill_with_junk(data_, size);
+  } else {
+    junk_mappings_ = static_cast<std::uint32_t>(map_junk(data_, capacity_));
   }
 }
 

@@ -26,10 +26,18 @@ class HostBlock {
   [[nodiscard]] std::size_t capacity() const { return capacity_; }
 
   void leave_contents() { leaves_contents_ = true; }
+  // Whether it came with what an earlier block left for it.
+  [[nodiscard]] bool has_leftovers() const { return has_leftovers_; }
+
+  // For a block that has not been touched. `expected_use` is about how many of the bytes are soon to be written.
+  void put_junk(std::size_t size, std::size_t expected_use);
 
  private:
   std::size_t capacity_ = 0;
   char* data_ = nullptr;
+  std::uint32_t junk_mappings_ = 0;
+  bool is_reused_ = false;
+  bool has_leftovers_ = false;
   bool leaves_contents_ = false;
 };
 

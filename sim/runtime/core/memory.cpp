@@ -108,7 +108,7 @@ PointerArgument Buffer::as_argument(AddressSpace space) const {
   if (const SvmAllocation* svm = storage().svm()) {
     return {svm->allocation(space), svm->offset_of(used_memory())};
   }
-  return {{data(), backed_size(), storage().allocation().address + offset_in_storage(), space}};
+  return {{data(), backed_size(), storage().allocation().address + offset_in_storage(), space, storage().shadow()}};
 }
 
 Image::Image(Context& context, const cl_image_format& format, const ImageLayout& layout, const Region& whole,
@@ -116,7 +116,9 @@ Image::Image(Context& context, const cl_image_format& format, const ImageLayout&
     : Memory(context, layout.type, saturated_product(whole.slices, whole.slice_pitch), std::move(origin)),
       layout_(layout),
       whole_(whole),
-      view_(view_of(data(), format, layout, whole)) {}
+      view_(view_of(data(), format, layout, whole)) {
+  view_.shadow = storage().shadow();
+}
 
 Result<Image*> as_image(Memory& memory) {
   TRY(require(Rule::memory_is_image, is_image_type(memory.type())));

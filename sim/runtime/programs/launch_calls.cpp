@@ -59,6 +59,7 @@ class PendingLaunch {
     if (!volume_of(launch_.range.global_size)) {
       throw Failure("the simulator's ranges have fewer than 2^64 work-items");
     }
+    prepare_memory();
     Reachable reachable;
     launch_.list_reachable = [&] {
       reachable = context_->reachable();
@@ -79,6 +80,15 @@ class PendingLaunch {
   }
 
  private:
+  void prepare_memory() const {
+    // A guess, on which only the speed depends.
+    constexpr std::uint64_t bytes_per_item = 32;
+    const std::uint64_t expected_use = saturated_product(*volume_of(launch_.range.global_size), bytes_per_item);
+    for (const auto& [argument, memory] : memory_) {
+      memory->storage().prepare_for_use(std::min(expected_use, memory->size()));
+    }
+  }
+
   [[nodiscard]] std::vector<HostPlace> host_places_of(const KernelFinding& finding) const {
     std::vector<HostPlace> places;
     for (const auto& [argument, memory] : memory_) {

@@ -1,4 +1,4 @@
-clmimic_add_simulator_test(sim-runtime-tests device_test.cpp event_test.cpp image_test.cpp lag_test.cpp
+clmimic_add_simulator_test(sim-runtime-tests device_test.cpp event_test.cpp image_test.cpp junk_test.cpp lag_test.cpp
                            lenient_memory_test.cpp memory_test.cpp process_test.cpp)
 add_dependencies(sim-runtime-tests clmimic scenario)
 
