@@ -46,6 +46,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--full", action="store_true", help="include slow cases that no glob asks for")
     parser.add_argument("--simulate", action="store_true", help="run on the simulator")
     parser.add_argument("--as", dest="profile", type=profile_name, help="with --simulate: a profile's name or path")
+    parser.add_argument("--check", metavar="LIST", help="with --simulate: the checks, as for `clmimic run`")
     parser.add_argument(
         "--peer", type=Driver.find, action="append", default=[], help="run on this driver; may be repeated"
     )
@@ -55,8 +56,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("-j", "--jobs", type=positive, default=os.cpu_count(), help="cases at once (default: cores)")
     add_tool_options(parser)
     options = parser.parse_args()
-    if options.profile and not options.simulate:
-        parser.error("--as needs --simulate")
+    if (options.profile or options.check) and not options.simulate:
+        parser.error("--as and --check need --simulate")
     return options
 
 
@@ -107,7 +108,7 @@ def judge_case(suite: Suite, case: Case, peer: Driver | None, tools: Tools, pare
     """Every cache starts empty, so that the drivers' times compare. The directory stays if anything was wrong."""
     directory = new_directory(parent, suite.name, case.name, peer.name if peer else "clmimic")
     judgement = judge(suite, Workspace(tools, case, directory), peer)
-    if not judgement.explanation:
+    if not judgement.explanation and not judgement.findings:
         shutil.rmtree(directory)
     return judgement
 
@@ -136,7 +137,8 @@ def main() -> int:
         print("\n".join(f"{suite.name}/{case.name}" for suite, case in cases))
         return 0
     if drivers:
-        tools = replace(prepare_tools(options, "clmimic", "clmimic-sim", "bench-timing-layer"), profile=options.profile)
+        tools = prepare_tools(options, "clmimic", "clmimic-sim", "bench-timing-layer")
+        tools = replace(tools, profile=options.profile, checks=options.check)
         jobs = [partial(judge_case, suite, case, driver, tools) for suite, case in cases for driver in drivers]
         return int(print_verdicts(run_all(jobs, options), SUITES))
     tools = prepare_tools(options, "clmimic")

@@ -56,6 +56,34 @@ class KnownCause:
 
 
 @dataclass(frozen=True)
+class Finding:
+    check: str
+    # As clmimic prints it, with the heading on the first line.
+    message: str
+
+
+@dataclass(frozen=True)
+class KnownFinding:
+    """One that was traced to the program's source."""
+
+    check: str
+    cause: KnownCause
+    # A test that breaks a rule to see what the driver does, rather than a program that is wrong.
+    on_purpose: bool = False
+
+    def explains(self, case: str, finding: Finding) -> bool:
+        return finding.check == self.check and self.cause.explains(case, finding.message)
+
+
+def mistake(check: str, cases: str, symptom: str, reason: str) -> KnownFinding:
+    return KnownFinding(check, KnownCause(cases, symptom, reason))
+
+
+def on_purpose(check: str, cases: str, symptom: str, reason: str) -> KnownFinding:
+    return KnownFinding(check, KnownCause(cases, symptom, reason), on_purpose=True)
+
+
+@dataclass(frozen=True)
 class Suite:
     name: str
     cases: Callable[[], Sequence[Case]]
@@ -63,6 +91,7 @@ class Suite:
     known_causes: Sequence[KnownCause] = ()
     # Why a case fails on a correct driver.
     defects: Sequence[KnownCause] = ()
+    findings: Sequence[KnownFinding] = ()
     # Reads the verdicts from a case's output. Without this, a case is one test, which passes if it ends well.
     tests: Callable[[str], Tests] | None = None
     # If not, it is recorded and replayed only when it is named.

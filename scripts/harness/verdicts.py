@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from harness.case import Case, Suite, Tests
+from harness.case import Case, Finding, Suite, Tests
 from harness.driver import Driver
 from harness.process import Result
 from harness.workspace import Counts, Workspace
@@ -20,9 +20,9 @@ class Judgement:
     tests: Tests
     seconds: float
     launches: int
-    # The simulator reported a mistake, whatever the tests say.
-    has_finding: bool
-    # Empty if all is well.
+    # What the simulator reported, whatever the tests say.
+    findings: Sequence[Finding]
+    # Empty unless a test failed.
     explanation: str
     vendor_code: Sequence[str] = ()
 
@@ -33,7 +33,7 @@ class Judgement:
     @property
     def headline(self) -> str:
         verdict = "FAILED" if self.has_failed else "passed" if "pass" in self.tests.values() else "skipped"
-        finding = ", with a finding" if self.has_finding else ""
+        finding = ", with a finding" if self.findings else ""
         used = f"; built with {', '.join(self.vendor_code)}" if self.vendor_code else ""
         return f"{verdict} {self.suite}/{self.case} on {self.driver}, {self.seconds:.1f} s{finding}{used}"
 
@@ -42,30 +42,29 @@ def judge(suite: Suite, workspace: Workspace, peer: Driver | None) -> Judgement:
     """With no peer, on the simulator."""
     case = workspace.case
     workspace.count_calls()
+    workspace.collect_findings()
     result = workspace.bare(peer) if peer else workspace.simulate()
     counts = workspace.counts()
     tests: Tests = suite.tests(result.stdout) if suite.tests else {"": "pass"}
-    has_finding = peer is None and result.status == _FINDING
+    findings = workspace.findings()
+    has_finding = bool(findings) and result.status == _FINDING
     # A finding hides the program's own status, so its output must then show that the answer is right.
     is_status_hidden = has_finding and bool(suite.tests or case.expected_output)
     fault = _fault(case, replace(result, status=0) if is_status_hidden else result, counts, tests)
     if fault and "fail" not in tests.values():
         tests[""] = "fail"
-    if "fail" in tests.values():
-        explanation = f"{fault or 'a test failed'}\n{result.describe()}"
-    else:
-        explanation = f"it has a finding\n{result.describe()}" if has_finding else ""
+    explanation = f"{fault or 'a test failed'}\n{result.describe()}" if "fail" in tests.values() else ""
     driver = peer.name if peer else "clmimic"
     used = workspace.vendor_code()
-    return Judgement(
-        suite.name, case.name, driver, tests, result.seconds, counts.launches, has_finding, explanation, used
-    )
+    return Judgement(suite.name, case.name, driver, tests, result.seconds, counts.launches, findings, explanation, used)
 
 
 def _fault(case: Case, result: Result, counts: Counts, tests: Tests) -> str:
     """What is wrong with the run as a whole, whatever its tests say."""
     if result.timed_out or result.status >= _LAUNCHER_FAILED or (result.status != 0 and not case.may_fail):
         return "it ended badly"
+    if result.status == _FINDING:
+        return "it has a finding that is not in the report"
     if not tests:
         return "it gave no verdict"
     if not re.search(case.expected_output, result.stdout) or re.search(case.wrong_output, result.stdout):

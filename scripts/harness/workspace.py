@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness import process
-from harness.case import Case
+from harness.case import Case, Finding
 from harness.driver import Driver, expose
 from harness.process import Limits, Result
 
@@ -71,6 +71,7 @@ class Workspace:
     def __post_init__(self) -> None:
         self.trace = self.directory / "program.trace"
         self._counts = self.directory / "opencl-counts"
+        self._report = self.directory / "findings.json"
         self._home = self.directory / "home"
         self.directory.mkdir(parents=True, exist_ok=True)
         self.clear_caches()
@@ -109,6 +110,15 @@ class Workspace:
         """Of the last run. All zero if the layer was not loaded, which takes ocl-icd 2.3 or later."""
         words = self._counts.read_text().split() if self._counts.exists() else []
         return Counts(sum(map(float, words[0::3])), sum(map(int, words[1::3])), sum(map(int, words[2::3])))
+
+    def collect_findings(self) -> None:
+        """Has the simulated runs that follow write a report."""
+        self.environment = {**self.environment, "CLMIMIC_REPORT": str(self._report)}
+
+    def findings(self) -> list[Finding]:
+        """Of the last simulated run, with the repeats of all its processes folded."""
+        entries = json.loads(self._report.read_text())["findings"] if self._report.exists() else []
+        return [Finding(entry["check"], entry["message"]) for entry in entries]
 
     def vendor_code(self) -> list[str]:
         """The vendors' instructions and functions in the programs that the simulator has built, from its cache."""

@@ -3,11 +3,13 @@
 import re
 from pathlib import Path
 
-from harness.case import Case, KnownCause, Suite, Tests, Verdict, python_program
+from harness.case import Case, KnownCause, Suite, Tests, Verdict, mistake, python_program
 
 _PREFIX = "clblast_test_"
 _SHUFFLES_PASSED = "all products are right"
 _QUICK = {"xaxpy", "xdot", "xgemv", "xger", "xomatcopy"}
+
+_FACTORS_AS_HALVES = "In half precision it uploads its factors as halves, and the kernel reads floats."
 
 # PoCL has no half precision, and Intel's CPU runtime fails iHAMAX and HAXPYBATCHED too.
 _DEFECTS = [
@@ -15,9 +17,11 @@ _DEFECTS = [
     KnownCause(
         "x*batched",
         r"^failed: H\w+\na test failed(.|\n)*only 2 bytes left in 'arg_alphas'",
-        "In half precision it uploads its factors as halves, and the kernel reads floats.",
+        _FACTORS_AS_HALVES,
     ),
 ]
+
+_FINDINGS = [mistake("bounds", "x*batched", r"'arg_(alpha|beta)s'", _FACTORS_AS_HALVES)]
 
 
 def _cases() -> list[Case]:
@@ -46,4 +50,4 @@ def _verdict(passed: int, failed: int) -> Verdict:
     return "pass" if passed > 0 else "skip"
 
 
-SUITE = Suite("clblast", _cases, defects=_DEFECTS, tests=_tests)
+SUITE = Suite("clblast", _cases, defects=_DEFECTS, findings=_FINDINGS, tests=_tests)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from harness.case import Case, KnownCause, Suite
+from harness.case import Case, Suite, mistake
 
 # "_opencl" is left out to name the same filters on the CPU.
 _FILTERS = {
@@ -20,10 +20,11 @@ _FILTERS = {
 # For YUV, pad_opencl sets two of its colour's four floats, and passes whatever was on the stack in the others.
 _EXEMPTIONS = {"pad": ("--ignore-bytes", "pad:color:8:8")}
 
-_DEFECTS = [
-    KnownCause(
+_FINDINGS = [
+    mistake(
+        "bounds",
         "pad",
-        r"out-of-bounds write in kernel 'pad'.*\n.*write_imagef.*\n.*$",
+        r"out-of-bounds write in kernel 'pad'.*\n.*write_imagef",
         "It rounds its range up to 16 pixels, and writes past the edge of a plane, which GPUs ignore.",
     )
 ]
@@ -57,4 +58,4 @@ def _checked_case(name: str) -> Case:
     return replace(_case(name, graph, "320x240", 10), expected_output="psnr_avg", wrong_output=_UNDER_30_DECIBELS)
 
 
-SUITE = Suite("ffmpeg", lambda: [_checked_case(name) for name in _FILTERS], defects=_DEFECTS)
+SUITE = Suite("ffmpeg", lambda: [_checked_case(name) for name in _FILTERS], findings=_FINDINGS)

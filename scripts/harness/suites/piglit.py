@@ -7,7 +7,7 @@ import sysconfig
 from pathlib import Path
 from xml.etree import ElementTree
 
-from harness.case import Case, KnownCause, Suite, Tests
+from harness.case import Case, KnownCause, KnownFinding, Suite, Tests, mistake
 
 _ROOT = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH") / "piglit"
 _TESTER = "cl-program-tester"
@@ -28,7 +28,11 @@ _KNOWN_CAUSES = [
     ),
 ]
 
-_OVERRUN = r"^it has a finding\nstatus 86\nclmimic: out-of-bounds "
+_TWO_LONGS = KnownCause(
+    "program@execute@atomic_int64_cmpxchg-local",
+    r"past the end of 'mem' \(8 bytes\)",
+    "It keeps two longs in 8 bytes of local memory.",
+)
 
 _DEFECTS = [
     KnownCause(
@@ -52,26 +56,31 @@ _DEFECTS = [
         r"clCreateSubBuffer\(\) failed",
         "Its sub-buffer's origin is not aligned.",
     ),
-    KnownCause(
+    _TWO_LONGS,
+]
+
+_FINDINGS = [
+    mistake(
+        "bounds",
         "program@execute@vload@*",
-        _OVERRUN + r"read in kernel 'vload(_half)?3_(local|private)_offset'.*\n.*\n.*$",
+        r"read in kernel 'vload(_half)?3_(local|private)_offset'",
         "It copies eight elements out of a buffer of seven.",
     ),
-    KnownCause("program@execute@bswap", _OVERRUN, "One kernel has more work-items than its buffers have elements."),
-    KnownCause(
+    mistake("bounds", "program@execute@bswap", "", "One kernel has more work-items than its buffers have elements."),
+    mistake(
+        "bounds",
         "program@execute@clz-optimizations",
-        _OVERRUN,
+        "",
         "Two kernels have more work-items than their buffers have elements.",
     ),
-    KnownCause("program@execute@pyrit-wpa-psk", _OVERRUN, "Its output buffer is smaller than the structure in it."),
-    KnownCause(
-        "program@execute@constant-load", "wrote 8 bytes, with only 4", "It stores an int2 in a buffer of one int."
+    mistake("bounds", "program@execute@pyrit-wpa-psk", "", "Its output buffer is smaller than the structure in it."),
+    mistake(
+        "bounds",
+        "program@execute@constant-load",
+        "wrote 8 bytes, with only 4",
+        "It stores an int2 in a buffer of one int.",
     ),
-    KnownCause(
-        "program@execute@atomic_int64_cmpxchg-local",
-        r"past the end of 'mem' \(8 bytes\)",
-        "It keeps two longs in 8 bytes of local memory.",
-    ),
+    KnownFinding("bounds", _TWO_LONGS),
 ]
 
 
@@ -113,4 +122,4 @@ def _tests(output: str) -> Tests:
     return {"": "pass" if results[-1] == "pass" else "skip" if results[-1] == "skip" else "fail"}
 
 
-SUITE = Suite("piglit", _cases, _KNOWN_CAUSES, _DEFECTS, tests=_tests)
+SUITE = Suite("piglit", _cases, _KNOWN_CAUSES, _DEFECTS, _FINDINGS, tests=_tests)

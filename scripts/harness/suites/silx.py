@@ -1,11 +1,12 @@
 """silx's image processing: sorting in local memory, compensated sums, scans and filtered images."""
 
-from harness.case import Case, KnownCause, Suite, python_program
+from harness.case import Case, Suite, mistake, python_program
 
 _TOPICS = ("median", "statistics", "convolution", "codec", "tomography")
 
-_DEFECTS = [
-    KnownCause(
+_FINDINGS = [
+    mistake(
+        "bounds",
         "tomography",
         r"out-of-bounds read in kernel 'forward_kernel'",
         "The projector rounds its range up to 16 angles, and reads their tables without a check.",
@@ -17,4 +18,4 @@ def _cases() -> list[Case]:
     return [Case(topic, python_program("use_silx.py", topic), expected_output="right") for topic in _TOPICS]
 
 
-SUITE = Suite("silx", _cases, defects=_DEFECTS, replays=False)
+SUITE = Suite("silx", _cases, findings=_FINDINGS, replays=False)
