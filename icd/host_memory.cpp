@@ -1,5 +1,6 @@
 #include "icd/host_memory.hpp"
 
+#include <sys/mman.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -72,6 +73,19 @@ bool is_still_mapped(Word address, Word size) {
   // Allocators keep small blocks mapped when they are freed, and two system calls would double a small transfer's cost.
   constexpr Word smallest_block_returned = Word{64} << 10U;
   return size < smallest_block_returned || (probe(address) && probe(address + size - 1));
+}
+
+bool is_readable_now(Word address, Word size) {
+  const Word last = address + size - 1;
+  if (size == 0 || last / page_size == address / page_size) {
+    return size == 0 || probe(address);
+  }
+  // With this flag, msync only checks that the range has no hole.
+  const int program_errno = errno;
+  const Word first_page = address - address % static_cast<Word>(getpagesize());
+  const bool has_hole = msync(from_word<void*>(first_page), last - first_page + 1, MS_ASYNC) != 0 && errno == ENOMEM;
+  errno = program_errno;
+  return !has_hole && probe(address) && probe(last);
 }
 
 }  // namespace clmimic

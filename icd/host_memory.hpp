@@ -19,4 +19,7 @@ std::string_view readable_text(Word address);
 // For memory that the program may have freed since it was last seen.
 bool is_still_mapped(Word address, Word size);
 
+// The same, with nothing taken on trust, at the cost of a system call or three.
+bool is_readable_now(Word address, Word size);
+
 }  // namespace clmimic

@@ -4,6 +4,7 @@
 #include "icd/report.hpp"
 #include "icd/settings.hpp"
 #include "icd/simulator_services.hpp"
+#include "sim/checks/host/leaks.hpp"
 #include "sim/runtime/api/arguments.hpp"
 #include "sim/runtime/api/interception.hpp"
 #include "sim/runtime/api/query_manners.hpp"
@@ -69,6 +70,7 @@ bool is_started() {
     open_findings(profile.name);
     open_handles(intercept(with_query_manners(all_entries(), profile)));
     open_scheduler();
+    open_leak_check();
     Platform::open(std::move(profile));
   });
   return has_started;

@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "icd/bytes.hpp"
-#include "sim/runtime/core/result.hpp"
+#include "sim/runtime/core/object.hpp"
 
 namespace clmimic::sim {
 
@@ -21,6 +21,11 @@ class Answer {
   }
   template <typename T>
   static Answer list(std::span<const std::type_identity_t<T>> values) {
+    if constexpr (std::is_pointer_v<T> && std::is_class_v<std::remove_pointer_t<T>>) {
+      for (const T handle : values) {  // NOLINT(misc-misplaced-const)
+        lend(handle);
+      }
+    }
     return bytes(bytes_of_array(values));
   }
   // Adds the final NUL.

@@ -5,6 +5,8 @@
 #include <bit>
 
 #include "icd/findings/finding.hpp"
+#include "sim/checks/host/command_watch.hpp"
+#include "sim/checks/host/host_view.hpp"
 #include "sim/runtime/api/arguments.hpp"
 #include "sim/runtime/core/current_call.hpp"
 #include "sim/runtime/core/findings.hpp"
@@ -177,10 +179,17 @@ Status enqueue_copy(Queue& queue, cl_command_type type, Location from, Location 
     const Region source = std::exchange(from.region, packed(from.region, to_word(taken->data())));
     copy_region(source, from.region);
   }
-  auto copy = [time, from = std::move(from), to = std::move(to), taken = std::move(taken)] {
+  auto copy = [time, from = std::move(from), to = std::move(to), taken = std::move(taken),
+               origin = CommandOrigin{type}]() -> Result<Nanoseconds> {
     prepare_for_use(from);
     prepare_for_writing(to);
+    CommandWatch watch(origin);
+    TRY(watch.begin_transfer(from, MemoryUse::Kind::read));
+    TRY(watch.begin_transfer(to, MemoryUse::Kind::overwrite));
     copy_region(from.region, to.region);
+    if (to.is_on_host()) {
+      note_host_written(to.region);
+    }
     return time;
   };
   return enqueue(queue, type, events, std::move(copy), waits, accesses);
@@ -191,9 +200,15 @@ Status enqueue_fill(Queue& queue, cl_command_type type, Location to, std::string
   const Nanoseconds time = queue.device().time_to_copy(to.region.size());
   to.region = without_overrun(to.region, to.overrun);
   const std::array accesses{to.access(true)};
-  auto fill = [time, to = std::move(to), pattern = std::move(pattern)] {
+  auto fill = [time, to = std::move(to), pattern = std::move(pattern),
+               origin = CommandOrigin{type}]() -> Result<Nanoseconds> {
     prepare_for_writing(to);
+    CommandWatch watch(origin);
+    TRY(watch.begin_transfer(to, MemoryUse::Kind::overwrite));
     fill_region(to.region, pattern);
+    if (to.is_on_host()) {
+      note_host_written(to.region);
+    }
     return time;
   };
   return enqueue(queue, type, events, std::move(fill), false, accesses);

@@ -1,5 +1,6 @@
 #include "sim/runtime/api/maps.hpp"
 
+#include "sim/checks/host/command_watch.hpp"
 #include "sim/runtime/api/arguments.hpp"
 #include "sim/runtime/core/regions.hpp"
 
@@ -20,13 +21,17 @@ Status check_access(Memory& memory, const Region& region, cl_map_flags flags) {
   TRY((flags & CL_MAP_WRITE) != 0 ? check_host_may_write(memory) : Status());
   TRY((flags & CL_MAP_WRITE_INVALIDATE_REGION) != 0 ? check_host_may_write(memory, Rule::host_may_invalidate)
                                                     : Status());
-  return require(Rule::maps_for_writing_apart,
-                 (flags & writing_flags) == 0 || !memory.maps().has_any_for_writing(region));
+  if (const auto rival = (flags & writing_flags) == 0 ? std::nullopt : memory.maps().find_for_writing(region)) {
+    report_overlapping_maps(memory, *rival, current_call_stack());
+    return refuse(Rule::maps_for_writing_apart);
+  }
+  return {};
 }
 
 Mapping place_on_host(const Location& mapped, cl_map_flags flags) {
   const Region& region = mapped.region;
-  Mapping mapping{without_overrun(region, mapped.overrun), region, (flags & writing_flags) != 0};
+  Mapping mapping{without_overrun(region, mapped.overrun), region, (flags & writing_flags) != 0, flags == CL_MAP_READ,
+                  current_call_stack()};
   if (mapped.svm) {
     mapping.on_host.start += mapped.svm->address() - to_word(mapped.svm->device_data());
   } else if (const void* used = mapped.memory->used_memory()) {
@@ -57,15 +62,17 @@ Status end_map(Queue& queue, cl_command_type type, const Location& owner, const 
   TRY(require(Rule::pointer_unmapped_once, !mapping.was_unmapped));
   const bool goes_back = mapping.is_copy() && mapping.is_for_writing;
   const Nanoseconds time = goes_back ? queue.device().time_to_reach_host(mapping.on_host.size()) : 0;
-  TRY(enqueue(
-      queue, type, events,
-      [owner, mapping, goes_back, time] {
-        if (goes_back) {
-          copy_region(mapping.on_host, mapping.on_device);
-        }
-        return time;
-      },
-      false, accesses_of(owner, mapping)));
+  check_before_unmap(owner, mapping);
+  auto work = [owner, mapping, goes_back, time, origin = CommandOrigin{type}]() -> Result<Nanoseconds> {
+    const CommandWatch watch(origin);
+    if (goes_back) {
+      TRY(watch.check_copy_back(owner, mapping));
+      copy_region(mapping.on_host, mapping.on_device);
+    }
+    watch.end_unmap(owner, mapping);
+    return time;
+  };
+  TRY(enqueue(queue, type, events, std::move(work), false, accesses_of(owner, mapping)));
   maps_of(owner).remove(from_word<const void*>(mapping.on_host.start));
   return {};
 }
@@ -83,13 +90,16 @@ Result<Region> enqueue_map(Queue& queue, cl_command_type type, const Location& m
   TRY(check_map_flags(flags));
   TRY(mapped.memory ? check_access(*mapped.memory, mapped.region, flags) : Status());
   const Mapping mapping = place_on_host(mapped, flags);
-  const bool is_filled = mapping.is_copy() && flags != CL_MAP_WRITE_INVALIDATE_REGION;
+  const bool keeps_contents = flags != CL_MAP_WRITE_INVALIDATE_REGION;
   const Nanoseconds time = queue.device().time_to_reach_host(mapped.region.size());
-  auto work = [mapped, mapping, is_filled, time] {
+  auto work = [mapped, mapping, keeps_contents, time, type]() -> Result<Nanoseconds> {
     prepare_for_use(mapped, expected_writes(mapping));
-    if (is_filled) {
+    const CommandWatch watch({type, mapping.mapped_at});
+    TRY(watch.begin_map(mapped, mapping, keeps_contents));
+    if (keeps_contents && mapping.is_copy()) {
       copy_region(mapping.on_device, mapping.on_host);
     }
+    watch.end_map(mapped, mapping);
     return time;
   };
   TRY(enqueue(queue, type, events, std::move(work), is_blocking != CL_FALSE, accesses_of(mapped, mapping)));

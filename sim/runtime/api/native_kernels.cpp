@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "sim/checks/host/command_watch.hpp"
 #include "sim/runtime/api/entry.hpp"
 #include "sim/runtime/api/locations.hpp"
 #include "sim/runtime/api/tables.hpp"
@@ -32,9 +33,12 @@ Status enqueue_native_kernel(Queue& queue, void (*function)(void*), void* given,
     }
     std::memcpy(&arguments[offset], &data, sizeof data);
   }
-  return enqueue(queue, CL_COMMAND_NATIVE_KERNEL, events, [function, arguments, buffers]() mutable {
+  const CommandOrigin origin{CL_COMMAND_NATIVE_KERNEL};
+  return enqueue(queue, origin.type, events, [function, arguments, buffers, origin]() mutable -> Result<Nanoseconds> {
+    CommandWatch watch(origin);
     for (const Ref<Buffer>& buffer : buffers) {
       buffer->storage().prepare_for_use(0);
+      TRY(watch.begin_native(*buffer));
     }
     function(arguments.data());
     return Nanoseconds{0};

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "sim/checks/host/freed_svm.hpp"
 #include "sim/runtime/api/arguments.hpp"
 #include "sim/runtime/api/entry.hpp"
 #include "sim/runtime/api/maps.hpp"
@@ -26,6 +27,8 @@ Result<Location> locate_anywhere(const Queue& queue, const void* pointer, size_t
     TRY(require(Rule::svm_range_in_allocation, offsets.end() <= location.svm->size));
     location.overrun = measure_overrun(offsets, location.svm->size, "its SVM allocation");
     location.region.start = to_word(location.svm->device_data()) + offsets.start;
+  } else {
+    check_stray_svm_pointer(pointer);
   }
   return location;
 }
@@ -59,7 +62,7 @@ Result<void*> allocate(Context& context, cl_svm_mem_flags flags, size_t size, cl
 }
 
 Status free_now(Context& context, void* pointer) {
-  context.free_svm(pointer);
+  context.free_svm(pointer, current_call_stack());
   return {};
 }
 
@@ -70,14 +73,16 @@ Status enqueue_free(Queue& queue, cl_uint count, void** given, FreeCallback call
   std::vector<void*> pointers(given, given == nullptr ? given : given + count);
   TRY(require(Rule::svm_free_not_empty, count != 0));
   TRY(require(Rule::svm_free_list_without_null, std::ranges::count(pointers, nullptr) == 0));
-  return enqueue(queue, CL_COMMAND_SVM_FREE, events, [&queue, callback, user_data, pointers]() mutable {
-    if (callback != nullptr) {
-      callback(queue.handle(), pointers.size(), pointers.data(), user_data);
-    } else {
-      std::ranges::for_each(pointers, [&](void* pointer) { queue.context().free_svm(pointer); });
-    }
-    return Nanoseconds{0};
-  });
+  return enqueue(queue, CL_COMMAND_SVM_FREE, events,
+                 [&queue, callback, user_data, pointers, at = current_call_stack()]() mutable {
+                   if (callback != nullptr) {
+                     lend(queue.handle());
+                     callback(queue.handle(), pointers.size(), pointers.data(), user_data);
+                   } else {
+                     std::ranges::for_each(pointers, [&](void* pointer) { queue.context().free_svm(pointer, at); });
+                   }
+                   return Nanoseconds{0};
+                 });
 }
 
 Status copy(Queue& queue, cl_bool is_blocking, void* target, const void* source, size_t size, EventArguments events) {

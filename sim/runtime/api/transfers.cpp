@@ -1,5 +1,7 @@
 // The commands on buffers, and those on any memory object.
 
+#include "sim/checks/host/command_watch.hpp"
+#include "sim/checks/host/host_view.hpp"
 #include "sim/runtime/api/entry.hpp"
 #include "sim/runtime/api/maps.hpp"
 #include "sim/runtime/api/tables.hpp"
@@ -108,13 +110,19 @@ Result<void*> map_buffer(Queue& queue, Memory& buffer, cl_bool is_blocking, cl_m
 }
 
 // For an object that was made over the program's memory, where the device has a copy.
-void update_used_memory(const Memory& memory) {
+Status update_used_memory(const Memory& memory, CommandOrigin origin) {
   if (memory.used_memory() == nullptr || memory.used_memory() == memory.data()) {
-    return;
+    return {};
   }
   const Region bytes = is_image_type(memory.type()) ? static_cast<const Image&>(memory).whole()
                                                     : Region::linear(0, memory.backed_size());
-  copy_region(bytes.moved_to(to_word(memory.data())), bytes.moved_to(to_word(memory.used_memory())));
+  const Region on_device = bytes.moved_to(to_word(memory.data()));
+  const Region on_host = bytes.moved_to(to_word(memory.used_memory()));
+  CommandWatch watch(origin);
+  TRY(watch.begin({&memory, nullptr, on_device, MemoryUse::Kind::read}));
+  copy_region(on_device, on_host);
+  note_host_written(on_host);
+  return {};
 }
 
 Status migrate(Queue& queue, cl_uint count, const cl_mem* handles, cl_mem_migration_flags flags,
@@ -132,8 +140,11 @@ Status migrate(Queue& queue, cl_uint count, const cl_mem* handles, cl_mem_migrat
   if (flags != CL_MIGRATE_MEM_OBJECT_HOST) {
     return enqueue(queue, CL_COMMAND_MIGRATE_MEM_OBJECTS, events, nullptr);
   }
-  return enqueue(queue, CL_COMMAND_MIGRATE_MEM_OBJECTS, events, [objects = std::move(objects)] {
-    std::ranges::for_each(objects, update_used_memory, &Ref<Memory>::operator*);
+  const CommandOrigin origin{CL_COMMAND_MIGRATE_MEM_OBJECTS};
+  return enqueue(queue, origin.type, events, [objects = std::move(objects), origin]() -> Result<Nanoseconds> {
+    for (const Ref<Memory>& memory : objects) {
+      TRY(update_used_memory(*memory, origin));
+    }
     return Nanoseconds{0};
   });
 }

@@ -5,6 +5,11 @@
 
 #include <cstring>
 
+#include "icd/checks.hpp"
+#include "icd/host_memory.hpp"
+#include "sim/checks/host/freed_svm.hpp"
+#include "sim/checks/host/host_view.hpp"
+#include "sim/checks/host/leaks.hpp"
 #include "sim/engine/rounding.hpp"
 #include "sim/runtime/core/callback_thread.hpp"
 #include "sim/runtime/core/memory.hpp"
@@ -38,6 +43,19 @@ HostBlock::Contents new_contents() {
   return behaviours().new_memory_is_zeroed ? HostBlock::Contents::zeros : HostBlock::Contents::any;
 }
 
+bool is_coarse(cl_svm_mem_flags flags) { return (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) == 0; }
+
+bool has_device_copy(cl_svm_mem_flags flags, std::size_t size) {
+  return is_coarse(flags) && (behaviours().coarse_svm_is_copied || is_copied_for_check("coarse_svm_is_copied", size));
+}
+
+HostView::Sharing sharing_of(bool is_shared, bool could_be_shared) {
+  if (is_shared) {
+    return HostView::Sharing::shared;
+  }
+  return could_be_shared ? HostView::Sharing::copied_for_check : HostView::Sharing::copied;
+}
+
 }  // namespace
 
 // The extra byte keeps a pointer to the end from being the start of anything else.
@@ -45,9 +63,7 @@ SvmAllocation::SvmAllocation(cl_svm_mem_flags given_flags, std::size_t given_siz
     : flags(given_flags),
       size(given_size),
       block(std::max(size + 1, alignment), new_contents()),
-      device_copy(behaviours().coarse_svm_is_copied && (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) == 0
-                      ? HostBlock(size, new_contents())
-                      : HostBlock()) {
+      device_copy(has_device_copy(flags, size) ? HostBlock(size, new_contents()) : HostBlock()) {
   // The program may touch it with no further call.
   for (HostBlock* each : {&block, &device_copy}) {
     if (each->data() != nullptr && !behaviours().new_memory_is_zeroed) {
@@ -118,15 +134,22 @@ Status Context::check_room(std::uint64_t size) const {
 Result<void*> Context::allocate_svm(cl_svm_mem_flags flags, std::size_t size, std::size_t alignment) {
   TRY(require(Rule::memory_has_addresses, size < wide_plan.end));
   const auto allocation = std::make_shared<const SvmAllocation>(flags, size, alignment);
-  const StateLock lock;
+  if (is_coarse(flags)) {
+    allocation->watch.view =
+        HostView::open(Region::linear(allocation->address(), size), to_word(allocation->device_data()),
+                       sharing_of(allocation->device_copy.data() == nullptr, !behaviours().coarse_svm_is_copied), true);
+  }
+  StateLock lock;
   TRY(check_room(size));
   svm_.emplace(allocation->address(), allocation);
   bytes_used_ += size;
   svm_with_atomics_ += (flags & CL_MEM_SVM_ATOMICS) != 0 ? 1 : 0;
+  lock.unlock();
+  note_svm_for_leaks(*allocation);
   return allocation->block.data();
 }
 
-void Context::free_svm(void* pointer) {
+void Context::free_svm(void* pointer, CallStack freed_at) {
   StateLock lock;
   const auto freed = svm_.extract(to_word(pointer));
   if (freed) {
@@ -134,6 +157,11 @@ void Context::free_svm(void* pointer) {
     svm_with_atomics_ -= (freed.mapped()->flags & CL_MEM_SVM_ATOMICS) != 0 ? 1 : 0;
   }
   lock.unlock();
+  if (freed) {
+    note_svm_freed(freed.mapped(), freed_at);
+  } else {
+    check_stray_free(pointer, freed_at);
+  }
 }
 
 std::shared_ptr<const SvmAllocation> Context::find_svm(const void* pointer) const {
@@ -223,7 +251,7 @@ Result<std::unique_ptr<Storage>> Storage::for_object(Context& context, std::uint
   storage->cost_per_byte_ = (flags & CL_MEM_ALLOC_HOST_PTR) != 0 ? behaviours().host_allocation_cost : 1;
   const bool meets_leftovers = storage->would_meet_leftovers();
   const bool is_zeroed = behaviours().new_memory_is_zeroed;
-  storage->find_room(meets_leftovers && is_zeroed ? HostBlock::Contents::leftovers : new_contents());
+  storage->find_room_for_object(flags, meets_leftovers && is_zeroed ? HostBlock::Contents::leftovers : new_contents());
   storage->is_new_ =
       !is_zeroed && used == nullptr && storage->block_ && !(meets_leftovers && storage->block_->has_leftovers());
   const bool cannot_hold_copy = (flags & CL_MEM_COPY_HOST_PTR) != 0 && storage->data_ == nullptr;
@@ -247,10 +275,22 @@ Storage::~Storage() {
   context_->free_addresses(address_);
 }
 
-void Storage::find_room(HostBlock::Contents contents) {
+void Storage::find_room(HostBlock::Contents contents, bool may_share) {
   address_ = context_->claim_addresses(size_).value_or(0);
   if (address_ != 0) {
-    data_ = used_ != nullptr && can_share(used_, size_) ? used_ : block_.emplace(size_, contents).data();
+    data_ = used_ != nullptr && may_share && can_share(used_, size_) ? used_ : block_.emplace(size_, contents).data();
+  }
+}
+
+void Storage::find_room_for_object(cl_mem_flags flags, HostBlock::Contents contents) {
+  // Kernels leave nothing in a read-only object to go stale, and its memory may not be writable.
+  const bool is_copied = used_ != nullptr && (flags & CL_MEM_READ_ONLY) == 0 &&
+                         is_copied_for_check("host_pointer_sharing_alignment", size_) &&
+                         is_readable_now(to_word(used_), size_);
+  find_room(contents, !is_copied);
+  if (used_ != nullptr && data_ != nullptr) {
+    watch_.view = HostView::open(Region::linear(to_word(used_), size_), to_word(data_),
+                                 sharing_of(data_ == used_, can_share(used_, size_)), false);
   }
 }
 
@@ -274,7 +314,12 @@ Status Storage::claim_more(std::uint64_t bytes) {
   cost_ += more;
   lock.unlock();
   if (used_ != nullptr && used_ != data_) {
-    std::call_once(upload_, [&] { std::memcpy(data_, used_, size_); });
+    std::call_once(upload_, [&] {
+      // If the program has freed it, the check says so when the command runs.
+      if (!watch_.view || is_readable_now(to_word(used_), size_)) {
+        std::memcpy(data_, used_, size_);
+      }
+    });
   }
   lock.lock();
   context_->small_objects_ += unclaimed_ == 0 && is_small() ? 1 : 0;

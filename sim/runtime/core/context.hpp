@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 
+#include "sim/checks/host/memory_watch.hpp"
 #include "sim/engine/launch.hpp"
 #include "sim/runtime/core/destructor_callbacks.hpp"
 #include "sim/runtime/core/device.hpp"
@@ -39,6 +40,7 @@ struct SvmAllocation {
   mutable Maps maps;
   // Null unless uninitialised values are looked for in it.
   std::shared_ptr<ShadowMemory> shadow;
+  mutable MemoryWatch watch;
   CallStack made_at = current_call_stack();
 };
 
@@ -93,7 +95,7 @@ class Context : public ObjectOf<cl_context, context_handle, Rule::context_valid>
 
   Result<void*> allocate_svm(cl_svm_mem_flags flags, std::size_t size, std::size_t alignment);
   // Ignores what is not the start of an allocation.
-  void free_svm(void* pointer);
+  void free_svm(void* pointer, CallStack freed_at);
   // The allocation that `pointer` is in or just past the end of, or null.
   [[nodiscard]] std::shared_ptr<const SvmAllocation> find_svm(const void* pointer) const;
   // Whether the host and a running kernel could be signalling each other.
@@ -174,6 +176,7 @@ class Storage {
   [[nodiscard]] ShadowMemory* shadow() const { return shadow_.get(); }
   // Null unless the bytes are part of an SVM allocation.
   [[nodiscard]] const SvmAllocation* svm() const { return svm_.get(); }
+  [[nodiscard]] MemoryWatch& watch() { return svm_ ? svm_->watch : watch_; }
 
   // Lets kernels find it by its address, for as long as `buffer` lives.
   void make_reachable(const Memory& buffer);
@@ -181,7 +184,8 @@ class Storage {
  private:
   Storage(Context& context, std::uint64_t size, char* used) : context_(context), used_(used), size_(size) {}
 
-  void find_room(HostBlock::Contents contents);
+  void find_room(HostBlock::Contents contents, bool may_share = true);
+  void find_room_for_object(cl_mem_flags flags, HostBlock::Contents contents);
   void settle_contents(std::optional<std::uint64_t> expected_use);
   Status claim_more(std::uint64_t bytes);
   [[nodiscard]] bool is_small() const;
@@ -201,6 +205,7 @@ class Storage {
   std::atomic<bool> is_new_ = false;
   std::once_flag settling_;
   std::shared_ptr<ShadowMemory> shadow_;
+  MemoryWatch watch_;
   // Under the StateLock: its part of the context's bytes_used_.
   std::uint64_t cost_ = 0;
 };

@@ -7,6 +7,9 @@
 
 namespace clmimic::sim {
 
+// Its object is gone, but a callback that asks about it makes no mistake.
+inline thread_local const void* handle_in_destructor_callback = nullptr;
+
 template <typename Handle>
 class DestructorCallbacks {
  public:
@@ -22,7 +25,9 @@ class DestructorCallbacks {
   // For the object's destructor. The last to be added is called first.
   void call(Handle handle) {
     for (; !callbacks_.empty(); callbacks_.pop_back()) {
+      const void* outer = std::exchange(handle_in_destructor_callback, handle);
       callbacks_.back().first(handle, callbacks_.back().second);
+      handle_in_destructor_callback = outer;
     }
   }
 

@@ -37,6 +37,7 @@ void shuffle(std::vector<EventCallback>& callbacks) {
 
 void EventCallback::operator()() const {
   if (function != nullptr) {
+    lend(event->handle());
     function(event->handle(), status, user_data);
   }
 }

@@ -42,11 +42,17 @@ void Maps::remove(const void* pointer) {
   }
 }
 
-bool Maps::has_any_for_writing(const Region& on_device) const {
+std::vector<Mapping> Maps::list() const {
   const StateLock lock;
-  return std::ranges::any_of(mappings_, [&](const Mapping& mapping) {
+  return mappings_;
+}
+
+std::optional<CallStack> Maps::find_for_writing(const Region& on_device) const {
+  const StateLock lock;
+  const auto found = std::ranges::find_if(mappings_, [&](const Mapping& mapping) {
     return mapping.is_for_writing && share_bytes(mapping.on_device, on_device);
   });
+  return found == mappings_.end() ? std::nullopt : std::optional(found->mapped_at);
 }
 
 std::shared_ptr<HostBlock> Maps::staging_for(std::size_t size) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "icd/findings/call_stack.hpp"
 #include "icd/region.hpp"
 #include "sim/runtime/core/host_block.hpp"
 
@@ -17,6 +18,9 @@ struct Mapping {
   Region on_device;
   Region on_host;
   bool is_for_writing = false;
+  // A map with no flags is neither.
+  bool is_only_for_reading = false;
+  CallStack mapped_at = CallStack::unknown;
   // What holds the copy, unless the program's own memory or an SVM allocation does.
   std::shared_ptr<HostBlock> staging = {};
   // Whether another map with the same pointer has ended since this one began.
@@ -30,7 +34,9 @@ class Maps {
   [[nodiscard]] std::optional<Mapping> find(const void* pointer) const;
   void remove(const void* pointer);
 
-  [[nodiscard]] bool has_any_for_writing(const Region& on_device) const;
+  [[nodiscard]] std::vector<Mapping> list() const;
+  // Where one for writing was made that has any of these bytes.
+  [[nodiscard]] std::optional<CallStack> find_for_writing(const Region& on_device) const;
   // Room for a copy, with any contents.
   [[nodiscard]] std::shared_ptr<HostBlock> staging_for(std::size_t size);
 

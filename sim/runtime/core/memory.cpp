@@ -2,6 +2,7 @@
 
 #include "icd/constants.hpp"
 #include "icd/report.hpp"
+#include "sim/checks/host/leaks.hpp"
 #include "sim/images/images.hpp"
 #include "sim/images/texel_format.hpp"
 #include "sim/runtime/core/regions.hpp"
@@ -80,6 +81,7 @@ Memory::Memory(Context& context, cl_mem_object_type type, std::uint64_t size, Me
                             : from_word<char*>(to_word(origin_.parent->data()) + origin_.offset)) {}
 
 Memory::~Memory() {
+  note_maps_for_leaks(*this);
   if (behaviours().memory_destructors_on_caller) {
     destructor_callbacks_.call(handle());
   } else {

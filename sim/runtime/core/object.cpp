@@ -1,10 +1,13 @@
 #include "sim/runtime/core/object.hpp"
 
+#include <array>
 #include <deque>
 
 #include "icd/file.hpp"
 #include "icd/report.hpp"
+#include "sim/checks/host/released.hpp"
 #include "sim/runtime/core/device.hpp"
+#include "sim/runtime/core/reactions.hpp"
 #include "sim/runtime/core/state_lock.hpp"
 
 namespace clmimic::sim {
@@ -13,7 +16,7 @@ namespace {
 // Only addresses are reserved. Fewer slots are used where a limit on those leaves no room.
 constexpr std::size_t most_slots = std::size_t{1} << 24U;
 constexpr std::size_t fewest_slots = std::size_t{1} << 16U;
-// A stale handle stays invalid until at least this many other objects have been destroyed.
+// A stale handle stays invalid until at least this many other objects of its sort have been destroyed.
 constexpr std::size_t slots_kept_free = std::size_t{1} << 15U;
 
 const cl_icd_dispatch* the_dispatch = nullptr;
@@ -21,20 +24,24 @@ HandleSlot* slots = nullptr;
 std::size_t slot_count = 0;
 // Under the StateLock. The oldest is first.
 std::size_t slots_used = 0;
-std::deque<HandleSlot*>* free_slots = nullptr;
+std::array<std::deque<HandleSlot*>, 2>* all_free_slots = nullptr;
 
-HandleSlot& take_slot() {
+// Events have their own, as a program may make one for each command.
+std::deque<HandleSlot*>& free_slots_for(unsigned kind) { return (*all_free_slots)[kind == event_handle ? 1 : 0]; }
+
+HandleSlot& take_slot(HandleKind kind) {
   const StateLock lock;
-  if (free_slots->size() <= slots_kept_free && slots_used < slot_count) {
+  std::deque<HandleSlot*>& free_slots = free_slots_for(kind);
+  if (free_slots.size() <= slots_kept_free && slots_used < slot_count) {
     HandleSlot& slot = slots[slots_used++];
     slot.dispatch = the_dispatch;
     return slot;
   }
-  if (free_slots->empty()) {
+  if (free_slots.empty()) {
     throw std::bad_alloc();
   }
-  HandleSlot& slot = *free_slots->front();
-  free_slots->pop_front();
+  HandleSlot& slot = *free_slots.front();
+  free_slots.pop_front();
   return slot;
 }
 
@@ -56,7 +63,7 @@ bool change_unless_zero(std::atomic<std::uint32_t>& count, int change) {
 
 void open_handles(const cl_icd_dispatch& dispatch) {
   the_dispatch = &dispatch;
-  free_slots = new std::deque<HandleSlot*>;
+  all_free_slots = new std::array<std::deque<HandleSlot*>, 2>;
   for (std::size_t count = most_slots; slots == nullptr; count /= 4) {
     try {
       slots = reinterpret_cast<HandleSlot*>((new Mapping(count * sizeof(HandleSlot)))->data());
@@ -69,15 +76,19 @@ void open_handles(const cl_icd_dispatch& dispatch) {
   }
 }
 
-Object::Object(HandleKind kind) : slot_(take_slot()) {
+Object::Object(HandleKind kind) : slot_(take_slot(kind)) {
   slot_.object = this;
   slot_.kind.store(kind, std::memory_order_relaxed);
   slot_.generation.store(slot_.generation + 1, std::memory_order_relaxed);
+  slot_.made_at = current_call_stack();
+  slot_.was_released.store(false, std::memory_order_relaxed);
+  slot_.is_lent.store(false, std::memory_order_relaxed);
+  slot_.forks_before = forks_so_far;
 }
 
 Object::~Object() {
   const StateLock lock;
-  free_slots->push_back(&slot_);
+  free_slots_for(slot_.kind).push_back(&slot_);
 }
 
 void Object::retain_for_program() const {
@@ -88,6 +99,10 @@ void Object::retain_for_program() const {
 bool Object::release_for_program() const {
   if (!change_unless_zero(slot_.program_references, -1)) {
     return false;
+  }
+  if (!is_held_by_program()) {
+    slot_.released_at.store(current_call_stack(), std::memory_order_relaxed);
+    slot_.was_released.store(true, std::memory_order_relaxed);
   }
   release();
   return true;
@@ -105,10 +120,20 @@ Object* retain_by_handle(const void* handle, unsigned kinds) {
   return slot->object;
 }
 
-// Root devices have no references, and an event's callback may ask about it.
-bool ends_at_release(const Object& object) {
-  return (object.slot().kind & (platform_handle | device_handle | event_handle | user_event_handle)) == 0 &&
-         behaviours().handles_end_at_release;
+bool admits_unheld(const void* handle, const Object* object) {
+  if (const HandleSlot* slot = slot_at(handle); slot != nullptr && slot->was_released.load(std::memory_order_relaxed)) {
+    check_unheld_handle(*slot);
+  }
+  // Root devices have no references, and an event's callback may ask about it.
+  constexpr unsigned never_ending = platform_handle | device_handle | event_handle | user_event_handle;
+  return object != nullptr && ((object->slot().kind & never_ending) != 0 || !behaviours().handles_end_at_release);
+}
+
+void lend(const void* handle) {
+  HandleSlot* slot = slot_at(handle);
+  if (slot != nullptr && !slot->is_lent.load(std::memory_order_relaxed) && !is_own_query()) {
+    slot->is_lent.store(true, std::memory_order_relaxed);
+  }
 }
 
 HandleState state_of(const void* handle, unsigned kinds) {

@@ -42,7 +42,19 @@ struct HandleSlot {
   // Tells the slot's objects apart.
   std::atomic<std::uint32_t> generation;
   std::atomic<std::uint16_t> kind;
+
+  // The rest is for the checks, and outlasts the object.
+  CallStack made_at;
+  // Where the program last gave up its last reference, if it has.
+  std::atomic<CallStack> released_at;
+  std::atomic<bool> was_released;
+  // Whether a query or a callback has given the program the handle, which is then good while the object lives.
+  std::atomic<bool> is_lent;
+  std::uint8_t forks_before;
 };
+
+// How far this process is from the first that loaded the simulator. It is counted only for the `leaks` check.
+inline std::uint8_t forks_so_far = 0;
 
 // Must come before the first object.
 void open_handles(const cl_icd_dispatch& dispatch);
@@ -53,7 +65,7 @@ class Object {
   Object& operator=(const Object&) = delete;
 
   [[nodiscard]] HandleSlot& slot() const { return slot_; }
-  [[nodiscard]] CallStack made_at() const { return made_at_; }
+  [[nodiscard]] CallStack made_at() const { return slot_.made_at; }
 
   // For clRetain* and clRelease*. The second is false if the program has no reference to give up.
   void retain_for_program() const;
@@ -79,7 +91,6 @@ class Object {
 
  private:
   HandleSlot& slot_;
-  CallStack made_at_ = current_call_stack();
 };
 
 // The base of each class, as in `class Kernel : public ObjectOf<cl_kernel, kernel_handle, Rule::kernel_valid>`.
@@ -156,8 +167,10 @@ typename T::Handle hand_out(const Ref<T>& object) {
 
 // Null unless `handle` names a living object of one of these kinds, which is then retained.
 Object* retain_by_handle(const void* handle, unsigned kinds);
-// Whether the driver refuses the handle of this object, which the program has released.
-bool ends_at_release(const Object& object);
+// For a handle to which the program holds no reference: whether the driver takes it. `object` is null if there is none.
+bool admits_unheld(const void* handle, const Object* object);
+// Notes that the program is given this handle, which may be null, with no reference.
+void lend(const void* handle);
 // For a handle that names no such object. Drivers trust a call's first handle more than the others.
 Status refuse_handle(const void* handle, unsigned kinds, Rule validity, bool is_first);
 // For clRelease*.
@@ -170,7 +183,7 @@ HandleState state_of(const void* handle, unsigned kinds);
 template <typename T>
 Ref<T> find_object(const void* handle) {
   Ref<T> object = Ref<T>::adopt(static_cast<T*>(retain_by_handle(handle, T::kinds)));
-  return object && !object->is_held_by_program() && ends_at_release(*object) ? Ref<T>() : std::move(object);
+  return (object && object->is_held_by_program()) || admits_unheld(handle, object.get()) ? std::move(object) : Ref<T>();
 }
 
 template <typename T>
@@ -197,6 +210,16 @@ class WeakRef {
     Ref<T> object = Ref<T>::adopt(static_cast<T*>(retain_by_handle(slot_, T::kinds)));
     return object && slot_->generation == generation_ ? std::move(object) : Ref<T>();
   }
+
+  // These are not for an empty one.
+  [[nodiscard]] const HandleSlot& slot() const { return *slot_; }
+  [[nodiscard]] std::uint32_t generation() const { return generation_; }
+  [[nodiscard]] bool is_alive() const { return slot_->references != 0 && slot_->generation == generation_; }
+  [[nodiscard]] bool is_held_by_program() const {
+    return slot_->program_references != 0 && slot_->generation == generation_;
+  }
+
+  bool operator==(const WeakRef&) const = default;
 
  private:
   const HandleSlot* slot_ = nullptr;

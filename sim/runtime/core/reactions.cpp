@@ -84,6 +84,11 @@ CallNotes::CallNotes(CallId id) : call(id), outer_(std::exchange(innermost_notes
 
 CallNotes::~CallNotes() { innermost_notes = outer_; }
 
+bool is_own_query() {
+  const CallNotes* notes = current_notes();
+  return notes != nullptr && notes->is_own_query;
+}
+
 Status react_for(Reaction reaction, std::string_view reason) {
   return react_and_explain(reaction, [&] { return std::string(reason); });
 }

@@ -33,6 +33,9 @@ class CallNotes {
   CallNotes* outer_;
 };
 
+// Whether the current call is the simulator's, and not the program's.
+bool is_own_query();
+
 // As `react`. `reason` is for people: it names the part of the profile, and its evidence.
 Status react_for(Reaction reaction, std::string_view reason);
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "icd/bytes.hpp"
+#include "sim/checks/host/launch_watch.hpp"
 #include "sim/runtime/api/entry.hpp"
 #include "sim/runtime/programs/entries.hpp"
 #include "sim/runtime/programs/kernel.hpp"
@@ -112,7 +113,12 @@ Result<ArgumentValue> read_image(const Kernel& kernel, const ArgumentInfo& argum
   const bool reads = argument.access == CL_KERNEL_ARG_ACCESS_READ_ONLY;
   const bool writes = argument.access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
   const cl_mem_flags forbidden = (reads ? CL_MEM_WRITE_ONLY : 0) | (writes ? CL_MEM_READ_ONLY : 0);
-  TRY(require(Rule::image_argument_access_allowed, (image->flags() & forbidden) == 0));
+  // Where the driver takes it, the kernel's own access is the finding.
+  if (const Status status = require(Rule::image_argument_access_allowed, (image->flags() & forbidden) == 0);
+      !status.ok()) {
+    report_image_against_flags(kernel.info(), argument, *image);
+    return status;
+  }
   return WeakRef<Image>(*image);
 }
 
@@ -121,7 +127,7 @@ Result<ArgumentValue> read_sampler(const Kernel& kernel, Given given) {
   TRY(require(Rule::sampler_argument_given, given.value != nullptr));
   if (const Ref<Sampler> sampler = find_object<Sampler>(handle)) {
     TRY(require(Rule::sampler_argument_in_context, &sampler->context() == &kernel.context()));
-    return ValueArgument(bytes_of(sampler->bits()));
+    return SamplerArgument{sampler->bits(), *sampler};
   }
   const bool can_be_followed = is_readable(handle);
   TRY(require(Rule::sampler_argument_readable, handle == nullptr || can_be_followed));

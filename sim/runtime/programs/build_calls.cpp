@@ -126,6 +126,7 @@ Status finish(Program& program, Result<cl_int> attempt, BuildCallback callback, 
   if (callback == nullptr || !calls_back) {
     return status;
   }
+  lend(program.handle());
   callback(program.handle(), user_data);
   return has_compiled && behaviours().callback_takes_failure ? Status() : status;
 }

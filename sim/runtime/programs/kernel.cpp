@@ -1,5 +1,7 @@
 #include "sim/runtime/programs/kernel.hpp"
 
+#include "icd/checks.hpp"
+#include "sim/checks/host/kernel_threads.hpp"
 #include "sim/runtime/programs/kernel_resources.hpp"
 
 namespace clmimic::sim {
@@ -40,13 +42,15 @@ Result<Ref<Kernel>> Kernel::create(Program& program, std::string_view name) {
 
 Ref<Kernel> Kernel::clone() const {
   Ref<Kernel> copy = make_object<Kernel>(*program_, on_devices_, info_);
-  const std::lock_guard lock(mutex_);
-  copy->arguments_ = arguments_;
+  take_arguments([&](const std::vector<ArgumentValue>& values) { copy->arguments_ = values; });
   return copy;
 }
 
 Kernel::Kernel(Program& program, std::vector<KernelOnDevice> on_devices, const KernelInfo& info)
     : program_(program), on_devices_(std::move(on_devices)), info_(info), arguments_(info.arguments.size()) {
+  if (is_enabled(Check::kernel_threads)) {
+    watch_ = std::make_unique<SetUpWatch>(*this);
+  }
   program_->attach_kernel();
 }
 
@@ -59,8 +63,13 @@ Result<const KernelOnDevice*> Kernel::on(const Device& device, Rule membership) 
 }
 
 void Kernel::set_argument(std::size_t index, ArgumentValue value) {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
+  if (watch_) {
+    watch_->before_set(lock, index, arguments_[index], value);
+  }
   arguments_[index] = std::move(value);
 }
+
+void Kernel::note_taking() const { watch_->before_launch(); }
 
 }  // namespace clmimic::sim

@@ -10,22 +10,40 @@
 
 namespace clmimic::sim {
 
-struct UnsetArgument {};
+class SetUpWatch;
 
-struct NullArgument {};
+struct UnsetArgument {
+  bool operator==(const UnsetArgument&) const = default;
+};
+
+struct NullArgument {
+  bool operator==(const NullArgument&) const = default;
+};
 
 struct SvmArgument {
   const void* pointer = nullptr;
+
+  bool operator==(const SvmArgument&) const = default;
+};
+
+// A launch needs only the bits, and goes ahead even if the sampler is gone.
+struct SamplerArgument {
+  std::uint32_t bits;
+  WeakRef<Sampler> sampler;
+
+  bool operator==(const SamplerArgument&) const = default;
 };
 
 // What clSetKernelArg should have refused. A launch with it breaks the rule, which is a GUARD.
 struct BadArgument {
   Rule rule;
+
+  bool operator==(const BadArgument&) const = default;
 };
 
-// A kernel keeps no object alive. A sampler has already become a value. Memory is an image that stands for a buffer.
-using ArgumentValue = std::variant<UnsetArgument, ValueArgument, LocalArgument, NullArgument, SvmArgument, BadArgument,
-                                   WeakRef<Buffer>, WeakRef<Image>, WeakRef<Memory>>;
+// A kernel keeps no object alive. Memory is an image that stands for a buffer.
+using ArgumentValue = std::variant<UnsetArgument, ValueArgument, LocalArgument, NullArgument, SvmArgument,
+                                   SamplerArgument, BadArgument, WeakRef<Buffer>, WeakRef<Image>, WeakRef<Memory>>;
 
 // A kernel as it was built for one device.
 struct KernelOnDevice {
@@ -64,15 +82,28 @@ class Kernel : public ObjectOf<cl_kernel, kernel_handle, Rule::kernel_valid> {
     const std::lock_guard lock(mutex_);
     return read(arguments_);
   }
+  // The same, for a launch or a clone.
+  template <typename Reader>
+  auto take_arguments(Reader read) const {
+    const std::lock_guard lock(mutex_);
+    if (watch_) {
+      note_taking();
+    }
+    return read(arguments_);
+  }
 
   mutable std::atomic<bool> was_launched = false;
 
  private:
+  void note_taking() const;
+
   Ref<Program> program_;
   std::vector<KernelOnDevice> on_devices_;
   const KernelInfo& info_;
   mutable std::mutex mutex_;
   std::vector<ArgumentValue> arguments_;
+  // Null if its check is off.
+  std::unique_ptr<SetUpWatch> watch_;
 };
 
 }  // namespace clmimic::sim

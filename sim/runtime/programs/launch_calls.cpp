@@ -1,6 +1,10 @@
 // Launching kernels.
 
+#include "icd/bytes.hpp"
 #include "icd/report.hpp"
+#include "sim/checks/host/freed_svm.hpp"
+#include "sim/checks/host/launch_watch.hpp"
+#include "sim/checks/host/released.hpp"
 #include "sim/runtime/api/entry.hpp"
 #include "sim/runtime/core/device_faults.hpp"
 #include "sim/runtime/core/regions.hpp"
@@ -52,6 +56,9 @@ class PendingLaunch {
     launch_.range = range;
     launch_.variables = *TRY(binary_->variables());
     executable_ = &binary_->executable(*kernel_, range.needs_wide_ids());
+    if (has_image_) {
+      check_aliasing(*kernel_, *executable_, memory_);
+    }
     return {};
   }
 
@@ -61,8 +68,16 @@ class PendingLaunch {
     }
     prepare_memory();
     Reachable reachable;
+    LaunchWatch watch(*kernel_, *executable_, launch_, launched_at_);
+    for (const auto& [argument, memory] : memory_) {
+      TRY(watch.add(argument, *memory));
+    }
+    for (const auto& [argument, svm] : svm_) {
+      TRY(watch.add(argument, *svm));
+    }
     launch_.list_reachable = [&] {
       reachable = context_->reachable();
+      watch.add(reachable);
       return std::move(reachable.allocations);
     };
     const LaunchResult result = executable_->run(launch_);
@@ -71,8 +86,9 @@ class PendingLaunch {
       throw Failure("fine-grained system SVM is not simulated");
     }
     for (const KernelFinding& finding : result.findings) {
-      report_kernel_finding(finding, *kernel_, binary_->info(), host_places_of(finding));
+      report_kernel_finding(finding, *kernel_, binary_->info(), host_places_of(finding, watch));
     }
+    watch.check_footprints(result);
     if (result.fault) {
       return device_fault(*result.fault);
     }
@@ -89,7 +105,7 @@ class PendingLaunch {
     }
   }
 
-  [[nodiscard]] std::vector<HostPlace> host_places_of(const KernelFinding& finding) const {
+  [[nodiscard]] std::vector<HostPlace> host_places_of(const KernelFinding& finding, const LaunchWatch& watch) const {
     std::vector<HostPlace> places;
     for (const auto& [argument, memory] : memory_) {
       if (argument == finding.argument) {
@@ -101,6 +117,9 @@ class PendingLaunch {
       if (argument == finding.argument) {
         places.push_back({"memory allocated", svm->made_at});
       }
+    }
+    if (std::optional<HostPlace> map = watch.map_behind(finding)) {
+      places.push_back(std::move(*map));
     }
     places.push_back({"launched", launched_at_});
     return places;
@@ -115,6 +134,11 @@ class PendingLaunch {
   Status take(const ValueArgument& value, const ArgumentInfo& /*parameter*/) { return add(value); }
   Status take(LocalArgument local, const ArgumentInfo& /*parameter*/) { return add(local); }
   Status take(NullArgument /*null*/, const ArgumentInfo& /*parameter*/) { return add(PointerArgument{}); }
+
+  Status take(const SamplerArgument& given, const ArgumentInfo& /*parameter*/) {
+    check_held(given.sampler);
+    return add(ValueArgument(bytes_of(given.bits)));
+  }
 
   Status take(const WeakRef<Buffer>& given, const ArgumentInfo& parameter) {
     const Buffer& buffer = *TRY(hold(given));
@@ -136,6 +160,7 @@ class PendingLaunch {
     const Image& image = *TRY(hold(given));
     TRY(check_usable(image, *device_));
     expect_simulated_format(image);
+    has_image_ = true;
     return add(image.view());
   }
 
@@ -149,6 +174,7 @@ class PendingLaunch {
       const SvmAllocation& held = *svm_.emplace_back(launch_.arguments.size(), std::move(svm)).second;
       return add(PointerArgument{held.allocation(parameter.space), held.offset_of(given.pointer)});
     }
+    check_stray_svm_argument(given.pointer, kernel_->name, parameter.name);
     has_system_pointer_ = (device_->svm() & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0;
     TRY(require(Rule::launched_svm_allocated, has_system_pointer_));
     // The kernel gets the address, and none of the memory.
@@ -163,7 +189,16 @@ class PendingLaunch {
   }
 
   template <typename T>
+  void check_held(const WeakRef<T>& given) const {
+    if (!given.is_held_by_program()) [[unlikely]] {
+      check_unheld_argument(given.slot(), given.generation(), kernel_->name,
+                            kernel_->arguments[launch_.arguments.size()].name);
+    }
+  }
+
+  template <typename T>
   Result<const T*> hold(const WeakRef<T>& given) {
+    check_held(given);
     Ref<T> object = given.lock();
     const T* held = object.get();
     TRY(require(Rule::arguments_alive, held != nullptr));
@@ -184,6 +219,7 @@ class PendingLaunch {
   std::vector<std::pair<std::size_t, std::shared_ptr<const SvmAllocation>>> svm_;
   CallStack launched_at_ = current_call_stack();
   bool has_system_pointer_ = false;
+  bool has_image_ = false;
   Launch launch_;
 };
 
@@ -209,7 +245,7 @@ Status launch(Queue& queue, const Kernel& kernel, cl_command_type type, const Gi
   const bool is_range_first = behaviours().range_checked_before_arguments;
   std::optional<Range> range = is_range_first ? TRY(read_range(given, built, queue.device())) : std::nullopt;
   PendingLaunch pending(built, queue);
-  TRY(kernel.with_arguments([&](const std::vector<ArgumentValue>& values) {
+  TRY(kernel.take_arguments([&](const std::vector<ArgumentValue>& values) {
     TRY(pending.take_arguments(values));
     return check_memory(built, values);
   }));

@@ -1,0 +1,153 @@
+#include "sim/checks/host/host_view.hpp"
+
+#include <atomic>
+#include <cstring>
+
+#include "icd/checks.hpp"
+#include "sim/runtime/core/device.hpp"
+#include "sim/runtime/core/state_lock.hpp"
+
+namespace clmimic::sim {
+namespace {
+
+// Each map then copies, which for larger objects would cost more than a check may.
+constexpr Word largest_copied = Word{1} << 20U;
+constexpr Word largest_copied_if_thorough = Word{16} << 20U;
+
+// Under the StateLock. By their starts in the host's memory.
+auto& views = *new std::multimap<Word, std::shared_ptr<HostView>>;
+// No view has been larger since there was none. It may be read with no lock.
+std::atomic<Word> largest_view = 0;
+
+}  // namespace
+
+std::vector<std::shared_ptr<HostView>> views_over(const Region& on_host) {
+  std::vector<std::shared_ptr<HostView>> found;
+  if (largest_view.load(std::memory_order_relaxed) == 0) {
+    return found;
+  }
+  const StateLock lock;
+  for (auto next = views.lower_bound(on_host.start - std::min(on_host.start, largest_view.load()));
+       next != views.end() && next->first < on_host.end(); ++next) {
+    if (next->second->on_host_.overlaps(on_host)) {
+      found.push_back(next->second);
+    }
+  }
+  return found;
+}
+
+HostView::HostView(const Region& on_host, Word on_device, Sharing sharing, bool is_svm)
+    : on_host_(on_host), on_device_(on_device), sharing_(sharing), snapshot_(!is_svm) {}
+
+std::shared_ptr<HostView> HostView::open(const Region& on_host, Word on_device, Sharing sharing, bool is_svm) {
+  if (!is_enabled(Check::host_pointer)) {
+    return nullptr;
+  }
+  auto view = std::make_shared<HostView>(on_host, on_device, sharing, is_svm);
+  view->snapshot_.renew(on_host);
+  StateLock lock;
+  views.emplace(on_host.start, view);
+  largest_view = std::max(largest_view.load(), on_host.size());
+  lock.unlock();
+  // What is done rightly to one of several objects over the same memory looks wrong to the others.
+  if (const auto rivals = views_over(on_host); rivals.size() > 1) {
+    std::ranges::for_each(rivals, &HostView::stop_comparing);
+  }
+  return view;
+}
+
+void HostView::close() {
+  {
+    const std::lock_guard own(mutex_);
+    if (std::exchange(is_closed_, true)) {
+      return;
+    }
+  }
+  stop_comparing();
+  const StateLock lock;
+  const auto [first, last] = views.equal_range(on_host_.start);
+  views.erase(std::find_if(first, last, [&](const auto& entry) { return entry.second.get() == this; }));
+  if (views.empty()) {
+    largest_view = 0;
+  }
+}
+
+void HostView::stop_comparing() {
+  const std::lock_guard lock(mutex_);
+  is_compared_ = false;
+  snapshot_.clear();
+}
+
+Snapshot::Verdict HostView::compare(const Region& bytes, bool may_have_changed) {
+  using Kind = Snapshot::Verdict::Kind;
+  const std::lock_guard lock(mutex_);
+  const Snapshot::Verdict verdict =
+      is_unreadable_ ? Snapshot::Verdict{Kind::unreadable} : snapshot_.compare(to_host(bytes));
+  if (verdict.kind == Kind::same || (verdict.kind == Kind::changed && may_have_changed)) {
+    return {};
+  }
+  // One mistake is reported once, and not by each command that follows.
+  snapshot_.clear();
+  is_unreadable_ = verdict.kind == Kind::unreadable;
+  return {verdict.kind, verdict.address - on_host_.start};
+}
+
+void HostView::begin_change(const Region& bytes) {
+  const std::lock_guard lock(mutex_);
+  snapshot_.forget(changing_.emplace_back(to_host(bytes)));
+}
+
+void HostView::end_use(const Region& bytes, bool was_change) {
+  const Region on_host = to_host(bytes);
+  const std::lock_guard lock(mutex_);
+  if (const auto change = std::ranges::find(changing_, on_host); was_change && change != changing_.end()) {
+    changing_.erase(change);
+  }
+  renew(on_host);
+}
+
+void HostView::accept(const Region& written) {
+  const std::lock_guard lock(mutex_);
+  if (is_closed_) {
+    return;
+  }
+  const auto within_view = [&](Word start, Word end) {
+    start = std::clamp(start, on_host_.start, on_host_.end());
+    return Region::linear(start, std::clamp(end, start, on_host_.end()) - start);
+  };
+  // It is no mistake, so the device sees it as it would with no check.
+  if (sharing_ == Sharing::copied_for_check) {
+    written.for_each_run([&](Word start, Word /*packed*/, Word length) {
+      const Region run = within_view(start, start + length);
+      std::memcpy(from_word<void*>(run.start - on_host_.start + on_device_), from_word<void*>(run.start), run.size());
+    });
+  }
+  const Region part = within_view(written.start, written.end());
+  snapshot_.forget(part);
+  renew(part);
+}
+
+void HostView::renew(const Region& on_host) {
+  const auto overlaps = [&](const Region& other) { return other.overlaps(on_host); };
+  if (is_compared_ && std::ranges::none_of(changing_, overlaps)) {
+    snapshot_.renew(on_host);
+  } else {
+    snapshot_.forget(on_host);
+  }
+}
+
+bool is_copied_for_check(std::string_view behaviour, Word size) {
+  return is_enabled(Check::host_pointer) && has_snapshot_allowance() &&
+         size <= (chosen_checks().is_thorough() ? largest_copied_if_thorough : largest_copied) &&
+         !Platform::get().profile().conduct.behaviour_provenance.contains(behaviour);
+}
+
+bool is_watched_host_memory(const Region& region) { return !views_over(region).empty(); }
+
+void note_host_written(const Region& region) {
+  for (const std::shared_ptr<HostView>& view : views_over(region)) {
+    view->accept(region);
+  }
+}
+
+}  // namespace clmimic::sim

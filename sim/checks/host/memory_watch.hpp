@@ -1,0 +1,34 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "icd/findings/call_stack.hpp"
+
+namespace clmimic::sim {
+
+class HostView;
+class OpenMaps;
+
+// What the checks know of a Storage or an SvmAllocation. It must go before the bytes do.
+struct MemoryWatch {
+  MemoryWatch() = default;
+  MemoryWatch(const MemoryWatch&) = delete;
+  MemoryWatch& operator=(const MemoryWatch&) = delete;
+  ~MemoryWatch();
+
+  // True of most memory, and then no use of it can be a mistake.
+  [[nodiscard]] bool is_idle() const {
+    return !view && maps.load(std::memory_order_relaxed) == nullptr && !is_freed.load(std::memory_order_relaxed);
+  }
+
+  // Null unless the program knows where the bytes are without a map. It is set before anything can use them.
+  std::shared_ptr<HostView> view;
+  // Owned. Null until the first map.
+  std::atomic<OpenMaps*> maps = nullptr;
+  // For SVM. The second is set first.
+  std::atomic<bool> is_freed = false;
+  CallStack freed_at = CallStack::unknown;
+};
+
+}  // namespace clmimic::sim
