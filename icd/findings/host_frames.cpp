@@ -87,6 +87,9 @@ void keep_most_telling(std::vector<HostFrame>& frames, const std::string& progra
   if (first_line != kept.end() && std::cmp_greater_equal(first_line - kept.begin(), most_frames_shown)) {
     kept[most_frames_shown - 1] = *first_line;
   }
+  // Callers with no line add little to one that has it.
+  const auto has_no_line = [](const HostFrame& frame) { return frame.line == 0; };
+  kept.erase(std::remove_if(std::ranges::find_if_not(kept, has_no_line), kept.end(), has_no_line), kept.end());
   kept.resize(std::min(kept.size(), most_frames_shown));
   frames = std::move(kept);
 }

@@ -37,6 +37,7 @@ add_executable(clmimic-compiler
   extension_declarations.cpp
   extensions.cpp
   frontend.cpp
+  leniencies.cpp
   main.cpp
   recursion.cpp
   service.cpp

@@ -175,6 +175,13 @@ void CallGraph::check_recursion(llvm::Function& callee, const llvm::CallBase& ca
   if (!is_allowed || (is_kernel && treatments_.refuses(Construct::recursive_kernel))) {
     refuse(call, fmt::format("recursive call to '{}'; OpenCL C has no recursion", name_of(callee)));
   }
+  // Every measured compiler makes a loop of a tail recursion.
+  const llvm::DILocation* place = call.getDebugLoc().get();
+  if (is_allowed && place != nullptr && !is_tail_recursion(callee, call) &&
+      std::ranges::count(outcome_.leniencies, Leniency::Kind::recursion, &Leniency::kind) == 0) {
+    outcome_.leniencies.push_back(
+        {Leniency::Kind::recursion, place->getFilename().str(), place->getLine(), place->getColumn()});
+  }
   recursive_.insert(&callee);
 }
 

@@ -22,6 +22,7 @@
 #include "sim/compiler/assembly/constraints.hpp"
 #include "sim/compiler/constructs.hpp"
 #include "sim/compiler/dialect.hpp"
+#include "sim/compiler/leniencies.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -182,7 +183,7 @@ std::shared_ptr<clang::HeaderSearchOptions> search_options(const clang::Compiler
 
 std::unique_ptr<llvm::Module> generate(const CompileRequest& request, clang::Preprocessor& preprocessor,
                                        const clang::CompilerInvocation& invocation, clang::LangOptions& language,
-                                       llvm::LLVMContext& context) {
+                                       llvm::LLVMContext& context, Outcome& outcome) {
   preprocessor.getBuiltinInfo().initializeBuiltins(preprocessor.getIdentifierTable(), language);
   clang::ASTContext tree(language, preprocessor.getSourceManager(), preprocessor.getIdentifierTable(),
                          preprocessor.getSelectorTable(), preprocessor.getBuiltinInfo(), clang::TU_Complete);
@@ -193,6 +194,7 @@ std::unique_ptr<llvm::Module> generate(const CompileRequest& request, clang::Pre
       invocation.getHeaderSearchOpts(), invocation.getPreprocessorOpts(), invocation.getCodeGenOpts(), context);
   std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
   consumers.push_back(make_construct_checker(request));
+  consumers.push_back(make_leniency_finder(request, outcome));
   consumers.emplace_back(generator);
   clang::MultiplexConsumer consumer(std::move(consumers));
   consumer.Initialize(tree);
@@ -242,7 +244,7 @@ std::unique_ptr<llvm::Module> compile_source(const CompileRequest& request, cons
   preprocessor.addPPCallbacks(std::make_unique<HiddenMacros>(request, sources));
 
   printer.BeginSourceFile(language, &preprocessor);
-  std::unique_ptr<llvm::Module> module = generate(request, preprocessor, invocation, language, context);
+  std::unique_ptr<llvm::Module> module = generate(request, preprocessor, invocation, language, context, outcome);
   printer.EndSourceFile();
   printer.finish();
   outcome.warnings = printer.getNumWarnings();

@@ -27,6 +27,26 @@ struct Treatments {
   [[nodiscard]] bool allows(Construct construct) const { return of(construct) >= Treatment::warned; }
 };
 
+// Something in a source that OpenCL C forbids, and that the profile's compiler has accepted.
+struct Leniency {
+  enum class Kind : std::uint8_t {
+    recursion,
+    integer_as_pointer,
+    undeclared_function,
+    work_group_barrier,
+    atomic_of_long,
+    // These need a later language than the specification gives a build with no -cl-std.
+    generic_pointer,
+    global_variable,
+    newer_function,
+  };
+
+  Kind kind{};
+  std::string file;
+  std::uint32_t line = 0;
+  std::uint32_t column = 0;
+};
+
 // As the behaviour `diagnostic_style` has them.
 enum class LogStyle : std::uint8_t { numbered, unnumbered, brief };
 

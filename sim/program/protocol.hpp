@@ -54,6 +54,8 @@ struct CompileOptions {
   bool offers_argument_info = false;
   bool hides_warnings = false;
   bool fails_on_warnings = false;
+  // Whether the language is later than 1.2 although the program did not ask for that.
+  bool is_language_assumed = false;
 };
 
 struct CompileRequest {
@@ -104,6 +106,8 @@ struct Outcome {
   ProgramInfo program;
   // From lowering.
   std::string code;
+  // The first of each kind.
+  std::vector<Leniency> leniencies;
 };
 
 struct FileQuery {

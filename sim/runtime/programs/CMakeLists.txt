@@ -21,6 +21,7 @@ target_sources(clmimic-sim PRIVATE
   program.cpp
   program_calls.cpp
   program_queries.cpp
+  source_lines.cpp
   target.cpp
   range.cpp)
 target_link_libraries(clmimic-sim PRIVATE clmimic_engine clmimic_program clmimic_source_text ${CMAKE_DL_LIBS})

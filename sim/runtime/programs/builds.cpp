@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "icd/call_table.hpp"
+#include "sim/checks/host/lenient_builds.hpp"
 #include "sim/runtime/core/current_call.hpp"
 #include "sim/runtime/core/device_faults.hpp"
 #include "sim/runtime/core/findings.hpp"
@@ -128,6 +129,7 @@ Status accept_outcome(Outcome outcome, const Program& program, const Device& dev
   if (outcome.program.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
     TRY(check_executable(outcome.program, device.profile(), fields, build.log));
   }
+  report_leniencies(outcome);
   build.log = filled(log, fields);
   build.binary = std::make_shared<Binary>(program.context(), device.profile(), std::move(outcome.program));
   return {};

@@ -19,11 +19,14 @@ Result<std::shared_ptr<const Binary>> executable_of(const Program& program) {
   for (std::size_t place = 0; place < program.devices().size(); ++place) {
     const std::shared_ptr<const Build> build = program.build(place);
     if (build->status != CL_BUILD_SUCCESS || build->is_executable()) {
-      return program.any_executable();
+      Result<std::shared_ptr<const Binary>> executable = program.any_executable();
+      // A program that uses a failed build may well crash before it releases it.
+      if (!executable.ok()) {
+        show_unread_log(program);
+      }
+      return executable;
     }
   }
-  // A program that uses a failed build may well crash before it releases it.
-  show_unread_log(program);
   TRY(refuse(Rule::kernel_program_linked));
   return nullptr;
 }

@@ -1,82 +1,14 @@
 #include "sim/runtime/programs/kernel_findings.hpp"
 
-#include <algorithm>
-#include <charconv>
-#include <filesystem>
+#include <array>
 
 #include "icd/report.hpp"
 #include "sim/runtime/api/interception.hpp"
 #include "sim/runtime/core/findings.hpp"
-#include "sim/runtime/programs/compiler.hpp"
+#include "sim/runtime/programs/source_lines.hpp"
 
 namespace clmimic::sim {
 namespace {
-
-// Generated sources can be all on one line.
-constexpr std::size_t longest_quote = 160;
-
-bool skip(std::string_view& rest, std::string_view word) {
-  rest.remove_prefix(std::min(rest.find_first_not_of(" \t"), rest.size()));
-  const bool is_there = rest.starts_with(word);
-  rest.remove_prefix(is_there ? word.size() : 0);
-  return is_there;
-}
-
-// Where the compiler takes a line to be.
-struct Position {
-  std::string_view file;
-  std::uint32_t line = 1;
-
-  void move_past(std::string_view text) {
-    ++line;
-    if (!skip(text, "#")) {
-      return;
-    }
-    skip(text, "line");
-    skip(text, "");
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), line);
-    text.remove_prefix(end - text.begin());
-    if (error == std::errc() && skip(text, "\"")) {
-      file = text.substr(0, text.find('"'));
-    }
-  }
-};
-
-bool is_same_path(std::string_view one, std::string_view other) {
-  return std::filesystem::path(one).lexically_normal() == std::filesystem::path(other).lexically_normal();
-}
-
-std::optional<std::string> find_line(const SourceFile& source, const KernelFinding& finding) {
-  Position position{source.name};
-  for (std::string_view rest = source.text; !rest.empty();) {
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    if (position.line == finding.line && is_same_path(position.file, finding.file)) {
-      return std::string(line.substr(0, line.find('\r')));
-    }
-    position.move_past(line);
-    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
-  }
-  return std::nullopt;
-}
-
-std::optional<std::string> find_line(const ProgramInfo& program, const KernelFinding& finding) {
-  for (const SourceFile& source : program.sources) {
-    if (std::optional<std::string> line = find_line(source, finding)) {
-      return line;
-    }
-  }
-  return find_line(SourceFile{finding.file, find_file(finding.file).text}, finding);
-}
-
-std::string quote(std::string line, std::size_t column) {
-  std::ranges::replace(line, '\t', ' ');
-  if (line.size() <= longest_quote) {
-    return printable(line);
-  }
-  const std::size_t start = std::min(column - std::min(column, longest_quote / 2), line.size() - longest_quote);
-  return fmt::format("{}{}{}", start == 0 ? "" : "...", printable(line.substr(start, longest_quote)),
-                     start + longest_quote == line.size() ? "" : "...");
-}
 
 WrongAccess access_of(const KernelFinding& found) {
   using Target = WrongAccess::Target;
@@ -90,16 +22,13 @@ WrongAccess access_of(const KernelFinding& found) {
 
 void report_kernel_finding(const KernelFinding& found, const KernelInfo& kernel, const ProgramInfo& program,
                            std::vector<HostPlace> host_places) {
-  Finding finding{.check = found.check,
-                  .title = found.title,
-                  .kernel = printable(kernel.name),
-                  .source = {printable(found.file), found.line, found.column},
-                  .details = {found.detail},
-                  .host_places = std::move(host_places),
-                  .access = access_of(found)};
-  if (std::optional<std::string> line = found.line != 0 ? find_line(program, found) : std::nullopt) {
-    finding.source.text = quote(std::move(*line), found.column);
-  }
+  const Finding finding{.check = found.check,
+                        .title = found.title,
+                        .kernel = printable(kernel.name),
+                        .source = source_line_in(program, found.file, found.line, found.column),
+                        .details = {found.detail},
+                        .host_places = std::move(host_places),
+                        .access = access_of(found)};
   report_finding(finding);
   if (found.follows_null) {
     explain_null_access();

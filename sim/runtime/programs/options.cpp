@@ -90,6 +90,7 @@ void apply(const BuildOption& option, CompileOptions& options) {
     options.include_directories.push_back(option.value);
   } else if (const std::optional<std::uint32_t> language = language_in(option.flag)) {
     options.language_version = *language;
+    options.is_language_assumed = false;
   } else if (const Switch* known = find_switch(option.flag); known != nullptr && known->sets != nullptr) {
     options.*known->sets = true;
   }
@@ -147,6 +148,7 @@ Result<CompileOptions> read_compile_options(std::string_view text, const DeviceP
                      "a quote in the options is not closed"));
   CompileOptions options;
   options.language_version = default_language_of(device);
+  options.is_language_assumed = options.language_version > 120;
   const std::vector<BuildOption> given = split_options(text);
   for (const BuildOption& option : given) {
     if (option.flag.starts_with("-cl-std=CLC++") && device.has_extension("cl_ext_cxx_for_opencl")) {
