@@ -6,6 +6,7 @@
 #include "icd/report.hpp"
 #include "sim/checks/host/host_view.hpp"
 #include "sim/checks/host/object_text.hpp"
+#include "sim/checks/host/vendor_reactions.hpp"
 #include "sim/runtime/core/findings.hpp"
 
 namespace clmimic::sim {
@@ -57,7 +58,8 @@ Finding describe(const Snapshot::Verdict& verdict, const MemoryUse& use) {
   if (verdict.kind == Snapshot::Verdict::Kind::unreadable) {
     return {.check = Check::host_pointer,
             .title = "CL_MEM_USE_HOST_PTR memory freed while its object is in use",
-            .details = {fmt::format("the memory under {} is gone, so the command fails", description_of(use))}};
+            .details = {fmt::format("the memory under {} is gone, so the command fails", description_of(use))},
+            .vendors = "a real driver would use the freed memory, and may crash"};
   }
   const bool is_svm = use.object == nullptr || use.object->storage().svm() != nullptr;
   return {
@@ -261,7 +263,9 @@ void report_overlapping_maps(const Memory& object, CallStack first, CallStack se
                   .title = "overlapping maps for writing",
                   .details = {fmt::format("bytes of {} are already mapped for writing",
                                           description_of(MemoryUse::of(object, Kind::read)))},
-                  .host_places = {creation_of(object), {"mapped", first}, {"mapped again", second}}});
+                  .host_places = {creation_of(object), {"mapped", first}, {"mapped again", second}},
+                  .vendors = reactions_to_rule(Rule::maps_for_writing_apart, CallId::clEnqueueMapBuffer) +
+                             "; the specification calls for CL_INVALID_OPERATION"});
 }
 
 }  // namespace clmimic::sim

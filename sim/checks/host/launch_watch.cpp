@@ -2,6 +2,7 @@
 
 #include "icd/report.hpp"
 #include "sim/checks/host/object_text.hpp"
+#include "sim/checks/host/vendor_reactions.hpp"
 #include "sim/runtime/core/findings.hpp"
 #include "sim/runtime/core/regions.hpp"
 
@@ -170,7 +171,8 @@ void report_image_against_flags(const KernelInfo& kernel, const ArgumentInfo& pa
        .kernel = printable(kernel.name),
        .details = {fmt::format("'{}' is declared {}, and its image was created with {}", printable(parameter.name),
                                reads ? "read_only" : "write_only", reads ? "CL_MEM_WRITE_ONLY" : "CL_MEM_READ_ONLY")},
-       .host_places = {creation_of(image), {"passed", current_call_stack()}}});
+       .host_places = {creation_of(image), {"passed", current_call_stack()}},
+       .vendors = reactions_to_rule(Rule::image_argument_access_allowed, CallId::clSetKernelArg)});
 }
 
 }  // namespace clmimic::sim

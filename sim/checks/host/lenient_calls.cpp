@@ -88,10 +88,7 @@ void report_waived(const RuleSpec& rule, const CallSpec& call, const Arguments& 
   finding.details = {plain_call_text(call.id, arguments),
                      fmt::format("{} lets this pass, but the specification calls for {}",
                                  printable(Platform::get().profile().name), error_name(rule.error))};
-  finding.vendors = across_measured([&](const Profile& profile) {
-    const bool is_known = profile.conduct.rule_provenance.contains(rule.name);
-    return is_known ? predicate_of(profile.conduct.reactions_to(rule.rule).in(call.id)) : Predicate();
-  });
+  finding.vendors = reactions_to_rule(rule.rule, call.id);
   if (finding.vendors.empty()) {
     finding.vendors = "a driver that follows the specification refuses it, as the generic profile does";
   }

@@ -2,6 +2,7 @@
 
 #include "icd/report.hpp"
 #include "sim/checks/host/object_text.hpp"
+#include "sim/checks/host/vendor_reactions.hpp"
 #include "sim/runtime/core/current_call.hpp"
 #include "sim/runtime/core/findings.hpp"
 #include "sim/runtime/core/reactions.hpp"
@@ -30,6 +31,13 @@ void check_unheld_handle(const HandleSlot& slot) {
       .host_places = {creation_of(slot),
                       {"released", slot.released_at},
                       {is_release ? "released again" : "used", current_call_stack()}}};
+  if (folds_as_repeat(finding)) {
+    return;
+  }
+  if (is_release) {
+    const Rule if_gone = slot.kind == user_event_handle ? Rule::user_event_alive : Rule::first_handle_alive;
+    finding.vendors = reactions_to_rule(slot.references != 0 ? Rule::release_has_reference : if_gone, current_call);
+  }
   if (is_release && slot.is_lent) {
     finding.details.emplace_back("a handle from a query or a callback comes with no reference of its own");
   } else if (slot.references != 0) {
@@ -53,6 +61,10 @@ void check_unheld_argument(const HandleSlot& slot, std::uint32_t generation, std
     finding.host_places = {creation_of(slot), {"released", slot.released_at}};
   }
   finding.host_places.push_back({"launched", current_call_stack()});
+  if (folds_as_repeat(finding)) {
+    return;
+  }
+  finding.vendors = "once the object is gone, " + reactions_to_rule(Rule::arguments_alive, current_call);
   report_finding(finding);
 }
 

@@ -95,15 +95,19 @@ Predicate changed_unmapped(const Behaviours& driver) {
   return does(has_copy ? "work(s) on a copy, and miss(es) the change" : "share(s) the memory, which hides this");
 }
 
-std::string after_release(const Finding& finding) {
-  const auto reactions = [](Rule rule, CallId call) {
-    return across_measured(
-        [&](const Profile& profile) { return predicate_of(profile.conduct.reactions_to(rule).in(call)); });
-  };
-  if (!finding.kernel.empty()) {
-    return "once the object is gone, " + reactions(Rule::arguments_alive, CallId::clEnqueueNDRangeKernel);
+Predicate predicate_of(Reaction reaction) {
+  switch (reaction.action) {
+    case Reaction::Action::refuse:
+      return does("return(s) " + reaction_text(reaction));
+    case Reaction::Action::skip:
+      return does("accept(s) it");
+    case Reaction::Action::ignore:
+      return does("return(s) success and do(es) nothing");
+    case Reaction::Action::crash:
+      return does("crash(es)");
+    default:
+      return does(reaction_text(reaction) + "(s)");
   }
-  return "a real driver's handle points at freed memory, so the call may crash, fail or seem to work";
 }
 
 std::string reactions_to(const Finding& finding) {
@@ -145,7 +149,7 @@ std::string reactions_to(const Finding& finding) {
              }) +
              "; the specification lets a driver wait for one for ever";
     case Check::released:
-      return after_release(finding);
+      return "a real driver may have freed or reused that memory, so this may crash, fail or seem to work";
     case Check::access:
     case Check::aliasing:
     case Check::kernel_threads:
@@ -209,19 +213,15 @@ std::string across_measured(const std::function<Predicate(const Profile&)>& desc
   return fmt::to_string(fmt::join(clauses, "; "));
 }
 
-Predicate predicate_of(Reaction reaction) {
-  switch (reaction.action) {
-    case Reaction::Action::refuse:
-      return does("return(s) " + reaction_text(reaction));
-    case Reaction::Action::skip:
-      return does("accept(s) it");
-    case Reaction::Action::ignore:
-      return does("return(s) success and do(es) nothing");
-    case Reaction::Action::crash:
-      return does("crash(es)");
-    default:
-      return does(reaction_text(reaction) + "(s)");
-  }
+std::string reactions_to_rule(Rule rule, CallId call) {
+  const RuleSpec& spec = rule_specs()[static_cast<std::size_t>(rule)];
+  return across_measured([&](const Profile& profile) {
+    const Reaction reaction = profile.conduct.reactions_to(rule).in(call);
+    // Where the specification asks for no check, skipping it only means that this call was not measured.
+    const bool is_known = profile.conduct.rule_provenance.contains(spec.name) &&
+                          (spec.error != CL_SUCCESS || reaction.action != Reaction::Action::skip);
+    return is_known ? predicate_of(reaction) : Predicate();
+  });
 }
 
 }  // namespace clmimic::sim

@@ -22,7 +22,7 @@ Predicate does(std::string_view words);
 // As in "nvidia-h100 faults; intel-cpu and pocl crash". The measured profiles are loaded at the first call.
 std::string across_measured(const std::function<Predicate(const Profile&)>& describe);
 
-// What a driver does about a call that breaks a rule.
-Predicate predicate_of(Reaction reaction);
+// What the measured drivers do about a call that breaks a rule. Empty if that was measured on none.
+std::string reactions_to_rule(Rule rule, CallId call);
 
 }  // namespace clmimic::sim
