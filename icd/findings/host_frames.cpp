@@ -59,7 +59,7 @@ bool is_wrapper(const HostFrame& frame) {
          starts_with_any(frame.function, {"_ZN2cl", "_ZNK2cl", "_ZSt", "_ZNSt", "_ZNKSt"});
 }
 
-// Without its parameters.
+// Without its result's type, its template's arguments and its parameters.
 std::string plain_name(const std::string& symbol) {
   const std::unique_ptr<char, void (*)(void*)> demangled(
       symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr, std::free);
@@ -68,7 +68,17 @@ std::string plain_name(const std::string& symbol) {
   for (std::size_t at = name.find(anonymous); at != std::string::npos; at = name.find(anonymous)) {
     name.erase(at, anonymous.size());
   }
-  return printable(name.substr(0, name.find('(')));
+  std::string plain;
+  int depth = 0;
+  for (const char letter : name) {
+    if (letter == '(' && depth == 0) {
+      break;
+    }
+    depth += letter == '<' ? 1 : 0;
+    plain.append(depth == 0 ? 1 : 0, letter);
+    depth -= letter == '>' && depth > 0 ? 1 : 0;
+  }
+  return printable(plain.substr(plain.rfind(' ') + 1));
 }
 
 // The reader wants a line of the program, and of a library with no lines only the function that led into it.

@@ -58,6 +58,7 @@ TEST(Recursion, KeepsEachCallsVariablesAndStructures) {
 TEST(Recursion, BeyondTheStackIsAFinding) {
   const auto overflow = [] {
     use_profile(with_recursion);
+    turn_off_check("portability");
     results_of(ProgramRig(), "int f(int n) { return n == 0 ? 0 : 1 + f(n - 1); }", "f(n * 100)");
   };
   EXPECT_FINDING(overflow(), "the stack of 1024 calls to f");

@@ -299,28 +299,29 @@ void overrun(const ProgramRig& rig, cl_program program) { std::ignore = rig.resu
 
 TEST_F(Launches, FindingsQuoteTheLine) {
   EXPECT_FINDING(overrun(*this, build("kernel void k(global long* out) {\r\n\tout[1] = 0;\r\n}")),
-                 "^clmimic: out-of-bounds write in kernel 'k' \\(<source>:2:9\\)\n"
+                 "^clmimic: out-of-bounds write in kernel 'k' \\(<source>:2:9\\) \\[bounds]\n"
                  "  2 \\|  out\\[1\\] = 0;\n"
                  "  work-item \\(0, 0, 0\\) wrote 8 bytes");
 }
 
 TEST_F(Launches, FindingsFollowLineDirectives) {
   EXPECT_FINDING(overrun(*this, build("\n#line 40 \"blur.cl\"" + storing("out[1]"))),
-                 "\\(blur.cl:40:42\\)\n  40 \\| kernel void k");
+                 "\\(blur.cl:40:42\\) \\[bounds]\n  40 \\| kernel void k");
 }
 
 TEST_F(Launches, FindingsQuoteTheRightObjectOrHeader) {
   const std::string caller = "long f(global long* p);" + storing("f(out)");
   const std::string callee = "\nlong f(global long* p) { return p[1]; }";
-  EXPECT_FINDING(overrun(*this, linked({compiled(caller), compiled(callee)})), "<source 2>:2:33\\)\n  2 \\| long f");
+  EXPECT_FINDING(overrun(*this, linked({compiled(caller), compiled(callee)})),
+                 "<source 2>:2:33\\) \\[bounds]\n  2 \\| long f");
   EXPECT_FINDING(overrun(*this, linked({compiled("#include <f.h>\n" + caller, "", {{"f.h", callee}})})),
-                 "f.h:2:33\\)\n  2 \\| long f");
+                 "f.h:2:33\\) \\[bounds]\n  2 \\| long f");
   const auto from_disk = [&] {
     const Scratch scratch;
     scratch.write("f.h", callee);
     overrun(*this, build("#include <f.h>\n" + caller, "-I" + scratch.path.string()));
   };
-  EXPECT_FINDING(from_disk(), "/f.h:2:33\\)\n  2 \\| long f");
+  EXPECT_FINDING(from_disk(), "/f.h:2:33\\) \\[bounds]\n  2 \\| long f");
 }
 
 TEST_F(Launches, ThatCannotBeSimulatedStopWithTheReason) {

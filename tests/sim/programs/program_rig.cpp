@@ -167,6 +167,8 @@ Program ProgramRig::loaded(const std::string& binary, cl_int expected) const {
 
 void expect_under_profile(const std::string& profile, const std::function<void(const ProgramRig&)>& checks) {
   const auto in_child = [&] {
+    // These tests are about what a lenient compiler accepts.
+    turn_off_check("portability");
     checks(rig_under(profile));
     const testing::TestResult& result = *testing::UnitTest::GetInstance()->current_test_info()->result();
     for (int part = 0; part < result.total_part_count(); ++part) {

@@ -45,6 +45,7 @@ TEST(KernelQuirks, MisalignedAccessFaults) {
 
 TEST(KernelQuirks, UnknownNameFailsOnlyAtTheFirstUse) {
   expect_with_quirk("nvidia.unknown-kernel-name-accepted", [] {
+    turn_off_check("portability");
     const Rig rig;
     cl_int status = CL_INVALID_VALUE;
     cl_kernel kernel = clCreateKernel(rig.build(takes_values), "other", &status);
@@ -90,6 +91,7 @@ TEST(KernelQuirks, GlobalSizeIsCheckedWithALocalSize) {
 
 TEST(KernelQuirks, FailedCallUnsetsTheArgument) {
   expect_with_quirk("amd.failed-set-arg-unsets", [] {
+    turn_off_check("failed-call");
     const Rig rig;
     const Kernel kernel = rig.kernel(takes_values, "run");
     const Mem out = rig.empty_buffer(4);
@@ -102,6 +104,7 @@ TEST(KernelQuirks, FailedCallUnsetsTheArgument) {
 
 TEST(KernelQuirks, LargeValueIsCutShort) {
   expect_with_quirk("intel.neo-arg-size-lenient", [] {
+    turn_off_check("portability");
     const Rig rig;
     EXPECT_THAT(run_kernel(rig, takes_values, {{1}}, cl_ulong{0x500000007}), ElementsAre(7));
     const cl_ushort narrow = 1;

@@ -62,6 +62,7 @@ TEST(MemoryQuirks, ALazyBufferFailsAtItsFirstUse) {
 
 TEST(MemoryQuirks, AMisalignedSubBufferWorks) {
   expect_with_quirk("nvidia.misaligned-sub-buffer-accepted", [] {
+    turn_off_check("portability");
     const Rig rig;
     const Mem parent = rig.buffer_of<cl_int>({1, 2, 3});
     const cl_buffer_region region{4, 4};
@@ -144,6 +145,7 @@ TEST(MemoryQuirks, UnmappingChecksThePointer) {
 
 TEST(MemoryQuirks, AnOversizeBufferIsCreated) {
   expect_with_quirk("apple.oversize-buffer-accepted", [] {
+    turn_off_check("portability");
     const Rig rig;
     EXPECT_EQ(write_word(rig, rig.empty_buffer(2 * gib), gib), CL_SUCCESS);
   });
@@ -206,6 +208,7 @@ TEST(MemoryQuirks, AnArrayOfOneLayerLosesWrites) {
 
 TEST(MemoryQuirks, OversizeBuffersAndImagesAreCreated) {
   expect_with_quirk("qualcomm.oversize-allocation-accepted", [] {
+    turn_off_check("portability");
     const Rig rig;
     EXPECT_EQ(write_word(rig, rig.empty_buffer(2 * gib), gib), CL_SUCCESS);
     const cl_image_format format{CL_RGBA, CL_HALF_FLOAT};

@@ -197,6 +197,7 @@ TEST(Profile, SkipsARuleOrChangesItsError) {
     error = -9999
   )";
   expect_under_profile(profile, [] {
+    turn_off_check("portability");
     const Rig rig;
     const Mem buffer = rig.empty_buffer(64);
     const cl_buffer_region region = {4, 4};

@@ -58,6 +58,7 @@ TEST(LenientMemory, ABufferTooLargeForAnyAddressesIsMadeButNeverUsed) {
     rules.buffer_within_max_allocation.action = "skip"
     rules.memory_fits_device.action = "skip")";
   expect_under_profile(profile, [] {
+    turn_off_check("portability");
     const Rig rig;
     const Mem vast = rig.empty_buffer(SIZE_MAX);
     const cl_buffer_region region{0, 4};
@@ -72,6 +73,7 @@ TEST(LenientMemory, ABufferTooLargeForAnyAddressesIsMadeButNeverUsed) {
 
 TEST(LenientMemory, AnImageLargerThanItsBufferLeavesOtherMemoryAlone) {
   expect_under_profile("rules.image_within_parent.action = 'skip'", [] {
+    turn_off_check("portability");
     const Rig rig;
     const Mem parent = rig.buffer_of(Words(32));
     const Mem neighbour = rig.buffer_of(Words(32));
@@ -85,6 +87,7 @@ TEST(LenientMemory, AnImageLargerThanItsBufferLeavesOtherMemoryAlone) {
 
 TEST(LenientMemory, AMisalignedFillCoversWholePatterns) {
   expect_under_profile("rules.fill_aligned_to_pattern.action = 'skip'", [] {
+    turn_off_check("portability");
     const Rig rig;
     const Mem buffer = rig.buffer_of(Words(4));
     const cl_int pattern = 0x01020304;

@@ -159,6 +159,7 @@ TEST(TraceAsProfile, ShowsTheRecordedDeviceWithItsDriversBehaviour) {
   const auto check = [] {
     setenv("CLMIMIC_AS", h100_trace.c_str(), 1);
     GTEST_FLAG_SET(throw_on_failure, true);
+    turn_off_check("portability");
     const Rig rig;
     EXPECT_EQ(query_text(clGetDeviceInfo, rig.device, CL_DEVICE_NAME), "NVIDIA H100 80GB HBM3");
     EXPECT_EQ(rig.device_info<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS), 132U);

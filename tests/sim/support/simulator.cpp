@@ -37,6 +37,11 @@ void use_profile(const std::string& profile) {
   setenv("CLMIMIC_AS", path.c_str(), 1);
 }
 
+void turn_off_check(const std::string& name) {
+  const char* chosen = std::getenv("CLMIMIC_CHECK");
+  setenv("CLMIMIC_CHECK", (std::string(chosen == nullptr ? "default" : chosen) + ",-" + name).c_str(), 1);
+}
+
 void expect_under_profile(const std::string& profile, void (*body)()) {
   const auto run = [&] {
     use_profile(profile);

@@ -56,6 +56,9 @@ cl_int status_of(cl_event event);
 // Gives the driver this profile, as TOML. For a death test's process, before its first call.
 void use_profile(const std::string& profile);
 
+// For a test that makes that mistake on purpose. It must come before the process's first call.
+void turn_off_check(const std::string& name);
+
 // Runs `body` in a new process whose driver has this profile, given as TOML. Not for a SimulatorTest, which has loaded
 // the driver already.
 void expect_under_profile(const std::string& profile, void (*body)());
