@@ -5,6 +5,7 @@
 
 #include "sim/checks/kernel/barriers.hpp"
 #include "sim/checks/kernel/race_watch.hpp"
+#include "sim/checks/kernel/shadow_bits.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -57,6 +58,10 @@ void Batch::start(std::uint64_t index) {
     state_.races->start();
   }
   std::fill_n(state_.local_memory, local_size(), job.launch.zeroes_local_memory ? 0 : junk_byte);
+  for (std::size_t group = 0; job.memory.shadows() != nullptr && group < state_.groups; ++group) {
+    const std::size_t bytes = job.memory.local_bytes();
+    std::fill_n(state_.local_memory + group * job.local_stride + bytes, bytes, unset_byte);
+  }
   used_ = slices_started_ = 0;
   state_.takes_turns = job.packing.slices > 1 && (job.traits.has_barriers || !job.traits.polling_loops.empty());
   while (slices_started_ < (state_.takes_turns ? job.packing.slices : 1)) {

@@ -5,7 +5,9 @@
 
 #include "icd/report.hpp"
 #include "sim/checks/kernel/access_checks.hpp"
+#include "sim/checks/kernel/launch_shadows.hpp"
 #include "sim/checks/kernel/race_check.hpp"
+#include "sim/checks/kernel/shadow_costs.hpp"
 #include "sim/engine/helper_threads.hpp"
 #include "sim/engine/planning/rewriting.hpp"
 #include "sim/engine/planning/summary.hpp"
@@ -40,13 +42,33 @@ struct Executable::State {
   explicit State(KernelCode decoded)
       : flow(decoded), code(without_dead_code(std::move(decoded), flow)), traits(code, flow), targets(code) {}
 
-  const Plan& plan_for(const FragmentShape& shape, const PlanOptions& options) {
+  // Null if the launch has nothing to follow.
+  const ShadowedKernel* shadowed_for(const Launch& launch) {
+    ArgumentStates states = states_of_arguments(launch);
+    const std::lock_guard guard(plans_mutex);
+    auto known = shadowed_kernels.find(states);
+    if (known == shadowed_kernels.end()) {
+      auto made = ShadowedKernel::make(code, flow, targets, traits.looks_up_addresses, states);
+      known = shadowed_kernels.emplace(std::move(states), std::move(made)).first;
+    }
+    return known->second.get();
+  }
+
+  const Plan& plan_for(const FragmentShape& shape, const PlanOptions& options, const ShadowedKernel* shadowed) {
     const std::lock_guard guard(plans_mutex);
     auto known = plans.find({shape, options});
     if (known == plans.end()) {
       known = plans.try_emplace({shape, options}, code, flow, traits, shape, options).first;
     }
-    return known->second;
+    if (shadowed == nullptr) {
+      return known->second;
+    }
+    const auto [with_shadows, is_new] =
+        shadowed_plans.try_emplace({&known->second, shadowed}, shadowed->code, flow, traits, shape, options);
+    if (is_new) {
+      hide_cost_of_shadows(with_shadows->second, known->second, code);
+    }
+    return with_shadows->second;
   }
 
   // A wave in lock-step hides a missing barrier between its own lanes, and single work-items are a hundred times
@@ -111,6 +133,8 @@ struct Executable::State {
   std::atomic<bool> has_run = false;
   std::mutex plans_mutex;
   std::map<std::pair<FragmentShape, PlanOptions>, Plan> plans;
+  std::map<ArgumentStates, std::unique_ptr<const ShadowedKernel>> shadowed_kernels;
+  std::map<std::pair<const Plan*, const ShadowedKernel*>, Plan> shadowed_plans;
   std::once_flag summarizing;
   KernelSummary summary;
   // As last measured. Until then, a kernel with loops may take any time.
@@ -134,14 +158,19 @@ LaunchResult Executable::run(const Launch& launch) const {
   if (std::ranges::max(local_size) > max_group_size || local_size[0] * local_size[1] * local_size[2] > max_group_size) {
     throw Failure(fmt::format("the simulator's groups have at most {}", counted(max_group_size, "work-item")));
   }
-  const MemoryMap memory(state_->code, launch, state_->traits.looks_up_addresses);
+  MemoryMap memory(state_->code, launch, state_->traits.looks_up_addresses);
+  const ShadowedKernel* shadowed = is_enabled(Check::uninitialised) ? state_->shadowed_for(launch) : nullptr;
+  const auto shadows = shadowed != nullptr ? std::make_unique<LaunchShadows>(*shadowed, launch, memory) : nullptr;
+  if (shadows) {
+    memory.add_shadows(*shadows);
+  }
   const std::unique_ptr<RaceCheck> races = is_enabled(Check::races) ? std::make_unique<RaceCheck>(launch) : nullptr;
   const LaunchContext context{state_->code, state_->traits, launch, memory, races.get()};
   const PlanOptions options = plan_options_for(context, state_->targets);
   Observations observations(launch.printf_limit);
   for (const GroupBox& box : state_->boxes_for(launch, memory)) {
     const Packing packing(box, state_->traits, state_->code.wave_width, launch);
-    Job job(context, box, packing, state_->plan_for(packing.shape(), options));
+    Job job(context, box, packing, state_->plan_for(packing.shape(), options, shadowed));
     state_->run(job, observations);
   }
   if (races) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/checks/kernel/shadow_bits.hpp"
 #include "sim/engine/rounding.hpp"
 
 namespace clmimic::sim {
@@ -85,11 +86,14 @@ void Fragment::start(std::uint32_t slice) {
   if (const std::size_t bytes = job_->memory.private_bytes() * chunk_lanes; bytes != 0) {
     for (const ActiveChunk& chunk : active()) {
       std::memset(private_memory(chunk), job_->launch.zeroes_private_memory ? 0 : junk_byte, bytes);
+      if (job_->memory.shadows() != nullptr) {
+        std::memset(private_memory(chunk) + bytes, unset_byte, bytes);
+      }
     }
   }
   waiting_.clear();
   first_waiting_ = UINT32_MAX;
-  polls_ = 0;
+  polls_ = rounds_on_junk = 0;
   stop(State::ready, steps_);
 }
 
@@ -104,6 +108,7 @@ void Fragment::take_active_lanes(Fragment& other) {
   const std::uint32_t below = job_->plan.uniform_bytes;
   std::memcpy(frame_ - below, other.frame_ - below, frame_size());
   slice_ = other.slice_;
+  rounds_on_junk = other.rounds_on_junk;
   groups_ = 0;
   activate(other.active_lanes());
   waiting_.clear();

@@ -97,6 +97,8 @@ class Fragment {
   [[nodiscard]] std::size_t memory_held() const { return memory_.capacity(); }
 
   State state = State::finished;
+  // How often uninitialised values alone have decided whether a loop goes on.
+  std::uint32_t rounds_on_junk = 0;
 
   // For steps:
 

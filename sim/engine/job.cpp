@@ -63,10 +63,11 @@ void add_lanes(LaneSet& set, std::uint32_t first, std::uint32_t end) {
 
 Job::Job(const LaunchContext& context, const GroupBox& groups, const Packing& chosen, const Plan& kernel_plan)
     : LaunchContext(context), box(groups), packing(chosen), plan(kernel_plan) {
-  packing.fit(
-      {static_cast<std::uint32_t>(plan.register_bytes / chunk_lanes), memory.private_bytes(), memory.local_bytes()});
-  chunk_bytes = odd_lines(plan.register_bytes + memory.private_bytes() * chunk_lanes);
-  local_stride = memory.local_bytes() == 0 ? 0 : odd_lines(memory.local_bytes());
+  packing.fit({static_cast<std::uint32_t>(plan.packed_register_bytes / chunk_lanes), memory.private_bytes(),
+               memory.local_bytes()});
+  const std::uint32_t copies = memory.shadows() != nullptr ? 2 : 1;
+  chunk_bytes = odd_lines(plan.register_bytes + copies * memory.private_bytes() * chunk_lanes);
+  local_stride = memory.local_bytes() == 0 ? 0 : odd_lines(copies * memory.local_bytes());
   chunks_hold_one_group = packing.groups_per_batch == 1 || packing.slice_lanes % chunk_lanes == 0;
   batches = (box.groups() - 1) / packing.groups_per_batch + 1;
   input_values.reserve(plan.launch_inputs.size());

@@ -4,6 +4,8 @@
 #include <cstring>
 
 #include "icd/report.hpp"
+#include "sim/checks/kernel/launch_shadows.hpp"
+#include "sim/checks/kernel/shadow_bits.hpp"
 #include "sim/engine/rounding.hpp"
 
 namespace clmimic::sim {
@@ -25,7 +27,8 @@ MappedObject map_allocation(const Allocation& allocation, std::uint64_t offset) 
           .end = static_cast<std::int64_t>(allocation.size) - origin,
           .space = allocation.data == nullptr ? AddressSpace::generic : allocation.space,
           .outer_first = -origin - static_cast<std::int64_t>(allocation.room_before),
-          .outer_end = static_cast<std::int64_t>(allocation.size + allocation.room_after) - origin};
+          .outer_end = static_cast<std::int64_t>(allocation.size + allocation.room_after) - origin,
+          .shadow = allocation.shadow};
 }
 
 }  // namespace
@@ -145,6 +148,9 @@ std::vector<MemoryMap::Extent> MemoryMap::index_addresses(std::size_t count) con
 }
 
 const MappedObject& MemoryMap::other_object(std::uint32_t allocation) const {
+  if (shadows_ != nullptr && allocation >= shadow_allocation_bit) {
+    return shadows_->of_allocation(allocation - shadow_allocation_bit);
+  }
   const std::size_t index = allocation - objects_.size();
   return has_others_ && index < others_.size() ? others_[index] : objects_[null_allocation];
 }

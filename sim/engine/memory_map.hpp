@@ -9,6 +9,8 @@
 
 namespace clmimic::sim {
 
+class LaunchShadows;
+
 struct MappedObject {
   // Where offset zero is: in the host's memory, or else `place` bytes into a group's local or a lane's private memory.
   char* data = nullptr;
@@ -22,6 +24,7 @@ struct MappedObject {
   // The offsets with memory behind them, for the accesses that are out of bounds.
   std::int64_t outer_first = 0;
   std::int64_t outer_end = 0;
+  ShadowMemory* shadow = nullptr;
 
   [[nodiscard]] std::uint64_t size() const { return static_cast<std::uint64_t>(end - first); }
   [[nodiscard]] bool allows(std::int64_t offset, std::uint32_t bytes, bool writes) const {
@@ -50,6 +53,14 @@ class MemoryMap {
   // For an offset outside an argument. Null unless it falls in a neighbour, by Launch::buffer_spacing.
   [[nodiscard]] char* byte_of_neighbour(const MappedObject& object, std::int64_t offset) const;
 
+  // How many allocations follow the kernel's own, once an address has led to one.
+  [[nodiscard]] std::size_t other_objects() const { return others_.size(); }
+
+  // They are then allocations too, numbered with shadow_allocation_bit.
+  void add_shadows(const LaunchShadows& shadows) { shadows_ = &shadows; }
+  [[nodiscard]] const LaunchShadows* shadows() const { return shadows_; }
+
+  // Shadows take as much again.
   [[nodiscard]] std::uint32_t local_bytes() const { return static_cast<std::uint32_t>(local_.bytes); }
   [[nodiscard]] std::uint32_t private_bytes() const { return static_cast<std::uint32_t>(private_.bytes); }
 
@@ -80,6 +91,7 @@ class MemoryMap {
   void place_neighbours() const;
 
   const Launch& launch_;
+  const LaunchShadows* shadows_ = nullptr;
   // The kernel's own.
   std::vector<MappedObject> objects_;
   std::vector<Extent> own_extents_;

@@ -90,6 +90,7 @@ void Observations::absorb(Observations&& other) {
     touched().updated.absorb(std::move(other.touched_->updated));
   }
   work += other.work;
+  unset.absorb(other.unset);
   if (other.device_fault_) {
     add_device_fault(*other.device_fault_);
   }
@@ -113,6 +114,7 @@ LaunchResult Observations::conclude(const LaunchContext& context) {
   for (const auto& [place, fault] : faults_) {
     result.findings.push_back(describe(fault, context));
   }
+  unset.conclude(context, result);
   return result;
 }
 

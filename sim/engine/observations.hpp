@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "sim/checks/kernel/unset_sightings.hpp"
 #include "sim/engine/fault.hpp"
 
 namespace clmimic::sim {
@@ -20,6 +21,7 @@ class Observations {
   LaunchResult conclude(const LaunchContext& context);
 
   std::uint64_t work = 0;
+  UnsetSightings unset;
 
  private:
   void keep_first_text();

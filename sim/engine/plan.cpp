@@ -4,6 +4,7 @@
 #include <map>
 
 #include "sim/checks/kernel/access_checks.hpp"
+#include "sim/checks/kernel/shadow_steps.hpp"
 #include "sim/engine/planning/registers.hpp"
 #include "sim/engine/planning/rewriting.hpp"
 #include "sim/engine/steps/steps.hpp"
@@ -39,13 +40,14 @@ class StepWriter {
         checks_(checks) {}
 
   void write_all() {
-    std::vector<StepId> starts;
+    std::vector<StepId>& starts = plan_.block_starts;
     for (BlockId id = 0; id < code_.blocks.size(); ++id) {
       starts.push_back(static_cast<StepId>(plan_.steps.size()));
       for (const Instruction& instruction : code_.blocks[id].instructions) {
         is_terminator(instruction.opcode) ? write_terminator(id, instruction) : write(instruction);
       }
     }
+    starts.push_back(static_cast<StepId>(plan_.steps.size()));
     for (Step& step : plan_.steps) {
       step.targets = {starts[step.targets[0]], starts[step.targets[1]]};
     }
@@ -79,7 +81,7 @@ class StepWriter {
                plan_.race_sites.is_empty()) {
       return;
     } else {
-      step.run = service_step(instruction.opcode);
+      step.run = instruction.is_shadow ? shadow_service_step(instruction.opcode) : service_step(instruction.opcode);
       step.detail = static_cast<std::uint32_t>(plan_.services.size());
       plan_.services.push_back({instruction.opcode, instruction.variant, instruction.width, instruction.detail,
                                 instruction.site, slots_of(instruction.operands), slots_of(instruction.results)});
@@ -104,8 +106,10 @@ class StepWriter {
                   .reads = instruction.reads(),
                   .writes = instruction.writes(),
                   .is_atomic = instruction.opcode == Opcode::atomic,
+                  .is_shadow = instruction.is_shadow,
                   .site = instruction.site,
-                  .alignment = instruction.alignment};
+                  .alignment = instruction.alignment,
+                  .element_bytes = instruction.element_bytes};
     for (Term& term : std::span(access.offset.uniform).first(access.offset.uniform_count)) {
       term.slot = *next++;
     }
@@ -126,8 +130,9 @@ class StepWriter {
                                 : step.result.is_uniform() ? Transfer::uniform_load
                                                            : Transfer::load;
       step.run = transfer_step(transfer, instruction.element_bytes, elements.size());
-      if (options_.first_lane_wins && is_contested(instruction, access, elements)) {
-        access.element_bytes = instruction.element_bytes;
+      if (is_shadow_store(instruction, ShadowStore::unset_lanes)) {
+        step.run = unset_lanes_store_step;
+      } else if (options_.first_lane_wins && is_contested(instruction, access, elements)) {
         step.run = first_lanes_store_step;
       }
     }
@@ -253,7 +258,7 @@ Plan::Plan(KernelCode code, const ControlFlow& flow, const KernelTraits& traits,
         .push_back({input, registers.slots[input.value], code.value_widths[input.value]});
   }
   uniform_bytes = registers.uniform_bytes;
-  register_bytes = registers.varying_bytes;
+  packed_register_bytes = register_bytes = registers.varying_bytes;
 }
 
 }  // namespace clmimic::sim

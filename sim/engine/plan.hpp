@@ -36,6 +36,8 @@ struct Plan {
        const PlanOptions& options);
 
   std::vector<Step> steps;
+  // Of each block, and then the end.
+  std::vector<StepId> block_starts;
   std::vector<Access> accesses;
   std::vector<Service> services;
   RaceSites race_sites;
@@ -47,6 +49,8 @@ struct Plan {
   std::uint32_t uniform_bytes = 0;
   // In each chunk.
   std::uint32_t register_bytes = 0;
+  // The same without any shadows, which is what decides the number of lanes.
+  std::uint32_t packed_register_bytes = 0;
 };
 
 }  // namespace clmimic::sim

@@ -65,11 +65,12 @@ struct Access {
   bool reads = false;
   bool writes = false;
   bool is_atomic = false;
+  bool is_shadow = false;
   AtomicOperation atomic_operation{};
   std::uint32_t site = 0;
   // What alignment_step checks.
   std::uint32_t alignment = 1;
-  // For first_lanes_store_step.
+  // For the steps that take a store apart.
   std::uint32_t element_bytes = 0;
 };
 

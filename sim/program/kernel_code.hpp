@@ -142,7 +142,7 @@ struct Input {
   enum class Kind : std::uint8_t {
     constant,  // `bits`
     argument,  // `size` bytes of argument `index`, from offset `bits`
-    unset,     // `bits`, which are junk, in the variable that `index` finds in `unset_names`
+    unset,     // `bits`: `size` bytes of junk in the variable that `index` finds in `unset_names`
     work_dimensions,
     // In dimension `index`:
     global_offset,
@@ -159,6 +159,8 @@ struct Input {
   std::uint32_t index = 0;
   std::uint64_t bits = 0;
   ValueId value = no_value;
+  // For an unset one: whether it is part of a structure or an array.
+  bool may_be_padding = false;
 };
 
 struct MemoryObject {

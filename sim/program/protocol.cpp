@@ -57,7 +57,7 @@ MEMBERS(Compilation, dependencies, outcome)
 MEMBERS(Instruction, opcode, variant, width, element_bytes, space, is_volatile, alignment, is_incidental, is_shadow,
         detail, site, targets, operands, results)
 MEMBERS(Block, parameters, instructions)
-MEMBERS(Input, kind, size, index, bits, value)
+MEMBERS(Input, kind, size, index, bits, value, may_be_padding)
 MEMBERS(MemoryObject, kind, space, index, size, alignment, name)
 MEMBERS(Site, file, line, column)
 MEMBERS(PrintfField, kind, element_bytes, elements)

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "sim/checks/kernel/check_steps.hpp"
+#include "sim/checks/kernel/shadow_steps.hpp"
 #include "sim/engine/planning/known_zeros.hpp"
 
 namespace clmimic::sim {
@@ -59,7 +60,7 @@ class Chooser {
   [[nodiscard]] std::vector<StepFunction> for_access(const Instruction& access, std::size_t index) const {
     std::vector<StepFunction> steps;
     if (access.is_shadow) {
-      return steps;
+      return is_shadow_store(access, ShadowStore::guarded) ? std::vector<StepFunction>{shadow_guard_step} : steps;
     }
     if (may_be_misaligned(access)) {
       steps.push_back(alignment_step);
@@ -82,6 +83,9 @@ class Chooser {
 
   [[nodiscard]] std::vector<StepFunction> for_image_access(const Instruction& access) const {
     std::vector<StepFunction> steps;
+    if (access.is_shadow) {
+      return steps;
+    }
     if (may_be_restricted(access)) {
       steps.push_back(image_restriction_step);
     }

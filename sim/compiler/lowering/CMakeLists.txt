@@ -13,5 +13,6 @@ add_library(clmimic_lowering STATIC
   scalars.cpp
   simplification.cpp
   translator.cpp
-  unrolling.cpp)
+  unrolling.cpp
+  unset_values.cpp)
 target_link_libraries(clmimic_lowering PUBLIC clmimic_builtins clmimic_program clmimic_llvm)

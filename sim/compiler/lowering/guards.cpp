@@ -164,15 +164,21 @@ llvm::Value* defined_equivalent(llvm::Instruction& instruction, const LoweringOp
   return nullptr;
 }
 
-llvm::Constant* junk_of(llvm::Type& type) {
+}  // namespace
+
+llvm::Constant* junk_of(llvm::Type& type, bool may_be_counter) {
+  if (!type.isIntOrIntVectorTy() && !type.isFPOrFPVectorTy()) {
+    return llvm::UndefValue::get(&type);
+  }
   const unsigned bits = type.getScalarSizeInBits();
-  const llvm::APInt junk = llvm::APInt::getSplat(std::max(bits, 8U), llvm::APInt(8, junk_byte)).trunc(bits);
+  llvm::APInt junk = llvm::APInt::getSplat(std::max(bits, 8U), llvm::APInt(8, junk_byte)).trunc(bits);
+  if (may_be_counter && type.isIntegerTy() && bits >= bits_in(Width::narrow)) {
+    junk.clearSignBit();
+  }
   return type.isIntOrIntVectorTy()
              ? llvm::ConstantInt::get(&type, junk)
              : llvm::ConstantFP::get(&type, llvm::APFloat(type.getScalarType()->getFltSemantics(), junk));
 }
-
-}  // namespace
 
 llvm::Value* guarded_value(const llvm::Value& value) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&value);
@@ -259,7 +265,7 @@ void replace_undefined_values(llvm::Function& function) {
     for (llvm::Use& operand : instruction.operands()) {
       llvm::Type& type = *operand->getType();
       if (llvm::isa<llvm::UndefValue>(operand) && (type.isIntOrIntVectorTy() || type.isFPOrFPVectorTy())) {
-        operand.set(junk_of(type));
+        operand.set(junk_of(type, llvm::isa<llvm::PHINode>(instruction)));
       }
     }
   }

@@ -26,6 +26,10 @@ bool release_harmless(llvm::Function& function);
 // Promoting a variable that was never set leaves `undef`, from which a later pass would conclude whatever suits it.
 void replace_undefined_values(llvm::Function& function);
 
+// What a variable holds until it is set. A counter starts positive, so that its loop does not run for billions of
+// rounds.
+llvm::Constant* junk_of(llvm::Type& type, bool may_be_counter);
+
 // The value that a guard stands for, or null if it is no guard.
 llvm::Value* guarded_value(const llvm::Value& value);
 llvm::Value& unguarded(llvm::Value& value);

@@ -25,6 +25,7 @@
 #include "sim/compiler/lowering/open_results.hpp"
 #include "sim/compiler/lowering/translator.hpp"
 #include "sim/compiler/lowering/unrolling.hpp"
+#include "sim/compiler/lowering/unset_values.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -108,6 +109,10 @@ struct Lowering::State {
     const bool is_from_source = !function.isDeclaration() && function.hasFnAttribute(liberty::attribute);
     load_body(function);
     function.addFnAttr(llvm::Attribute::NullPointerIsValid);
+    if (options.marks_unset_values && is_from_source) {
+      mark_unset_variables(function);
+      mark_builtin_calls(function);
+    }
     if (has_variables(function)) {
       run(llvm::PromotePass(), function);
       forget_analyses(function);
@@ -189,6 +194,9 @@ struct Lowering::State {
   }
 
   void simplify(llvm::Function& function) {
+    if (options.marks_unset_values) {
+      mark_copies(function);
+    }
     release_harmless(function);
     for (int round = 0; round < max_rounds; ++round) {
       if (has_variables(function)) {
@@ -221,11 +229,15 @@ struct Lowering::State {
       }
       simplify(kernel);
     }
+    if (options.marks_unset_values) {
+      drop_unset_copies(kernel);
+    }
     expand_block_operations(kernel, Expansion::all);
     if (options.arithmetic.canonical_float_nan != 0) {
       make_nans_canonical(kernel, options.arithmetic.canonical_float_nan);
     }
-    run(llvm::LowerSwitchPass(), kernel);
+    const auto lower_switches = [&] { run(llvm::LowerSwitchPass(), kernel); };
+    options.marks_unset_values ? keep_places_of_switches(kernel, lower_switches) : lower_switches();
     llvm::EliminateUnreachableBlocks(kernel);
     forget_analyses(kernel);
     run(llvm::FixIrreduciblePass(), kernel);

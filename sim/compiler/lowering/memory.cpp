@@ -112,7 +112,7 @@ void Translator::trace_pointers() {
     bool has_changed = false;
     for (const llvm::Value* source : pointer.operand_values()) {
       if (source->getType()->isPointerTy() && !llvm::isa<llvm::UndefValue, llvm::Function>(source) &&
-          (!llvm::isa<llvm::Instruction>(source) || origins_.contains(source))) {
+          !unset_variable_in(*source) && (!llvm::isa<llvm::Instruction>(source) || origins_.contains(source))) {
         const llvm::Value* object = only_object_of(*source);
         const auto [known, is_new] = origins_.try_emplace(&pointer, object);
         has_changed |= is_new || (known->second != object && std::exchange(known->second, nullptr) != nullptr);
@@ -222,6 +222,7 @@ Instruction Translator::access(Opcode opcode, const llvm::Instruction& source, c
           .space = object ? code_.objects[*object].space : space_of(pointer),
           .is_volatile = is_volatile_in_source(source),
           .alignment = displacement == 0 ? alignment_of(source, element_bytes) : std::uint8_t{1},
+          .is_incidental = is_incidental(source),
           .site = site_of(source),
           .operands = {allocation, builder_.apply(Operation::add, offset, builder_.wide(displacement))}};
 }
@@ -300,7 +301,33 @@ Translator::Parts Translator::atomic(const llvm::Instruction& source, const llvm
   return parts;
 }
 
+// A pointer is null, and only its offset is unset.
+Translator::Parts Translator::unset_value(const llvm::LoadInst& load, const UnsetVariable& variable) {
+  const auto [known, is_new] =
+      unset_variables_.try_emplace({variable.name, variable.is_aggregate}, code_.unset_names.size());
+  if (is_new) {
+    code_.unset_names.push_back(variable.name.str());
+  }
+  llvm::Type& type = *load.getType();
+  const auto size = static_cast<std::uint8_t>(type.isIntOrIntVectorTy() || type.isFPOrFPVectorTy()
+                                                  ? (type.getScalarSizeInBits() + 7) / 8
+                                                  : sizeof(std::uint64_t));
+  Parts parts = parts_of(junk_of(type, llvm::any_of(load.users(), llvm::IsaPred<llvm::PHINode>)));
+  for (ValueId& part : llvm::drop_begin(parts, type.isPointerTy() ? 1 : 0)) {
+    part = builder_.input({.kind = Input::Kind::unset,
+                           .size = size,
+                           .index = known->second,
+                           .bits = builder_.constant_in(part).value_or(0),
+                           .may_be_padding = variable.is_aggregate},
+                          builder_.width_of(part));
+  }
+  return parts;
+}
+
 Translator::Parts Translator::access_memory(const llvm::Instruction& instruction) {
+  if (const std::optional<UnsetVariable> variable = unset_variable_in(instruction)) {
+    return unset_value(llvm::cast<llvm::LoadInst>(instruction), *variable);
+  }
   if (const auto* read = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
     return read->isAtomic()
                ? atomic(*read, *read->getPointerOperand(), AtomicOperation::load, *read->getType(), nullptr)

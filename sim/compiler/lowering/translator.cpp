@@ -102,6 +102,8 @@ void Translator::terminate(const llvm::Instruction& terminator) {
     jump(block, *branch->getSuccessor(0));
   } else {
     builder_.emit({.opcode = Opcode::branch,
+                   .is_incidental = is_incidental(terminator),
+                   .site = options_.marks_unset_values ? site_of(terminator) : 0,
                    .targets = {order_.branch_target(block, *branch->getSuccessor(0)),
                                order_.branch_target(block, *branch->getSuccessor(1))},
                    .operands = {scalar_of(branch->getCondition())}});

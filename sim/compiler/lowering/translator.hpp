@@ -8,6 +8,7 @@
 
 #include "sim/compiler/lowering/block_order.hpp"
 #include "sim/compiler/lowering/scalars.hpp"
+#include "sim/compiler/lowering/unset_values.hpp"
 #include "sim/program/lowering_options.hpp"
 
 namespace clmimic::sim {
@@ -65,6 +66,7 @@ class Translator {
              llvm::ArrayRef<ValueId>& parts);
   Parts atomic(const llvm::Instruction& source, const llvm::Value& pointer, AtomicOperation operation, llvm::Type& type,
                const llvm::Value* value, const llvm::Value* expected = nullptr);
+  Parts unset_value(const llvm::LoadInst& load, const UnsetVariable& variable);
   Parts access_memory(const llvm::Instruction& instruction);
 
   Parts call(const llvm::CallInst& call);
@@ -90,6 +92,7 @@ class Translator {
   llvm::DenseMap<const void*, std::uint32_t> objects_;
   llvm::StringMap<std::uint32_t> files_;
   std::map<Site, std::uint32_t> sites_;
+  std::map<std::pair<llvm::StringRef, bool>, std::uint32_t> unset_variables_;
 };
 
 // Whether it is a function that Translator::call knows.

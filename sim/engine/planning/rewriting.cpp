@@ -154,6 +154,7 @@ constexpr std::array fusions{
     Fusion{Operation::multiply, Operation::add, Operation::multiply_add},
     Fusion{Operation::add, Operation::add, Operation::add_three},
     Fusion{Operation::bit_xor, Operation::bit_xor, Operation::xor_three},
+    Fusion{Operation::bit_or, Operation::bit_or, Operation::or_three},
     Fusion{Operation::bit_and, Operation::bit_xor, Operation::and_xor},
     Fusion{Operation::bit_and, Operation::bit_or, Operation::and_or},
     Fusion{Operation::bit_xor, Operation::bit_and, Operation::xor_and},

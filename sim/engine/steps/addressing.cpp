@@ -45,6 +45,11 @@ bool transfer_lane(const Access& access, const Fragment& fragment, const ActiveC
     offset = wrapped < object.end ? wrapped : offset;
   }
   const bool is_allowed = object.allows(offset, access.bytes, access.writes);
+  if (!is_allowed && access.is_shadow) {
+    // The kernel's own access is the mistake, and what it reads counts as set.
+    std::memset(bytes, static_cast<std::uint8_t>(object.address), writes ? 0 : access.bytes);
+    return false;
+  }
   if (is_allowed && object.space != AddressSpace::private_memory) {
     char* memory = origin_of(object, fragment, chunk.index * chunk_lanes + lane) + offset;
     std::memcpy(writes ? memory : bytes, writes ? bytes : memory, access.bytes);

@@ -7,6 +7,7 @@
 #include "icd/findings/finding.hpp"
 #include "sim/checks/host/command_watch.hpp"
 #include "sim/checks/host/host_view.hpp"
+#include "sim/checks/host/unset_reads.hpp"
 #include "sim/runtime/api/arguments.hpp"
 #include "sim/runtime/core/current_call.hpp"
 #include "sim/runtime/core/findings.hpp"
@@ -179,13 +180,15 @@ Status enqueue_copy(Queue& queue, cl_command_type type, Location from, Location 
     const Region source = std::exchange(from.region, packed(from.region, to_word(taken->data())));
     copy_region(source, from.region);
   }
-  auto copy = [time, from = std::move(from), to = std::move(to), taken = std::move(taken),
+  const HostRead read = host_read_of(queue, from);
+  auto copy = [time, read, from = std::move(from), to = std::move(to), taken = std::move(taken),
                origin = CommandOrigin{type}]() -> Result<Nanoseconds> {
     prepare_for_use(from);
     prepare_for_writing(to);
     CommandWatch watch(origin);
     TRY(watch.begin_transfer(from, MemoryUse::Kind::read));
     TRY(watch.begin_transfer(to, MemoryUse::Kind::overwrite));
+    follow_copy(from, to, read);
     copy_region(from.region, to.region);
     if (to.is_on_host()) {
       note_host_written(to.region);
@@ -205,6 +208,7 @@ Status enqueue_fill(Queue& queue, cl_command_type type, Location to, std::string
     prepare_for_writing(to);
     CommandWatch watch(origin);
     TRY(watch.begin_transfer(to, MemoryUse::Kind::overwrite));
+    follow_write(to);
     fill_region(to.region, pattern);
     if (to.is_on_host()) {
       note_host_written(to.region);

@@ -1,6 +1,7 @@
 #include "sim/runtime/api/maps.hpp"
 
 #include "sim/checks/host/command_watch.hpp"
+#include "sim/checks/host/unset_reads.hpp"
 #include "sim/runtime/api/arguments.hpp"
 #include "sim/runtime/core/regions.hpp"
 
@@ -92,10 +93,12 @@ Result<Region> enqueue_map(Queue& queue, cl_command_type type, const Location& m
   const Mapping mapping = place_on_host(mapped, flags);
   const bool keeps_contents = flags != CL_MAP_WRITE_INVALIDATE_REGION;
   const Nanoseconds time = queue.device().time_to_reach_host(mapped.region.size());
-  auto work = [mapped, mapping, keeps_contents, time, type]() -> Result<Nanoseconds> {
+  auto work = [mapped, mapping, keeps_contents, time, type, flags,
+               read = host_read_of(queue, mapped)]() -> Result<Nanoseconds> {
     prepare_for_use(mapped, expected_writes(mapping));
     const CommandWatch watch({type, mapping.mapped_at});
     TRY(watch.begin_map(mapped, mapping, keeps_contents));
+    follow_map(mapped, flags, read);
     if (keeps_contents && mapping.is_copy()) {
       copy_region(mapping.on_device, mapping.on_host);
     }

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "sim/checks/host/command_watch.hpp"
+#include "sim/checks/host/unset_reads.hpp"
 #include "sim/runtime/api/entry.hpp"
 #include "sim/runtime/api/locations.hpp"
 #include "sim/runtime/api/tables.hpp"
@@ -39,6 +40,7 @@ Status enqueue_native_kernel(Queue& queue, void (*function)(void*), void* given,
     for (const Ref<Buffer>& buffer : buffers) {
       buffer->storage().prepare_for_use(0);
       TRY(watch.begin_native(*buffer));
+      follow_write({Region::linear(to_word(buffer->data()), buffer->backed_size()), *buffer});
     }
     function(arguments.data());
     return Nanoseconds{0};

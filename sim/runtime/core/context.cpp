@@ -10,6 +10,7 @@
 #include "sim/checks/host/freed_svm.hpp"
 #include "sim/checks/host/host_view.hpp"
 #include "sim/checks/host/leaks.hpp"
+#include "sim/checks/kernel/shadow_memory.hpp"
 #include "sim/engine/rounding.hpp"
 #include "sim/runtime/core/callback_thread.hpp"
 #include "sim/runtime/core/memory.hpp"
@@ -69,6 +70,9 @@ SvmAllocation::SvmAllocation(cl_svm_mem_flags given_flags, std::size_t given_siz
     if (each->data() != nullptr && !behaviours().new_memory_is_zeroed) {
       each->put_junk(size, 0);
     }
+  }
+  if (is_enabled(Check::uninitialised) && (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) == 0) {
+    shadow = std::make_shared<ShadowMemory>(device_data(), size, false);
   }
 }
 
@@ -246,6 +250,7 @@ Result<std::unique_ptr<Storage>> Storage::for_object(Context& context, std::uint
     storage->address_ = to_word(used);
     storage->data_ = storage->svm_->device_data() + storage->svm_->offset_of(used);
     storage->unclaimed_ = size + 1;
+    storage->shadow_ = storage->svm_->shadow;
     return storage;
   }
   storage->cost_per_byte_ = (flags & CL_MEM_ALLOC_HOST_PTR) != 0 ? behaviours().host_allocation_cost : 1;
@@ -254,6 +259,10 @@ Result<std::unique_ptr<Storage>> Storage::for_object(Context& context, std::uint
   storage->find_room_for_object(flags, meets_leftovers && is_zeroed ? HostBlock::Contents::leftovers : new_contents());
   storage->is_new_ =
       !is_zeroed && used == nullptr && storage->block_ && !(meets_leftovers && storage->block_->has_leftovers());
+  if (is_enabled(Check::uninitialised) && storage->data_ != nullptr) {
+    const bool is_set = used != nullptr || (flags & CL_MEM_COPY_HOST_PTR) != 0;
+    storage->shadow_ = std::make_shared<ShadowMemory>(storage->data_, size, is_set);
+  }
   const bool cannot_hold_copy = (flags & CL_MEM_COPY_HOST_PTR) != 0 && storage->data_ == nullptr;
   if (!behaviours().allocates_at_first_use || cannot_hold_copy) {
     TRY(storage->claim(size));

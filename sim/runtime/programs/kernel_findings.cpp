@@ -20,16 +20,20 @@ WrongAccess access_of(const KernelFinding& found) {
 
 }  // namespace
 
+Finding finding_from(const KernelFinding& found, const KernelInfo& kernel, const ProgramInfo& program,
+                     std::vector<HostPlace> host_places) {
+  return {.check = found.check,
+          .title = found.title,
+          .kernel = printable(kernel.name),
+          .source = source_line_in(program, found.file, found.line, found.column),
+          .details = {found.detail},
+          .host_places = std::move(host_places),
+          .access = access_of(found)};
+}
+
 void report_kernel_finding(const KernelFinding& found, const KernelInfo& kernel, const ProgramInfo& program,
                            std::vector<HostPlace> host_places) {
-  const Finding finding{.check = found.check,
-                        .title = found.title,
-                        .kernel = printable(kernel.name),
-                        .source = source_line_in(program, found.file, found.line, found.column),
-                        .details = {found.detail},
-                        .host_places = std::move(host_places),
-                        .access = access_of(found)};
-  report_finding(finding);
+  report_finding(finding_from(found, kernel, program, std::move(host_places)));
   if (found.follows_null) {
     explain_null_access();
   }

@@ -6,7 +6,11 @@
 
 namespace clmimic::sim {
 
-// Tells the user, quoting the line of source where it can be found.
+// It quotes the line of source where that can be found.
+Finding finding_from(const KernelFinding& found, const KernelInfo& kernel, const ProgramInfo& program,
+                     std::vector<HostPlace> host_places);
+
+// Tells the user of that.
 void report_kernel_finding(const KernelFinding& finding, const KernelInfo& kernel, const ProgramInfo& program,
                            std::vector<HostPlace> host_places);
 

@@ -5,6 +5,8 @@
 #include "sim/checks/host/freed_svm.hpp"
 #include "sim/checks/host/launch_watch.hpp"
 #include "sim/checks/host/released.hpp"
+#include "sim/checks/kernel/shadow_memory.hpp"
+#include "sim/engine/expected_use.hpp"
 #include "sim/runtime/api/entry.hpp"
 #include "sim/runtime/core/device_faults.hpp"
 #include "sim/runtime/core/regions.hpp"
@@ -88,6 +90,11 @@ class PendingLaunch {
     for (const KernelFinding& finding : result.findings) {
       report_kernel_finding(finding, *kernel_, binary_->info(), host_places_of(finding, watch));
     }
+    for (const UnsetStore& store : result.unset_stores) {
+      store.memory->add_store(to_word(store.first), to_word(store.end),
+                              std::make_shared<Finding>(finding_from(store.finding, *kernel_, binary_->info(),
+                                                                     host_places_of(store.finding, watch))));
+    }
     watch.check_footprints(result);
     if (result.fault) {
       return device_fault(*result.fault);
@@ -97,9 +104,7 @@ class PendingLaunch {
 
  private:
   void prepare_memory() const {
-    // A guess, on which only the speed depends.
-    constexpr std::uint64_t bytes_per_item = 32;
-    const std::uint64_t expected_use = saturated_product(*volume_of(launch_.range.global_size), bytes_per_item);
+    const std::uint64_t expected_use = expected_use_by(launch_.range);
     for (const auto& [argument, memory] : memory_) {
       memory->storage().prepare_for_use(std::min(expected_use, memory->size()));
     }

@@ -94,6 +94,7 @@ LoweringOptions lowering_options_of(const DeviceProfile& device) {
 LoweringOptions with_checks(LoweringOptions options) {
   options.keeps_fences = is_enabled(Check::races);
   options.checks_divisors = is_enabled(Check::division);
+  options.marks_unset_values = is_enabled(Check::uninitialised);
   return options;
 }
 
