@@ -32,6 +32,7 @@ const SimulatorServices& simulator_services() {
 
 void SimulatorOptions::declare(CommandLine& options) {
   findings.declare(options);
+  options.add_seconds(settings::wait_limit, wait_limit);
   options.add_text(settings::vector_limit, "INSTRUCTIONS", vector_limit, false);
   options.add_text(settings::cache_dir, "DIRECTORY", cache_dir, false);
   options.add_text(settings::cache_size, "MEGABYTES", cache_size, false);
@@ -41,6 +42,7 @@ bool SimulatorOptions::apply(const std::string& profile) const {
   const bool is_path = settings::is_profile_path(profile) || is_trace(profile);
   is_path ? Launch::set_path(settings::profile.variable, profile) : Launch::set(settings::profile.variable, profile);
   findings.apply();
+  Launch::set(settings::wait_limit.variable, std::to_string(wait_limit));
   Launch::set(settings::vector_limit.variable, vector_limit);
   Launch::set_path(settings::cache_dir.variable, cache_dir);
   Launch::set(settings::cache_size.variable, cache_size);

@@ -17,6 +17,7 @@ struct SimulatorOptions {
   std::string vector_limit;
   std::string cache_dir;
   std::string cache_size;
+  double wait_limit = settings::default_wait_limit;
 
   void declare(CommandLine& options);
   // Puts them into the environment. False if the simulator refuses them, which it has then explained.

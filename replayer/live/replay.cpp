@@ -6,6 +6,7 @@
 #include "icd/dispatch.hpp"
 #include "icd/report.hpp"
 #include "icd/settings.hpp"
+#include "icd/wait_limit.hpp"
 #include "replayer/live/calls.hpp"
 
 namespace clmimic {
@@ -24,11 +25,6 @@ std::string trace_path() {
     throw Failure(fmt::format("the replayer has no trace; use 'clmimic replay', or set {}", settings::trace.variable));
   }
   return std::string(settings::trace.value());
-}
-
-double wait_limit_setting() {
-  const double seconds = std::strtod(std::string(settings::wait_limit.value()).c_str(), nullptr);
-  return seconds > 0 ? seconds : settings::default_wait_limit;
 }
 
 void before_fork() {
@@ -80,7 +76,7 @@ Replay::Replay(const cl_icd_dispatch& table, Scoreboard& board)
       playback(knowledge, board, settings::partial.value() == "1"),
       model(knowledge),
       handles(table),
-      wait_limit(wait_limit_setting()) {
+      wait_limit(wait_limit_seconds()) {
   model.translate_value = [this](std::string& bytes) { svm_addresses.to_recorded(bytes); };
   model.objects.on_destruction = [this](Object& object) {
     for (const UserCallback& callback : std::views::reverse(object.destructor_callbacks)) {

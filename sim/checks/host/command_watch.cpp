@@ -1,7 +1,6 @@
 #include "sim/checks/host/command_watch.hpp"
 
 #include "icd/call_table.hpp"
-#include "icd/command_types.hpp"
 #include "icd/host_memory.hpp"
 #include "icd/report.hpp"
 #include "sim/checks/host/host_view.hpp"
@@ -13,12 +12,6 @@ namespace clmimic::sim {
 namespace {
 
 using Kind = MemoryUse::Kind;
-
-std::string_view call_that_enqueues(cl_command_type type) {
-  const auto calls = all_calls();
-  const auto call = std::ranges::find(calls, type, [](const CallSpec& spec) { return command_type_of(spec.id); });
-  return call == calls.end() ? "a command" : call->name;
-}
 
 HostPlace creation_of(const MemoryUse& use) {
   return use.object != nullptr ? creation_of(*use.object) : creation_of(*use.svm);

@@ -10,6 +10,9 @@ namespace clmimic::sim {
 std::string_view noun_for(unsigned kind);
 inline std::string_view noun_for(const Object& object) { return noun_for(object.slot().kind); }
 
+// As in "clEnqueueReadBuffer".
+std::string_view call_that_enqueues(cl_command_type type);
+
 HostPlace creation_of(const HandleSlot& slot);
 inline HostPlace creation_of(const Object& object) { return creation_of(object.slot()); }
 inline HostPlace creation_of(const SvmAllocation& svm) { return {"memory allocated", svm.made_at}; }

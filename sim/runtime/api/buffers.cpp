@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "sim/checks/host/host_transfers.hpp"
 #include "sim/runtime/api/arguments.hpp"
 #include "sim/runtime/api/entry.hpp"
 #include "sim/runtime/api/memory_flags.hpp"
@@ -27,6 +28,7 @@ Result<Ref<Buffer>> create_buffer_with_properties(Context& context, const cl_mem
   TRY(require(Rule::buffer_within_svm_allocation, is_within_any_svm(context, host_pointer, size)));
   origin.storage = TRY(Storage::for_object(context, size, flags, used_host_pointer(flags, host_pointer)));
   if (copies_host_pointer(flags)) {
+    check_not_read_early(host_pointer, size);
     origin.storage->prepare_for_overwriting();
     std::memmove(origin.storage->data(), host_pointer, size);
   }

@@ -1,5 +1,6 @@
 // Events, and the commands that only order others.
 
+#include "sim/checks/host/deadlock.hpp"
 #include "sim/runtime/api/arguments.hpp"
 #include "sim/runtime/api/entry.hpp"
 #include "sim/runtime/api/tables.hpp"
@@ -29,6 +30,12 @@ bool is_faulted(const Event& event) { return event.queue() != nullptr && is_faul
 
 Status wait_for_events(cl_uint count, const cl_event* handles) {
   const EventList events = TRY(look_up_event_list(count, handles, nullptr));
+  // A wait that has anything to do flushes its own queue, but an earlier event may depend on a later one.
+  for (const Ref<Event>& event : events) {
+    if (event->queue() != nullptr && (&event != events.data() || event->command().order.is_learnt)) {
+      flush(*event->queue());
+    }
+  }
   for (const Ref<Event>& event : events) {
     wait_for(event->command());
   }
@@ -50,7 +57,7 @@ Result<Answer> event_answer(Event& event, cl_event_info query) {
   const cl_command_type type = event.command().type;
   switch (query) {
     case CL_EVENT_COMMAND_EXECUTION_STATUS:
-      return Answer::of<cl_int>(poll(event.command()));
+      return Answer::of<cl_int>(show_status(event.command()));
     case CL_EVENT_COMMAND_QUEUE:
       return Answer::of<cl_command_queue>(handle_or_null(event.queue()));
     case CL_EVENT_CONTEXT:
@@ -72,7 +79,9 @@ Status event_info(Event& event, cl_event_info query, std::size_t capacity, void*
 }
 
 Result<Ref<Event>> create_user_event(Context& context) {
-  return make_object<Event>(context, Ref<Queue>(), std::make_shared<Command>());
+  auto command = std::make_shared<Command>();
+  note_user_event(command);
+  return make_object<Event>(context, Ref<Queue>(), std::move(command));
 }
 
 Status set_user_event_status(Event& event, cl_int status) {
@@ -97,6 +106,9 @@ Status release_event(Event& event) {
   }
   if (event.queue() == nullptr && behaviours().abandoned_user_event_status < 0) {
     set_user_status(event.command(), behaviours().abandoned_user_event_status);
+  }
+  if (event.queue() == nullptr && !event.command().has_ended()) {
+    note_user_event_released(event.command());
   }
   if (behaviours().callbacks_wait_for_release) {
     notice_release(event.command());

@@ -1,6 +1,7 @@
 // Making images.
 
 #include "icd/report.hpp"
+#include "sim/checks/host/host_transfers.hpp"
 #include "sim/runtime/api/arguments.hpp"
 #include "sim/runtime/api/entry.hpp"
 #include "sim/runtime/api/memory_flags.hpp"
@@ -143,6 +144,7 @@ Result<Ref<Image>> allocate_image(Context& context, MemoryOrigin origin, const c
   origin.storage =
       TRY(Storage::for_object(context, used != nullptr ? saturated_end(whole) : size_of(whole), flags, used));
   if (copies_host_pointer(flags)) {
+    check_not_read_early(host_pointer, in_host.row_size);
     whole.is_contiguous() ? origin.storage->prepare_for_overwriting() : origin.storage->prepare_for_use(whole.size());
     copy_region(in_host.moved_to(to_word(host_pointer)), whole.moved_to(to_word(origin.storage->data())));
   }

@@ -5,7 +5,9 @@
 #include <bit>
 
 #include "icd/findings/finding.hpp"
+#include "sim/checks/host/command_hooks.hpp"
 #include "sim/checks/host/command_watch.hpp"
+#include "sim/checks/host/host_transfers.hpp"
 #include "sim/checks/host/host_view.hpp"
 #include "sim/checks/host/unset_reads.hpp"
 #include "sim/runtime/api/arguments.hpp"
@@ -158,6 +160,7 @@ Result<std::string> checked_pattern(const void* pattern, std::size_t pattern_siz
   TRY(require(Rule::fill_pattern_valid, std::has_single_bit(pattern_size) && pattern_size <= sizeof(cl_long16)));
   TRY(require(Rule::fill_aligned_to_pattern, start % pattern_size == 0 && size % pattern_size == 0));
   TRY(require(Rule::transfer_not_empty, size != 0));
+  check_not_read_early(pattern, pattern_size);
   return std::string(static_cast<const char*>(pattern), pattern_size);
 }
 
@@ -170,6 +173,9 @@ Status enqueue_copy(Queue& queue, cl_command_type type, Location from, Location 
   const Word overrun = std::max(from.overrun, to.overrun);
   from.region = without_overrun(from.region, overrun);
   to.region = without_overrun(to.region, overrun);
+  if (from.is_on_host()) {
+    check_no_junk_in(from.region);
+  }
   const std::array accesses{from.access(false), to.access(true)};
   std::shared_ptr<HostBlock> taken;
   const bool should_block = is_blocking != CL_FALSE;
@@ -195,7 +201,13 @@ Status enqueue_copy(Queue& queue, cl_command_type type, Location from, Location 
     }
     return time;
   };
-  return enqueue(queue, type, events, std::move(copy), waits, accesses);
+  if (waits || !should_block) {
+    return enqueue(queue, type, events, std::move(copy), waits, accesses);
+  }
+  // The source is the program's again.
+  TRY(enqueue(queue, type, events, std::move(copy), false, Accesses(accesses).last(1)));
+  write_returned_early(queue);
+  return {};
 }
 
 Status enqueue_fill(Queue& queue, cl_command_type type, Location to, std::string pattern,

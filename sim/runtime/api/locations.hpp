@@ -15,7 +15,7 @@ struct Location {
   Word overrun = 0;
 
   [[nodiscard]] bool is_on_host() const { return !memory && !svm; }
-  [[nodiscard]] Access access(bool writes) const { return {region, memory.get(), svm.get(), writes}; }
+  [[nodiscard]] CommandAccess access(bool writes) const { return {region, memory.get(), svm.get(), writes}; }
 };
 
 // These check that the queue may use the object, and that the region, which starts at an offset, is within it.

@@ -46,7 +46,7 @@ Mapping place_on_host(const Location& mapped, cl_map_flags flags) {
 }
 
 // Both a map and its unmap may change the host's side, or take it away.
-std::array<Access, 2> accesses_of(const Location& owner, const Mapping& mapping) {
+std::array<CommandAccess, 2> accesses_of(const Location& owner, const Mapping& mapping) {
   return {{{mapping.on_device, owner.memory.get(), owner.svm.get(), mapping.is_for_writing},
            {.region = mapping.on_host, .writes = true}}};
 }

@@ -1,3 +1,4 @@
+#include "sim/checks/host/command_hooks.hpp"
 #include "sim/runtime/api/entry.hpp"
 #include "sim/runtime/api/tables.hpp"
 #include "sim/runtime/core/clock.hpp"
@@ -15,6 +16,7 @@ Status check_available(Event& event, cl_profiling_info query) {
   const cl_int status = poll(command);
   TRY(require(Rule::device_has_not_faulted, !is_faulted(event.context())));
   if (status <= CL_COMPLETE) {
+    tell_status(command, status);
     return require(Rule::profiled_command_succeeded, command.failure == CL_SUCCESS);
   }
   if (query == CL_PROFILING_COMMAND_QUEUED || query == CL_PROFILING_COMMAND_SUBMIT) {

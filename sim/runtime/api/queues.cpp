@@ -1,3 +1,4 @@
+#include "sim/checks/host/host_transfers.hpp"
 #include "sim/runtime/api/arguments.hpp"
 #include "sim/runtime/api/entry.hpp"
 #include "sim/runtime/api/tables.hpp"
@@ -179,6 +180,9 @@ Status flush_queue(Queue& queue) {
 Status release_queue(Queue& queue) {
   TRY(release_object(queue));
   flush_as_driver_does(queue);
+  if (!queue.is_held_by_program()) {
+    check_reads_of_released(queue);
+  }
   return {};
 }
 

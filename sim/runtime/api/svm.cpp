@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "sim/checks/host/freed_svm.hpp"
+#include "sim/checks/host/svm_uses.hpp"
 #include "sim/runtime/api/arguments.hpp"
 #include "sim/runtime/api/entry.hpp"
 #include "sim/runtime/api/maps.hpp"
@@ -62,6 +63,7 @@ Result<void*> allocate(Context& context, cl_svm_mem_flags flags, size_t size, cl
 }
 
 Status free_now(Context& context, void* pointer) {
+  check_svm_is_idle(context, pointer);
   context.free_svm(pointer, current_call_stack());
   return {};
 }

@@ -10,7 +10,7 @@ namespace clmimic::sim {
 class Memory;
 struct SvmAllocation;
 
-struct Access {
+struct CommandAccess {
   [[nodiscard]] bool is_on_host() const { return memory == nullptr && svm == nullptr; }
 
   // It starts at an address in the host's memory, which for an owner's bytes is where the device has them.
@@ -21,7 +21,8 @@ struct Access {
   bool writes = false;
 };
 
-// A copy's are its source and then its target. A kernel has none, since only running it tells what it touches.
-using Accesses = std::span<const Access>;
+// A copy's are its source and then its target. A kernel has only the SVM that it is given, since only running it
+// tells what it touches.
+using Accesses = std::span<const CommandAccess>;
 
 }  // namespace clmimic::sim

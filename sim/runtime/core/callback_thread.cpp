@@ -27,6 +27,8 @@ struct Delivery {
   std::uint64_t last_delivered = 0;
   // Whether someone has given up on the callback that is running.
   bool is_overdue = false;
+  // How many threads are in settle_callbacks.
+  unsigned settling = 0;
   bool has_thread = false;
   HostWatch watch{[](StateLock& lock) { start_lagging_callbacks(lock); }};
 };
@@ -93,12 +95,22 @@ void settle_callbacks() {
   wake_thread();
   // Not those that they post in turn, which might never end.
   const std::uint64_t last = delivery->last_due;
+  ++delivery->settling;
   while (delivery->last_delivered < last && !delivery->is_overdue) {
     const std::uint64_t seen = delivery->last_delivered;
     if (!delivery->has_delivered.wait_for(lock, patience, [&] { return delivery->last_delivered != seen; })) {
       delivery->is_overdue = true;
     }
   }
+  --delivery->settling;
+}
+
+bool is_callback_thread() { return is_delivering; }
+
+bool is_callback_in_the_way(const StateLock& /*lock*/) { return !delivery->posted.empty() || delivery->settling != 0; }
+
+bool has_callbacks_elsewhere(const StateLock& /*lock*/) {
+  return !is_delivering && delivery->last_delivered != delivery->last_posted;
 }
 
 // The parent delivers those that were due. Its state is abandoned, as threads that are gone may be waiting on it.

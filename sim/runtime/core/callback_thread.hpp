@@ -16,6 +16,12 @@ void start_lagging_callbacks(const StateLock& lock);
 // effects on every run. Gives up on one that takes long, since that may be waiting for the caller.
 void settle_callbacks();
 
+bool is_callback_thread();
+// For their thread: whether other callbacks, or a call, are waiting for the one that it has taken.
+bool is_callback_in_the_way(const StateLock& lock);
+// Whether any is due or running, and this is not their thread.
+bool has_callbacks_elsewhere(const StateLock& lock);
+
 void restart_callbacks_after_fork();
 
 }  // namespace clmimic::sim

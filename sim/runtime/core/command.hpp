@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "sim/checks/host/command_order.hpp"
 #include "sim/runtime/core/event_callbacks.hpp"
 
 namespace clmimic::sim {
@@ -23,6 +24,12 @@ struct Command {
 
   [[nodiscard]] bool has_ended() const { return status <= CL_COMPLETE; }
   [[nodiscard]] bool only_orders() const { return type == CL_COMMAND_MARKER || type == CL_COMMAND_BARRIER; }
+  [[nodiscard]] bool is_kernel() const { return type == CL_COMMAND_NDRANGE_KERNEL || type == CL_COMMAND_TASK; }
+  [[nodiscard]] bool calls_host() const { return type == CL_COMMAND_NATIVE_KERNEL || type == CL_COMMAND_SVM_FREE; }
+  // Whether the program could see that it has started, with no call. For one that has not ended.
+  [[nodiscard]] bool can_signal_host() const {
+    return calls_host() || (is_kernel() && queue->context().has_svm_atomics());
+  }
   [[nodiscard]] bool gates_followers() const { return type == CL_COMMAND_USER ? !has_ended() : is_gated && !is_ready; }
   void show_unstarted(bool is_queued) { status.store(is_queued ? CL_QUEUED : CL_SUBMITTED, std::memory_order_relaxed); }
 
@@ -56,6 +63,7 @@ struct Command {
   std::uint32_t commands_ahead = 0;
   std::vector<Follower> followers;
   std::vector<EventCallback> callbacks;
+  CommandOrder order;
 };
 
 using CommandList = std::vector<std::shared_ptr<Command>>;

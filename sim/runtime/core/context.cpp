@@ -7,6 +7,7 @@
 
 #include "icd/checks.hpp"
 #include "icd/host_memory.hpp"
+#include "sim/checks/host/command_hooks.hpp"
 #include "sim/checks/host/freed_svm.hpp"
 #include "sim/checks/host/host_view.hpp"
 #include "sim/checks/host/leaks.hpp"
@@ -93,6 +94,9 @@ Context::Context(std::vector<Ref<Device>> devices, std::vector<cl_context_proper
 
 // A driver that destroys objects on a thread of its own still waits for it when a context goes.
 Context::~Context() {
+  if (!destructor_callbacks_.is_empty()) {
+    tell_destruction(*this);
+  }
   const auto call = [this] { destructor_callbacks_.call(handle()); };
   if (behaviours().memory_destructors_on_caller || destructor_callbacks_.is_empty()) {
     call();

@@ -1,5 +1,7 @@
 #include "sim/runtime/core/event_callbacks.hpp"
 
+#include "sim/checks/host/command_hooks.hpp"
+#include "sim/checks/host/unflushed.hpp"
 #include "sim/runtime/core/callback_thread.hpp"
 #include "sim/runtime/core/command.hpp"
 
@@ -38,6 +40,8 @@ void shuffle(std::vector<EventCallback>& callbacks) {
 void EventCallback::operator()() const {
   if (function != nullptr) {
     lend(event->handle());
+    check_callback(event->command());
+    tell_status(event->command(), status);
     function(event->handle(), status, user_data);
   }
 }

@@ -10,6 +10,7 @@
 #include <new>
 #include <vector>
 
+#include "sim/checks/host/command_hooks.hpp"
 #include "sim/engine/rounding.hpp"
 #include "sim/runtime/core/junk.hpp"
 #include "sim/runtime/core/state_lock.hpp"
@@ -146,9 +147,11 @@ HostBlock::HostBlock(std::size_t size, Contents contents) : capacity_(capacity_f
 HostBlock::~HostBlock() {
   const KeptBlock block{data_, capacity_, junk_mappings_, true, leaves_contents_};
   if (capacity_ > largest_small_block) {
+    memory_freed(StateLock(), data_, capacity_);
     give_back_large(block);
   } else if (data_ != nullptr) {
     const StateLock lock;
+    memory_freed(lock, data_, capacity_);
     pools.small[std::countr_zero(capacity_)].freed.push_back(block);
   }
 }

@@ -31,33 +31,11 @@ std::atomic<bool> is_exiting = false;
 // On a watch's own thread, the thread of the program that it last saw move on.
 thread_local pid_t acting_for = 0;
 
-struct Activity {
-  bool is_busy = false;
-  unsigned long time_computing = 0;
-};
-
-Activity activity_of(pid_t thread) {
-  char line[512] = "";
-  if (std::FILE* file = std::fopen(("/proc/self/task/" + std::to_string(thread) + "/stat").c_str(), "re")) {
-    line[std::fread(line, 1, sizeof line - 1, file)] = '\0';
-    std::fclose(file);
-  }
-  const char* after_name = std::strrchr(line, ')');
-  char state = 0;
-  unsigned long in_program = 0;
-  unsigned long in_system = 0;
-  if (after_name == nullptr || std::sscanf(after_name, ") %c %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %lu %lu", &state,
-                                           &in_program, &in_system) != 3) {
-    return {};
-  }
-  return {state == 'R' || state == 'D', in_program + in_system};
-}
-
 // What the looks of one watch have seen.
 class Observer {
  public:
   bool sees_move_on(pid_t thread, std::uint64_t round) {
-    const Activity activity = activity_of(thread);
+    const ThreadActivity activity = activity_of(thread);
     if (std::exchange(round_, round) != round) {
       computed_at_first_ = activity.time_computing;
       times_asleep_ = 0;
@@ -73,6 +51,23 @@ class Observer {
 };
 
 }  // namespace
+
+ThreadActivity activity_of(pid_t thread) {
+  char line[512] = "";
+  if (std::FILE* file = std::fopen(("/proc/self/task/" + std::to_string(thread) + "/stat").c_str(), "re")) {
+    line[std::fread(line, 1, sizeof line - 1, file)] = '\0';
+    std::fclose(file);
+  }
+  const char* after_name = std::strrchr(line, ')');
+  char state = 0;
+  unsigned long in_program = 0;
+  unsigned long in_system = 0;
+  if (after_name == nullptr || std::sscanf(after_name, ") %c %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %lu %lu", &state,
+                                           &in_program, &in_system) != 3) {
+    return {};
+  }
+  return {state == 'R' || state == 'D', in_program + in_system};
+}
 
 void HostWatch::start(const StateLock& /*lock*/) {
   if (thread_ != 0) {

@@ -11,6 +11,16 @@
 
 namespace clmimic::sim {
 
+struct ThreadActivity {
+  // Running, or waiting for a core or a disk.
+  bool is_busy = false;
+  // Hundredths of a second.
+  unsigned long time_computing = 0;
+};
+
+// Of a thread of this process.
+ThreadActivity activity_of(pid_t thread);
+
 // It must live for ever. A forked child needs a new one.
 class HostWatch {
  public:

@@ -2,6 +2,7 @@
 
 #include "icd/constants.hpp"
 #include "icd/report.hpp"
+#include "sim/checks/host/command_hooks.hpp"
 #include "sim/checks/host/leaks.hpp"
 #include "sim/images/images.hpp"
 #include "sim/images/texel_format.hpp"
@@ -82,6 +83,9 @@ Memory::Memory(Context& context, cl_mem_object_type type, std::uint64_t size, Me
 
 Memory::~Memory() {
   note_maps_for_leaks(*this);
+  if (!destructor_callbacks_.is_empty()) {
+    tell_destruction(*context_);
+  }
   if (behaviours().memory_destructors_on_caller) {
     destructor_callbacks_.call(handle());
   } else {

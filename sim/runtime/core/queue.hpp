@@ -49,7 +49,7 @@ class Queue : public ObjectOf<cl_command_queue, queue_handle, Rule::queue_valid>
   };
   Backlog& backlog() { return backlog_; }
   // Null unless a check needs the order of commands.
-  [[nodiscard]] const std::shared_ptr<Timeline>& timeline() const { return timeline_; }
+  [[nodiscard]] Timeline* timeline() const { return timeline_; }
 
  private:
   Ref<Context> context_;
@@ -58,7 +58,7 @@ class Queue : public ObjectOf<cl_command_queue, queue_handle, Rule::queue_valid>
   Settings settings_;
   mutable std::atomic<bool> fault_mark_ = false;
   Backlog backlog_;
-  std::shared_ptr<Timeline> timeline_;
+  Timeline* timeline_ = nullptr;
 };
 
 // The program's view of a command. A user event has a command with no queue and no work.

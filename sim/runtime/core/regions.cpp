@@ -21,6 +21,19 @@ void fill_run(char* run, Word length, std::string_view pattern) {
   }
 }
 
+// Whether they are in different columns of one grid, as tiles are. The first starts no later.
+bool are_side_by_side(const Region& first, const Region& second) {
+  const Word pitch = first.row_pitch;
+  const auto is_in_grid = [&](const Region& region) {
+    return region.row_pitch == pitch && (region.slices == 1 || region.slice_pitch % pitch == 0);
+  };
+  if (pitch == 0 || !is_in_grid(first) || !is_in_grid(second)) {
+    return false;
+  }
+  const Word column = (second.start - first.start) % pitch;
+  return column >= first.row_size && column + second.row_size <= pitch;
+}
+
 }  // namespace
 
 Word saturated_end(const Region& region) {
@@ -32,9 +45,15 @@ Word saturated_end(const Region& region) {
   return saturated_sum(saturated_sum(region.start, last_row), region.row_size);
 }
 
-bool share_bytes(const Region& left, const Region& right) {
+std::optional<Word> first_shared_byte(const Region& left, const Region& right) {
   if (left.size() == 0 || right.size() == 0 || !left.overlaps(right)) {
-    return false;
+    return std::nullopt;
+  }
+  if (left.is_contiguous() && right.is_contiguous()) {
+    return std::max(left.start, right.start);
+  }
+  if (left.start < right.start ? are_side_by_side(left, right) : are_side_by_side(right, left)) {
+    return std::nullopt;
   }
   Word left_row = 0;
   Word right_row = 0;
@@ -46,10 +65,10 @@ bool share_bytes(const Region& left, const Region& right) {
     } else if (right_start + right.row_size <= left_start) {
       ++right_row;
     } else {
-      return true;
+      return std::max(left_start, right_start);
     }
   }
-  return false;
+  return std::nullopt;
 }
 
 // Two objects may be made over the same memory of the host's, so the regions may overlap whatever was checked.

@@ -1,6 +1,7 @@
 // Arithmetic on sizes that a program chose, and moving the bytes of regions.
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "icd/region.hpp"
@@ -26,8 +27,9 @@ inline Region packed(const Region& region, Word start) {
   return {start, region.row_size, region.rows, region.slices, region.row_size, region.row_size * region.rows};
 }
 
-// Whether any byte is in both. Regions whose rows only interleave share none.
-bool share_bytes(const Region& left, const Region& right);
+// Regions whose rows only interleave share none.
+std::optional<Word> first_shared_byte(const Region& left, const Region& right);
+inline bool share_bytes(const Region& left, const Region& right) { return first_shared_byte(left, right).has_value(); }
 
 // These regions start at addresses in the host's memory. The two of a copy have one shape, and any pitches.
 void copy_region(const Region& from, const Region& to);

@@ -6,6 +6,12 @@
 #include <set>
 #include <thread>
 
+#include "sim/checks/host/command_hooks.hpp"
+#include "sim/checks/host/deadlock.hpp"
+#include "sim/checks/host/host_transfers.hpp"
+#include "sim/checks/host/running_command.hpp"
+#include "sim/checks/host/timeline.hpp"
+#include "sim/checks/host/unflushed.hpp"
 #include "sim/engine/threads.hpp"
 #include "sim/runtime/core/callback_thread.hpp"
 #include "sim/runtime/core/clock.hpp"
@@ -37,8 +43,15 @@ struct Outcome {
 
 // What may wait for the host can't run on the host's own thread.
 bool needs_own_thread(const Command& command) {
-  const bool is_kernel = command.type == CL_COMMAND_NDRANGE_KERNEL || command.type == CL_COMMAND_TASK;
-  return command.type == CL_COMMAND_NATIVE_KERNEL || (is_kernel && command.queue->context().has_svm_atomics());
+  return command.type != CL_COMMAND_SVM_FREE && command.can_signal_host();
+}
+
+bool is_put_aside(const Command& command) { return lags(command) && !needs_own_thread(command); }
+
+bool has_timeline(const Command& command) { return command.order.position.turn.timeline != nullptr; }
+
+bool is_yet_to_be_learnt(const Command& command) {
+  return has_timeline(command) && !command.order.is_learnt.load(std::memory_order_acquire);
 }
 
 void set_status(StateLock& lock, Command& command, cl_int status) {
@@ -50,6 +63,9 @@ void set_status(StateLock& lock, Command& command, cl_int status) {
 
 void begin(StateLock& lock, Command& command) {
   command.has_started = true;
+  if (has_timeline(command)) {
+    command_starts(lock, command);
+  }
   if (!command.has_failed_event) {
     set_status(lock, command, CL_RUNNING);
   }
@@ -57,7 +73,7 @@ void begin(StateLock& lock, Command& command) {
 
 // For a command that has become ready. True if the caller must now run it.
 bool starts(StateLock& lock, const std::shared_ptr<Command>& command) {
-  if (!lags(*command) || needs_own_thread(*command)) {
+  if (!is_put_aside(*command)) {
     begin(lock, *command);
     return true;
   }
@@ -88,6 +104,9 @@ void end(Command& command, const Outcome& outcome, CommandList& started) {
   queue = leave_queue(lock, command);
   command.failure = command.has_failed_event ? command.failure : outcome.status;
   command.has_met_fault = outcome.is_fault;
+  if (has_timeline(command)) {
+    command_ends(lock, command, outcome.status == CL_COMPLETE && !command.has_failed_event && !outcome.is_fault);
+  }
   set_status(lock, command, outcome.status);
   start_followers(lock, command, started);
 }
@@ -98,9 +117,10 @@ Outcome do_work(Command& command) {
     command.queue->context().tell(behaviours().cancellation_message, command.queue->device());
     return {behaviours().cancelled_status_is_cause ? command.failure : behaviours().cancelled_status};
   }
+  const RunningCommand running(command);
   try {
     if (!is_faulted(*command.queue)) {
-      const Result<Nanoseconds> result = work ? work() : Nanoseconds{0};
+      const Result<Nanoseconds> result = work && !command.order.skips_work ? work() : Nanoseconds{0};
       if (!has_caused_fault(*command.queue, result)) {
         return {result.status().code(), result.ok() ? result.value() : 0};
       }
@@ -160,19 +180,27 @@ bool run_lagging(StateLock& lock) {
   return true;
 }
 
-template <typename Condition>
-void wait_until(StateLock& lock, const Condition& holds) {
+void wait_until_ended(StateLock& lock, const Awaited& awaited) {
   run_lagging(lock);
-  while (!holds()) {
+  std::optional<BlockedWait> blocked;
+  while (!awaited.has_ended()) {
     if (run_lagging(lock)) {
       continue;
+    }
+    if (!blocked && is_enabled(Check::deadlock)) {
+      blocked.emplace(awaited);
     }
     if (behaviours().waits_spin) {
       lock.unlock();
       std::this_thread::yield();
       lock.lock();
+    } else if (blocked) {
+      any_progress->wait_for(lock, BlockedWait::between_looks);
     } else {
       any_progress->wait(lock);
+    }
+    if (blocked) {
+      blocked->look(lock, !lagging->is_empty());
     }
   }
   restart_watchdog();
@@ -203,6 +231,8 @@ void carry_on_in_child() {
   lagging = lagging->copy_for_child();
   runner = {};
   restart_callbacks_after_fork();
+  restart_deadlock_check();
+  disown_transfers();
   for (Queue* queue : all_queues) {
     for (const std::shared_ptr<Command>& command : queue->backlog().unfinished) {
       if (command->has_started) {
@@ -214,51 +244,17 @@ void carry_on_in_child() {
   StateLock::the_mutex.unlock();
 }
 
-}  // namespace
-
-Queue::Queue(Context& context, Device& device, Settings settings)
-    : context_(context), device_(device), flags_(settings.flags), settings_(std::move(settings)) {
-  const StateLock lock;
-  all_queues.insert(this);
-}
-
-Queue::~Queue() {
-  const StateLock lock;
-  all_queues.erase(this);
-}
-
-void open_scheduler() {
-  pthread_atfork([] { StateLock::the_mutex.lock(); }, [] { StateLock::the_mutex.unlock(); }, carry_on_in_child);
-}
-
-std::shared_ptr<Command> submit(Queue& queue, cl_command_type type, std::span<const Ref<Event>> wait_list,
-                                CommandWork work, Accesses /*accesses*/) {
-  fail_orphans();
-  auto command = std::make_shared<Command>();
-  command->type = type;
-  command->is_profiled = (queue.flags() & CL_QUEUE_PROFILING_ENABLE) != 0;
-  command->is_flushed = !behaviours().work_needs_flush;
-  command->queue = queue;
-  command->work = std::move(work);
-
-  StateLock lock;
-  start_lagging_callbacks(lock);
-  if (lagging->is_full(commands_enqueued)) {
-    finish_lagging(lock);
+// Adds the commands that the caller must now run to `started`.
+void mark_flushed(StateLock& lock, Queue& queue, CommandList& started) {
+  for (const std::shared_ptr<Command>& command : queue.backlog().unfinished) {
+    command->is_flushed = true;
+    if (becomes_ready(lock, *command) && starts(lock, command)) {
+      started.push_back(command);
+    }
   }
-  command->number = ++commands_enqueued;
-  stamp_enqueue(lock, *command);
-  join_queue(lock, command, wait_list);
-  if (becomes_ready(lock, *command) && starts(lock, command)) {
-    lock.unlock();
-    CommandList started;
-    run(command, started);
-    run_all(std::move(started));
-  }
-  return command;
 }
 
-void flush(Queue& queue) {
+void pass_to_device(Queue& queue) {
   if (behaviours().work_lags) {
     // So that what a flush reports does not depend on whether the watch has had a core.
     if (StateLock lock; lagging->is_overdue(lock) || runner != std::thread::id()) {
@@ -270,14 +266,95 @@ void flush(Queue& queue) {
   }
   CommandList started;
   StateLock lock;
-  for (const std::shared_ptr<Command>& command : queue.backlog().unfinished) {
-    command->is_flushed = true;
-    if (becomes_ready(lock, *command) && starts(lock, command)) {
-      started.push_back(command);
+  mark_flushed(lock, queue, started);
+  lock.unlock();
+  run_all(std::move(started));
+}
+
+// So that a program goes on after a missing flush has been reported, even on a driver that needs it.
+void make_up_for_flushes(StateLock& lock) {
+  if (!behaviours().work_needs_flush) {
+    return;
+  }
+  CommandList started;
+  for (Queue* queue : all_queues) {
+    if (queue->timeline() != nullptr && queue->timeline()->last_flushed == queue->timeline()->last) {
+      mark_flushed(lock, *queue, started);
     }
   }
   lock.unlock();
   run_all(std::move(started));
+  lock.lock();
+}
+
+void check_flushes(StateLock& lock, const Position& awaited, CallStack enqueued_at) {
+  note_flush(lock, *awaited.turn.timeline);
+  if (check_wait(lock, awaited, enqueued_at)) {
+    make_up_for_flushes(lock);
+  }
+}
+
+}  // namespace
+
+Queue::Queue(Context& context, Device& device, Settings settings)
+    : context_(context), device_(device), flags_(settings.flags), settings_(std::move(settings)) {
+  const StateLock lock;
+  timeline_ = timeline_for(lock, *this);
+  all_queues.insert(this);
+}
+
+Queue::~Queue() {
+  const StateLock lock;
+  all_queues.erase(this);
+  if (timeline_ != nullptr) {
+    queue_destroyed(lock, *this);
+  }
+}
+
+void open_scheduler() {
+  pthread_atfork([] { StateLock::the_mutex.lock(); }, [] { StateLock::the_mutex.unlock(); }, carry_on_in_child);
+}
+
+std::shared_ptr<Command> submit(Queue& queue, cl_command_type type, std::span<const Ref<Event>> wait_list,
+                                CommandWork work, Accesses accesses, bool is_blocking) {
+  fail_orphans();
+  auto command = std::make_shared<Command>();
+  command->type = type;
+  command->is_profiled = (queue.flags() & CL_QUEUE_PROFILING_ENABLE) != 0;
+  command->is_flushed = !behaviours().work_needs_flush;
+  command->queue = queue;
+  command->work = std::move(work);
+  if (queue.timeline() != nullptr) {
+    before_enqueue(*command, accesses, is_blocking);
+  }
+
+  StateLock lock;
+  start_lagging_callbacks(lock);
+  if (lagging->is_full(commands_enqueued)) {
+    finish_lagging(lock);
+  }
+  command->number = ++commands_enqueued;
+  stamp_enqueue(lock, *command);
+  join_queue(lock, command, wait_list);
+  const bool is_ready = becomes_ready(lock, *command);
+  if (queue.timeline() != nullptr) {
+    command_enqueued(lock, *command, wait_list, is_ready && !is_put_aside(*command));
+  }
+  if (is_ready && starts(lock, command)) {
+    lock.unlock();
+    CommandList started;
+    run(command, started);
+    run_all(std::move(started));
+  }
+  return command;
+}
+
+void flush(Queue& queue) {
+  if (Timeline* timeline = queue.timeline()) {
+    const StateLock lock;
+    note_flush(lock, *timeline);
+  }
+  pass_to_device(queue);
 }
 
 void run_lagging_work() {
@@ -298,6 +375,7 @@ cl_int set_user_status(Command& command, cl_int status) {
   command.status.store(status, std::memory_order_release);
   deliver(lock, take_due_callbacks(lock, command), behaviours().user_event_callbacks_on_caller);
   if (command.has_ended()) {
+    note_user_event_ended(lock, command);
     start_followers(lock, command, started);
   }
   lock.unlock();
@@ -321,9 +399,26 @@ cl_int poll(Command& command) {
   return command.status;
 }
 
+cl_int show_status(Command& command) {
+  const cl_int status = poll(command);
+  if (!is_yet_to_be_learnt(command)) {
+    return status;
+  }
+  StateLock lock;
+  const ShownStatus shown = check_poll(lock, command, status);
+  tell_status(lock, command, shown.status);
+  if (shown.is_released) {
+    make_up_for_flushes(lock);
+  } else if (command.gates_followers() && is_enabled(Check::deadlock)) {
+    check_gated_poll(lock, command);
+  }
+  return shown.status;
+}
+
 void wait_for(Command& command) {
   fail_orphans();
-  if (!command.has_ended() || behaviours().work_lags || behaviours().watchdog_counts_backlog) {
+  const bool is_news = is_yet_to_be_learnt(command);
+  if (!command.has_ended() || is_news || behaviours().work_lags || behaviours().watchdog_counts_backlog) {
     Ref<Queue> queue;
     StateLock lock;
     if (!command.is_flushed) {
@@ -332,7 +427,13 @@ void wait_for(Command& command) {
       flush(*queue);
       lock.lock();
     }
-    wait_until(lock, [&] { return command.has_ended(); });
+    if (is_news) {
+      check_flushes(lock, command.order.position, command.enqueued_at);
+    }
+    wait_until_ended(lock, {.command = &command});
+    if (is_news) {
+      tell_status(lock, command, CL_COMPLETE);
+    }
     catch_up_with(lock, command.times.ended);
   }
   settle_callbacks();
@@ -340,13 +441,19 @@ void wait_for(Command& command) {
 
 void wait_for(Queue& queue) {
   fail_orphans();
-  flush(queue);
+  pass_to_device(queue);
   {
     StateLock lock;
-    const Queue::Backlog& backlog = queue.backlog();
-    const std::uint64_t last = commands_enqueued;
-    wait_until(lock, [&] { return backlog.unfinished.empty() || backlog.unfinished.front()->number > last; });
-    catch_up_with(lock, backlog.last_end);
+    const Awaited awaited{.queue = &queue, .last = commands_enqueued};
+    if (queue.timeline() == nullptr) {
+      wait_until_ended(lock, awaited);
+    } else {
+      const Position end = end_of(*queue.timeline());
+      check_flushes(lock, end, CallStack::unknown);
+      wait_until_ended(lock, awaited);
+      tell_finished(lock, end);
+    }
+    catch_up_with(lock, queue.backlog().last_end);
   }
   settle_callbacks();
 }

@@ -15,9 +15,10 @@ namespace clmimic::sim {
 // Must come before the first command.
 void open_scheduler();
 
-// A marker or a barrier orders the queue as its type says. `work` may be empty.
+// A marker or a barrier orders the queue as its type says. `work` may be empty. One that is blocking must be waited
+// for.
 std::shared_ptr<Command> submit(Queue& queue, cl_command_type type, std::span<const Ref<Event>> wait_list,
-                                CommandWork work, Accesses accesses);
+                                CommandWork work, Accesses accesses, bool is_blocking);
 void flush(Queue& queue);
 void run_lagging_work();
 
@@ -25,6 +26,8 @@ void run_lagging_work();
 cl_int set_user_status(Command& command, cl_int status);
 
 cl_int poll(Command& command);
+// The same for a query of the status, whose answer lags behind for as long as the command needs a flush.
+cl_int show_status(Command& command);
 // These flush the queue. The second waits for the commands that it has now.
 void wait_for(Command& command);
 void wait_for(Queue& queue);

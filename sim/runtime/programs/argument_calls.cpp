@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "icd/bytes.hpp"
+#include "sim/checks/host/host_transfers.hpp"
 #include "sim/checks/host/launch_watch.hpp"
 #include "sim/runtime/api/entry.hpp"
 #include "sim/runtime/programs/entries.hpp"
@@ -157,6 +158,9 @@ Status set_argument(Kernel& kernel, cl_uint index, std::size_t size, const void*
   TRY(require(Rule::argument_index_valid, index < kernel.info().arguments.size()));
   Result<ArgumentValue> read = read_argument(kernel, kernel.info().arguments[index], {size, value});
   if (read.ok()) {
+    if (const auto* bytes = std::get_if<ValueArgument>(&read.value())) {
+      check_not_read_early(value, std::min(size, bytes->size()));
+    }
     kernel.set_argument(index, std::move(read.value()));
   } else if (behaviours().failed_call_unsets_argument) {
     kernel.set_argument(index, UnsetArgument{});

@@ -5,6 +5,7 @@
 #include "sim/checks/host/freed_svm.hpp"
 #include "sim/checks/host/launch_watch.hpp"
 #include "sim/checks/host/released.hpp"
+#include "sim/checks/host/running_command.hpp"
 #include "sim/checks/kernel/shadow_memory.hpp"
 #include "sim/engine/expected_use.hpp"
 #include "sim/runtime/api/entry.hpp"
@@ -64,12 +65,22 @@ class PendingLaunch {
     return {};
   }
 
+  [[nodiscard]] std::vector<CommandAccess> given_svm() const {
+    std::vector<CommandAccess> accesses;
+    accesses.reserve(svm_.size());
+    for (const auto& [argument, svm] : svm_) {
+      accesses.push_back({Region::linear(to_word(svm->device_data()), svm->size), nullptr, svm.get()});
+    }
+    return accesses;
+  }
+
   Result<Nanoseconds> operator()() {
     if (!volume_of(launch_.range.global_size)) {
       throw Failure("the simulator's ranges have fewer than 2^64 work-items");
     }
     prepare_memory();
     Reachable reachable;
+    KernelOrder order = begin_in_order();
     LaunchWatch watch(*kernel_, *executable_, launch_, launched_at_);
     for (const auto& [argument, memory] : memory_) {
       TRY(watch.add(argument, *memory));
@@ -79,6 +90,7 @@ class PendingLaunch {
     }
     launch_.list_reachable = [&] {
       reachable = context_->reachable();
+      order.add(reachable);
       watch.add(reachable);
       return std::move(reachable.allocations);
     };
@@ -96,6 +108,7 @@ class PendingLaunch {
                                                                      host_places_of(store.finding, watch))));
     }
     watch.check_footprints(result);
+    order.check(kernel_->name, result.touched);
     if (result.fault) {
       return device_fault(*result.fault);
     }
@@ -103,6 +116,20 @@ class PendingLaunch {
   }
 
  private:
+  KernelOrder begin_in_order() {
+    KernelOrder order;
+    if (order.is_interested()) {
+      launch_.traces_footprints = order.wants_footprints();
+      for (const auto& [argument, memory] : memory_) {
+        order.add(*memory, executable_->may_write(argument));
+      }
+      for (const auto& [argument, svm] : svm_) {
+        order.add(*svm, executable_->may_write(argument));
+      }
+    }
+    return order;
+  }
+
   void prepare_memory() const {
     const std::uint64_t expected_use = expected_use_by(launch_.range);
     for (const auto& [argument, memory] : memory_) {
@@ -264,11 +291,14 @@ Status launch(Queue& queue, const Kernel& kernel, cl_command_type type, const Gi
   TRY(pending.prepare(*range));
   TRY(require(Rule::first_launch_has_no_fault, kernel.was_launched || !is_faulted(queue)));
   kernel.was_launched.store(true, std::memory_order_relaxed);
+  const std::vector<CommandAccess> svm = pending.given_svm();
   if (behaviours().kernel_counts_launches) {
-    return enqueue(queue, type, events,
-                   [pending = std::move(pending), counted = Ref<const Kernel>(kernel)]() mutable { return pending(); });
+    return enqueue(
+        queue, type, events,
+        [pending = std::move(pending), counted = Ref<const Kernel>(kernel)]() mutable { return pending(); }, false,
+        svm);
   }
-  return enqueue(queue, type, events, std::move(pending));
+  return enqueue(queue, type, events, std::move(pending), false, svm);
 }
 
 Status enqueue_range(Queue& queue, Kernel& kernel, cl_uint dimensions, const std::size_t* offset,

@@ -79,6 +79,7 @@ TEST(QueueQuirks, NvidiaGpusOverlapOnlyInContextsOfTheirOwn) {
 
 TEST(QueueQuirks, AmdOffersNoOutOfOrderQueue) {
   expect_with_quirk("amd.no-host-out-of-order", [] {
+    turn_off_check("unordered");
     const Rig rig;
     EXPECT_EQ(rig.device_info<cl_command_queue_properties>(CL_DEVICE_QUEUE_ON_HOST_PROPERTIES), profiling);
     const Queue queue = rig.new_queue(out_of_order);
@@ -147,6 +148,7 @@ TEST(QueueQuirks, IntelCallsBackOnlyAfterTheRelease) {
 
 TEST(QueueQuirks, NeoHoldsAnOutOfOrderQueueBehindAUserEvent) {
   expect_with_quirk("intel.neo-out-of-order-serialises", [] {
+    turn_off_check("unordered");
     const CellRig rig;
     const Queue loose = rig.new_queue(out_of_order);
     const Event gate = rig.user_event();
@@ -205,6 +207,7 @@ TEST(QueueQuirks, MaliStartsNothingInAnUnflushedQueue) {
 
 TEST(QueueQuirks, PoclReordersCommandsWithNoEventsBetweenThem) {
   expect_with_quirk("pocl.out-of-order-really-reorders", [] {
+    turn_off_check("unordered");
     const CellRig rig;
     const Queue loose = rig.new_queue(out_of_order);
     const Event gate = rig.user_event();

@@ -25,6 +25,7 @@ class Events : public testing::Test, public CellRig {
         "}",
         "spin", "-cl-std=CL3.0");
     void* flag = clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS, 4, 0);
+    *static_cast<cl_int*>(flag) = 0;
     CALL(clSetKernelArgSVMPointer, spin, 0, flag);
     set_argument(spin, 1, cell);
     CALL(clEnqueueTask, queue, spin, 0, nullptr, nullptr);
@@ -32,19 +33,23 @@ class Events : public testing::Test, public CellRig {
   }
 };
 
-TEST_F(Events, AnInOrderQueueWaitsBehindAUserEvent) {
-  const Event gate = user_event();
-  const Event first = store(queue, 1, {gate});
-  const Event second = store(queue, 2);
-  EXPECT_GT(status_of(second), CL_RUNNING);
-  CALL(clSetUserEventStatus, gate, CL_COMPLETE);
-  // With no flush and no wait.
-  while (status_of(second) != CL_COMPLETE) {
-  }
-  EXPECT_EQ(read<cl_int>(cell), Ints{2});
-  EXPECT_EQ(clSetUserEventStatus(gate, CL_COMPLETE), CL_INVALID_OPERATION);
-  EXPECT_EQ(clSetUserEventStatus(first, CL_COMPLETE), CL_INVALID_EVENT);
-  EXPECT_EQ(clSetUserEventStatus(user_event(), CL_RUNNING), CL_INVALID_VALUE);
+TEST(UnflushedEvents, AnInOrderQueueWaitsBehindAUserEvent) {
+  expect_under_profile("", [] {
+    turn_off_check("unflushed");
+    const CellRig rig;
+    const Event gate = rig.user_event();
+    const Event first = rig.store(rig.queue, 1, {gate});
+    const Event second = rig.store(rig.queue, 2);
+    EXPECT_GT(status_of(second), CL_RUNNING);
+    CALL(clSetUserEventStatus, gate, CL_COMPLETE);
+    // With no flush and no wait.
+    while (status_of(second) != CL_COMPLETE) {
+    }
+    EXPECT_EQ(rig.read<cl_int>(rig.cell), Ints{2});
+    EXPECT_EQ(clSetUserEventStatus(gate, CL_COMPLETE), CL_INVALID_OPERATION);
+    EXPECT_EQ(clSetUserEventStatus(first, CL_COMPLETE), CL_INVALID_EVENT);
+    EXPECT_EQ(clSetUserEventStatus(rig.user_event(), CL_RUNNING), CL_INVALID_VALUE);
+  });
 }
 
 TEST_F(Events, AnOutOfOrderQueueIsHeldByBarriersAndNotByMarkers) {
@@ -70,6 +75,7 @@ TEST_F(Events, AnErrorEndsWhatWaitsForItAndLeavesTheQueueUsable) {
   const Event other = user_event();
   const Event first = store(queue, 1, {gate, other});
   const Event second = store(new_queue(), 2, {first});
+  CALL(clFlush, queue);
   CALL(clSetUserEventStatus, gate, -77);
   EXPECT_EQ(status_of(gate), -77);
   EXPECT_EQ(clWaitForEvents(1, second.address()), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
@@ -200,6 +206,7 @@ TEST_F(Events, OnlyCompleteCommandsOfAProfilingQueueHaveTimes) {
   const Event gate = user_event();
   const Event waiting = store(new_queue(CL_QUEUE_PROFILING_ENABLE), 1, {gate});
   const Event unprofiled = store(queue, 1);
+  CALL(clFinish, queue);
   for (cl_event event : WaitList{gate, waiting, unprofiled}) {
     cl_ulong time = 0;
     EXPECT_EQ(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof time, &time, nullptr),

@@ -46,6 +46,7 @@ TEST(Lag, AReadThatNobodyWaitsForHasNotLanded) {
 
 TEST(Lag, TheSecondPollFindsTheCommandComplete) {
   expect_with_lag([] {
+    turn_off_check("unflushed");
     const CellRig rig;
     EXPECT_TRUE(ever([&] {
       const Event event = rig.store(rig.queue, 1);
@@ -58,6 +59,7 @@ TEST(Lag, TheSecondPollFindsTheCommandComplete) {
 
 TEST(Lag, WorkGoesOnWhileTheProgramSleepsOrSpins) {
   expect_with_lag([] {
+    turn_off_check("unwaited-read");
     const CellRig rig;
     std::atomic<cl_int> target = -1;
     start_reading(rig, target);
@@ -72,6 +74,7 @@ TEST(Lag, WorkGoesOnWhileTheProgramSleepsOrSpins) {
 
 TEST(Lag, AProgramThatNeverWaitsDoesNotPileUpWork) {
   expect_with_lag([] {
+    turn_off_check("unwaited-read");
     const CellRig rig;
     std::atomic<cl_int> target = -1;
     start_reading(rig, target);
@@ -84,6 +87,7 @@ TEST(Lag, AProgramThatNeverWaitsDoesNotPileUpWork) {
 
 TEST(Lag, TimesDoNotDependOnWhenTheWorkWasDone) {
   expect_with_lag([] {
+    turn_off_check("unordered");
     const CellRig rig;
     const Queue queues[] = {rig.new_queue(CL_QUEUE_PROFILING_ENABLE), rig.new_queue(CL_QUEUE_PROFILING_ENABLE)};
     const auto times = [&](std::chrono::milliseconds pause) {
@@ -162,6 +166,7 @@ TEST(Lag, ThreadsRunOneAnothersWork) {
 
 TEST(Lag, AForkedChildCarriesOnWithWhatLagged) {
   expect_with_lag([] {
+    turn_off_check("unwaited-read");
     const CellRig rig;
     const Event gate = rig.user_event();
     rig.store(rig.queue, 3, {gate});

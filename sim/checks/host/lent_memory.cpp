@@ -1,0 +1,199 @@
+#include "sim/checks/host/lent_memory.hpp"
+
+#include <link.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <array>
+#include <bit>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "icd/checks.hpp"
+#include "icd/host_memory.hpp"
+
+namespace clmimic::sim {
+namespace {
+
+constexpr Word end_size = 1024;
+constexpr Word piece_size = 64;
+constexpr Word least_stride = 8192;
+constexpr Word most_pieces = 512;
+
+// As a float or a double, it is huge. A NaN would pass the usual test for a difference above a tolerance.
+constexpr std::array<unsigned char, 4> junk_word{0xc9, 0xe7, 0xb3, 0xd1};
+constexpr Word junk_run = 4096;
+constexpr auto junk = [] {
+  std::array<char, junk_run + junk_word.size()> bytes{};
+  for (std::size_t index = 0; index < bytes.size(); ++index) {
+    bytes[index] = static_cast<char>(junk_word[index % junk_word.size()]);
+  }
+  return bytes;
+}();
+
+const char* junk_for(const char* place) { return &junk[to_word(place) % junk_word.size()]; }
+
+struct Extent {
+  [[nodiscard]] bool has(Word first, Word past) const { return start <= first && past <= end; }
+
+  Word start = 0;
+  Word end = 0;
+};
+
+Extent find_own_stack() {
+  pthread_attr_t attributes;
+  void* start = nullptr;
+  std::size_t size = 0;
+  if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    pthread_attr_getstack(&attributes, &start, &size);
+    pthread_attr_destroy(&attributes);
+  }
+  return {to_word(start), to_word(start) + size};
+}
+
+// The frames of this function's callers. Empty on a coroutine's stack.
+[[gnu::noinline]] Extent live_stack() {
+  thread_local const Extent stack = find_own_stack();
+  const Word frame = to_word(__builtin_frame_address(0));
+  return stack.has(frame, frame) ? Extent{frame, stack.end} : Extent{};
+}
+
+// The executable's writable segment.
+Extent find_static_data() {
+  Extent found;
+  dl_iterate_phdr(
+      [](dl_phdr_info* object, std::size_t /*size*/, void* result) {
+        for (const auto& header : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
+          if (header.p_type == PT_LOAD && (header.p_flags & PF_W) != 0) {
+            const Word start = object->dlpi_addr + header.p_vaddr;
+            *static_cast<Extent*>(result) = {start, start + header.p_memsz};
+          }
+        }
+        return 1;
+      },
+      &found);
+  return found;
+}
+
+// Field 47 of the line, after a name that may hold anything.
+Word find_heap_start() {
+  char line[2048] = "";
+  if (std::FILE* file = std::fopen("/proc/self/stat", "re")) {
+    line[std::fread(line, 1, sizeof line - 1, file)] = '\0';
+    std::fclose(file);
+  }
+  const char* before = std::strrchr(line, ')');
+  for (int field = 2; before != nullptr && field < 47; ++field) {
+    before = std::strchr(before + 1, ' ');
+  }
+  const Word start = before == nullptr ? 0 : std::strtoull(before, nullptr, 10);
+  return start == 0 ? UINT64_MAX : start;
+}
+
+// Found while the library loads, since the dynamic linker's lock may not be taken under the runtime's.
+const Extent static_data = find_static_data();
+
+bool is_in_main_heap(Word start, Word end) {
+  static const Word heap_start = find_heap_start();
+  return Extent{heap_start, to_word(sbrk(0))}.has(start, end);
+}
+
+std::optional<Word> first_mismatch(const char* place, const char* expected, Word length) {
+  if (std::memcmp(place, expected, length) == 0) {
+    return std::nullopt;
+  }
+  return to_word(std::mismatch(place, place + length - 1, expected).first);
+}
+
+}  // namespace
+
+LentMemory::LentMemory(const Region& region, Word largest_whole)
+    : region_(region),
+      pieces_(region.size() <= std::max(largest_whole, 2 * least_stride) || chosen_checks().is_thorough()
+                  ? 0
+                  : std::min(std::bit_floor(region.size() / least_stride), most_pieces)) {
+  if (const Extent stack = live_stack(); stack.has(region.start, region.end())) {
+    stack_top_ = stack.end;
+  }
+}
+
+LentMemory::Presence LentMemory::presence() const {
+  const Word start = region_.start;
+  const Word end = region_.end();
+  if (stack_top_ != 0) {
+    if (const Extent stack = live_stack(); stack.end == stack_top_) {
+      return stack.has(start, end) ? Presence::there : Presence::out_of_scope;
+    }
+  }
+  const bool is_there =
+      is_in_main_heap(start, end) || static_data.has(start, end) || is_readable_now(start, end - start);
+  return is_there ? Presence::there : Presence::unmapped;
+}
+
+// Calls visit(place, offset in the sample, length).
+template <typename Visitor>
+void LentMemory::for_each_piece(const Visitor& visit) const {
+  Word done = 0;
+  const auto visit_packed = [&](Word first, Word length) {
+    region_.for_each_run(first, length, [&](Word address, Word /*packed*/, Word run) {
+      visit(from_word<char*>(address), done, run);
+      done += run;
+    });
+  };
+  const Word size = region_.size();
+  if (pieces_ == 0) {
+    visit_packed(0, size);
+    return;
+  }
+  visit_packed(0, end_size);
+  for (Word piece = 1; piece < pieces_; ++piece) {
+    visit_packed(size * piece / pieces_ / sizeof(cl_long) * sizeof(cl_long), piece_size);
+  }
+  visit_packed(size - end_size, end_size);
+}
+
+Word LentMemory::sample_size() const {
+  return pieces_ == 0 ? region_.size() : 2 * end_size + (pieces_ - 1) * piece_size;
+}
+
+void LentMemory::save(char* sample) const {
+  for_each_piece([&](const char* place, Word offset, Word length) { std::memcpy(sample + offset, place, length); });
+}
+
+std::optional<Word> LentMemory::first_difference(const char* sample) const {
+  std::optional<Word> found;
+  for_each_piece([&](const char* place, Word offset, Word length) {
+    found = found ? found : first_mismatch(place, sample + offset, length);
+  });
+  return found ? std::optional(*found - region_.start) : found;
+}
+
+void LentMemory::restore(const char* sample) const {
+  for_each_piece([&](char* place, Word offset, Word length) { std::memcpy(place, sample + offset, length); });
+}
+
+void LentMemory::fill_with_junk() const {
+  for_each_piece([](char* place, Word /*offset*/, Word length) {
+    for (Word done = 0; done < length; done += junk_run) {
+      std::memcpy(place + done, junk_for(place), std::min(junk_run, length - done));
+    }
+  });
+}
+
+std::optional<Word> LentMemory::first_without_junk() const {
+  std::optional<Word> found;
+  for_each_piece([&](const char* place, Word /*offset*/, Word length) {
+    for (Word done = 0; !found && done < length; done += junk_run) {
+      found = first_mismatch(place + done, junk_for(place), std::min(junk_run, length - done));
+    }
+  });
+  return found ? std::optional(*found - region_.start) : found;
+}
+
+bool starts_with_junk(const Region& region) {
+  return region.row_size >= junk_word.size() &&
+         std::memcmp(from_word<const char*>(region.start), junk.data(), junk_word.size()) == 0;
+}
+
+}  // namespace clmimic::sim
