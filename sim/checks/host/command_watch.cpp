@@ -77,11 +77,6 @@ OpenMaps& ensure_maps(MemoryWatch& watch) {
   return watch.maps.compare_exchange_strong(maps, made.get()) ? *made.release() : *maps;
 }
 
-OpenMaps* busy_maps(const MemoryWatch& watch) {
-  OpenMaps* maps = watch.maps;
-  return maps == nullptr || maps->is_idle() ? nullptr : maps;
-}
-
 }  // namespace
 
 MemoryWatch::~MemoryWatch() {
@@ -175,11 +170,22 @@ void CommandWatch::open_use(HostView& view, const MemoryUse& use) {
   }
 }
 
+// A transfer touches every byte anyway, but a launch may take far less time than comparing its argument does.
+bool CommandWatch::is_slight(const Region& bytes) const {
+  constexpr Word bytes_per_item = 64;
+  constexpr Word fixed_cost = Word{64} << 10U;
+  if (range_ == nullptr) {
+    return bytes.size() < fixed_cost;
+  }
+  const auto [width, height, depth] = range_->global_size;
+  return width * height * depth < (bytes.size() + fixed_cost) / bytes_per_item;
+}
+
 // With no room for a snapshot, there is only less to compare.
 void CommandWatch::end_uses() {
   for (const OpenUse& use : open_uses_) {
     try {
-      use.view->end_use(use.bytes, use.is_change);
+      use.view->end_use(use.bytes, use.is_change, is_slight(use.bytes));
     } catch (const std::bad_alloc&) {
       continue;
     }
@@ -204,7 +210,7 @@ Status CommandWatch::begin_map(const Location& mapped, const Mapping& mapping, b
   const MemoryUse use{mapped.memory.get(), mapped.svm.get(), mapping.on_device,
                       keeps_contents ? Kind::read : Kind::overwrite};
   const MemoryWatch& watch = watch_of(use.object, use.svm);
-  TRY(watch.is_idle() ? Status() : check_contents(use));
+  TRY(is_idle(watch) ? Status() : check_contents(use));
   if (watch.view) {
     watch.view->begin_change(mapping.on_device);
   }

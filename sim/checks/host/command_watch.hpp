@@ -30,6 +30,15 @@ inline MemoryWatch& watch_of(const Memory* object, const SvmAllocation* svm) {
   return object != nullptr ? object->storage().watch() : svm->watch;
 }
 
+// Null unless something is mapped, or has just been.
+inline OpenMaps* busy_maps(const MemoryWatch& watch) {
+  OpenMaps* maps = watch.maps;
+  return maps == nullptr || maps->is_idle() ? nullptr : maps;
+}
+
+// True of most memory, and then no use of it can be a mistake.
+inline bool is_idle(const MemoryWatch& watch) { return !watch.view && busy_maps(watch) == nullptr && !watch.is_freed; }
+
 // Who a finding blames.
 struct CommandOrigin {
   cl_command_type type;
@@ -40,7 +49,9 @@ struct CommandOrigin {
 // functions fail, and so must the command.
 class CommandWatch {
  public:
-  explicit CommandWatch(CommandOrigin origin, std::string_view kernel = {}) : origin_(origin), kernel_(kernel) {}
+  explicit CommandWatch(CommandOrigin origin) : origin_(origin) {}
+  CommandWatch(CallStack launched_at, std::string_view kernel, const Range& range)
+      : origin_{CL_COMMAND_NDRANGE_KERNEL, launched_at}, kernel_(kernel), range_(&range) {}
   CommandWatch(const CommandWatch&) = delete;
   CommandWatch& operator=(const CommandWatch&) = delete;
   ~CommandWatch() {
@@ -58,8 +69,9 @@ class CommandWatch {
     if (location.is_on_host()) {
       return {};
     }
-    const bool is_idle = watch_of(location.memory.get(), location.svm.get()).is_idle();
-    return is_idle ? Status() : begin_and_report(MemoryUse::of(location, kind));
+    return is_idle(watch_of(location.memory.get(), location.svm.get()))
+               ? Status()
+               : begin_and_report(MemoryUse::of(location, kind));
   }
 
   // For a native kernel, which is taken to read the buffer, and may write to it.
@@ -84,10 +96,13 @@ class CommandWatch {
   Status begin_and_report(const MemoryUse& use);
   Status check_contents(const MemoryUse& use) const;
   void open_use(HostView& view, const MemoryUse& use);
+  [[nodiscard]] bool is_slight(const Region& bytes) const;
   void end_uses();
 
   CommandOrigin origin_;
+  // Of a launch.
   std::string_view kernel_;
+  const Range* range_ = nullptr;
   std::vector<OpenUse> open_uses_;
 };
 

@@ -47,7 +47,7 @@ void report_freed(Finding finding, const FreedSvm& svm, HostPlace use) {
 
 }  // namespace
 
-void note_svm_freed(std::shared_ptr<const SvmAllocation> svm, CallStack freed_at) {
+void note_svm_freed(const std::shared_ptr<const SvmAllocation>& svm, CallStack freed_at) {
   forget_svm_for_leaks(*svm);
   if (svm->watch.view) {
     svm->watch.view->close();

@@ -6,7 +6,7 @@
 
 namespace clmimic::sim {
 
-void note_svm_freed(std::shared_ptr<const SvmAllocation> svm, CallStack freed_at);
+void note_svm_freed(const std::shared_ptr<const SvmAllocation>& svm, CallStack freed_at);
 
 // These are for a pointer that is in no allocation of its context.
 void check_stray_free(const void* pointer, CallStack freed_at);

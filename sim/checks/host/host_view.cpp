@@ -12,7 +12,7 @@ namespace {
 
 // Each map then copies, which for larger objects would cost more than a check may.
 constexpr Word largest_copied = Word{1} << 20U;
-constexpr Word largest_copied_if_thorough = Word{16} << 20U;
+constexpr Word largest_copied_if_thorough = Word{8} << 20U;
 
 // Under the StateLock. By their starts in the host's memory.
 auto& views = *new std::multimap<Word, std::shared_ptr<HostView>>;
@@ -97,13 +97,13 @@ void HostView::begin_change(const Region& bytes) {
   snapshot_.forget(changing_.emplace_back(to_host(bytes)));
 }
 
-void HostView::end_use(const Region& bytes, bool was_change) {
+void HostView::end_use(const Region& bytes, bool was_change, bool is_slight) {
   const Region on_host = to_host(bytes);
   const std::lock_guard lock(mutex_);
   if (const auto change = std::ranges::find(changing_, on_host); was_change && change != changing_.end()) {
     changing_.erase(change);
   }
-  renew(on_host);
+  renew(on_host, is_slight);
 }
 
 void HostView::accept(const Region& written) {
@@ -127,10 +127,10 @@ void HostView::accept(const Region& written) {
   renew(part);
 }
 
-void HostView::renew(const Region& on_host) {
+void HostView::renew(const Region& on_host, bool is_slight) {
   const auto overlaps = [&](const Region& other) { return other.overlaps(on_host); };
   if (is_compared_ && std::ranges::none_of(changing_, overlaps)) {
-    snapshot_.renew(on_host);
+    snapshot_.renew(on_host, !is_slight && chosen_checks().is_thorough());
   } else {
     snapshot_.forget(on_host);
   }

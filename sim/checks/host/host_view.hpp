@@ -31,8 +31,8 @@ class HostView {
   [[nodiscard]] Snapshot::Verdict compare(const Region& bytes, bool may_have_changed);
   // Around a map, or a command that changes the bytes.
   void begin_change(const Region& bytes);
-  // After any use.
-  void end_use(const Region& bytes, bool was_change);
+  // After any use. One that is slight beside the bytes does not pay for a thorough comparison.
+  void end_use(const Region& bytes, bool was_change, bool is_slight = false);
 
   // A command has written to this region of the host's memory, of which any part may be in the view.
   void accept(const Region& written);
@@ -43,7 +43,7 @@ class HostView {
   [[nodiscard]] Region to_host(const Region& bytes) const {
     return bytes.moved_to(bytes.start - on_device_ + on_host_.start);
   }
-  void renew(const Region& on_host);
+  void renew(const Region& on_host, bool is_slight = false);
   void stop_comparing();
 
   friend std::vector<std::shared_ptr<HostView>> views_over(const Region& on_host);

@@ -70,7 +70,7 @@ Status LaunchWatch::add(std::uint32_t argument, cl_mem_flags flags, const Memory
   if (doubtful != 0 && is_enabled(Check::access)) {
     restrict_access(argument, doubtful, object);
   }
-  if ((!reads && !writes) || watch_of(object, svm).is_idle()) {
+  if ((!reads && !writes) || is_idle(watch_of(object, svm))) {
     return {};
   }
   const Kind kind = writes ? Kind::read_and_write : Kind::read;
@@ -112,12 +112,12 @@ void LaunchWatch::restrict_for_map(std::uint32_t argument, const MemoryUse& use,
 
 void LaunchWatch::add(const Reachable& reachable) {
   for (const Ref<Object>& object : reachable.memory) {
-    if (const auto& memory = static_cast<const Memory&>(*object); !memory.storage().watch().is_idle()) {
+    if (const auto& memory = static_cast<const Memory&>(*object); !is_idle(memory.storage().watch())) {
       command_.begin_reaching(MemoryUse::of(memory, Kind::read_and_write));
     }
   }
   for (const std::shared_ptr<const SvmAllocation>& svm : reachable.svm) {
-    if (!svm->watch.is_idle()) {
+    if (!is_idle(svm->watch)) {
       command_.begin_reaching(MemoryUse::of(*svm, Kind::read_and_write));
     }
   }

@@ -11,18 +11,15 @@ namespace clmimic::sim {
 class LaunchWatch {
  public:
   LaunchWatch(const KernelInfo& kernel, const Executable& executable, Launch& launch, CallStack launched_at)
-      : kernel_(kernel),
-        executable_(executable),
-        launch_(launch),
-        command_({CL_COMMAND_NDRANGE_KERNEL, launched_at}, kernel.name) {}
+      : kernel_(kernel), executable_(executable), launch_(launch), command_(launched_at, kernel.name, launch.range) {}
 
   // Before it runs. If one fails, so must the launch.
   Status add(std::uint32_t argument, const Memory& memory) {
-    const bool is_plain = (memory.flags() & limiting_flags) == 0 && memory.storage().watch().is_idle();
+    const bool is_plain = (memory.flags() & limiting_flags) == 0 && is_idle(memory.storage().watch());
     return is_plain ? Status() : add(argument, memory.flags(), &memory, nullptr);
   }
   Status add(std::uint32_t argument, const SvmAllocation& svm) {
-    const bool is_plain = (svm.flags & limiting_flags) == 0 && svm.watch.is_idle();
+    const bool is_plain = (svm.flags & limiting_flags) == 0 && is_idle(svm.watch);
     return is_plain ? Status() : add(argument, svm.flags, nullptr, &svm);
   }
 

@@ -17,11 +17,6 @@ struct MemoryWatch {
   MemoryWatch& operator=(const MemoryWatch&) = delete;
   ~MemoryWatch();
 
-  // True of most memory, and then no use of it can be a mistake.
-  [[nodiscard]] bool is_idle() const {
-    return !view && maps.load(std::memory_order_relaxed) == nullptr && !is_freed.load(std::memory_order_relaxed);
-  }
-
   // Null unless the program knows where the bytes are without a map. It is set before anything can use them.
   std::shared_ptr<HostView> view;
   // Owned. Null until the first map.

@@ -78,7 +78,8 @@ void OpenMaps::close(const Memory* object, const Mapping& mapping, CallStack unm
   // A HostView looks after the program's own memory.
   if (maps_.empty() && object != nullptr && object->used_memory() == nullptr) {
     last_ = {mapping.on_host, mapping.mapped_at, unmapped_at, mapping.is_copy(), mapping.staging, Snapshot()};
-    last_.contents.renew(mapping.on_host);
+    // Keeping all of every large upload would cost more than even a thorough run may.
+    last_.contents.renew(mapping.on_host, false);
   }
   update_idleness();
 }

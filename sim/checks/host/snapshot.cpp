@@ -4,7 +4,6 @@
 #include <cstring>
 #include <optional>
 
-#include "icd/checks.hpp"
 #include "icd/host_memory.hpp"
 
 namespace clmimic::sim {
@@ -34,7 +33,7 @@ bool pay_for(Word size) {
   if (left != 0) {
     allowance.store(left - std::min(left, std::max(size, least_charge)), std::memory_order_relaxed);
   }
-  return left != 0 || chosen_checks().is_thorough();
+  return left != 0;
 }
 
 // The first byte of a region that differs from a piece.
@@ -55,22 +54,23 @@ bool has_snapshot_allowance() {
   return allowance.load(std::memory_order_relaxed) != 0 || chosen_checks().is_thorough();
 }
 
-void Snapshot::renew(const Region& region) {
+void Snapshot::renew(const Region& region, bool is_thorough) {
   const Word size = region.end() - region.start;
   const Word turn = turns.load(std::memory_order_relaxed) + 1;
   turns.store(turn, std::memory_order_relaxed);
-  const bool is_small = size <= (chosen_checks().is_thorough() ? largest_whole_if_thorough : largest_whole);
-  const bool is_paid = pay_for(is_small ? size : pieces_of_large * least_charge);
+  const bool is_small = size <= (is_thorough ? largest_whole_if_thorough : largest_whole);
+  const bool is_paid = is_thorough || pay_for(is_small ? size : pieces_of_large * least_charge);
   if (is_paid && is_small) {
     if (can_read(region)) {
       keep(region.start, region.end());
     }
-    return;
+  } else {
+    forget(region);
+    if ((is_paid || turn % turns_between_samples == 0) && can_read(region)) {
+      keep_sample(region, is_paid ? pieces_of_large : pieces_without_allowance, turn);
+    }
   }
-  forget(region);
-  if ((is_paid || turn % turns_between_samples == 0) && can_read(region)) {
-    keep_sample(region, is_paid ? pieces_of_large : pieces_without_allowance, turn);
-  }
+  spare_.clear();
 }
 
 // Both ends, where mistakes are likeliest to show, and the other pieces evenly spread from a place that moves.
@@ -96,7 +96,12 @@ void Snapshot::keep(Word start, Word end) {
       continue;
     }
     const Word size = std::min({end, start + largest_piece, next == pieces_.end() ? end : next->first}) - start;
-    pieces_.emplace_hint(next, start, std::string(from_word<const char*>(start), size));
+    std::string piece;
+    if (size == largest_piece && !spare_.empty()) {
+      piece.swap(spare_.back());
+      spare_.pop_back();
+    }
+    pieces_.emplace_hint(next, start, std::move(piece.assign(from_word<const char*>(start), size)));
     start += size;
   }
 }
@@ -111,6 +116,9 @@ void Snapshot::forget(const Region& region) {
     }
     if (start + piece.mapped().size() > end) {
       pieces_.emplace(end, piece.mapped().substr(end - start));
+    }
+    if (piece.mapped().size() == largest_piece) {
+      spare_.push_back(std::move(piece.mapped()));
     }
   }
 }

@@ -6,7 +6,9 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
+#include "icd/checks.hpp"
 #include "icd/region.hpp"
 
 namespace clmimic::sim {
@@ -26,7 +28,7 @@ class Snapshot {
   explicit Snapshot(bool is_programs_memory = false) : is_programs_memory_(is_programs_memory) {}
 
   // Pays for one comparison. What it already has of a range that is kept whole stays as it is.
-  void renew(const Region& region);
+  void renew(const Region& region, bool is_thorough = chosen_checks().is_thorough());
   void forget(const Region& region);
   void clear() { pieces_.clear(); }
 
@@ -44,6 +46,8 @@ class Snapshot {
   bool is_programs_memory_;
   // By address. None overlaps another.
   Pieces pieces_;
+  // Full pieces that were forgotten, until the next renewal. Allocating them again would fault their pages in again.
+  std::vector<std::string> spare_;
 };
 
 bool has_snapshot_allowance();

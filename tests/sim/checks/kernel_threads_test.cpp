@@ -46,23 +46,21 @@ TEST(KernelThreads, ThreadsThatShareAKernelLaunchWithOneAnothersArguments) {
       run);
 }
 
-TEST(KernelThreads, CallsThatOverlapNeedNoLaunch) {
-  expect_only_when_wrong(
-      "while another was still setting 'amount'",
-      [](const ObjectRig& rig, bool is_wrong) {
-        const Kernel shared = rig.named("add");
-        std::mutex mutex;
-        std::atomic<int> rounds = 0;
-        std::barrier meeting(2);
-        on_two_threads(rig, [&](cl_command_queue /*queue*/, cl_mem /*data*/) {
-          meeting.arrive_and_wait();
-          while (rounds++ < 200000) {
-            const auto lock = is_wrong ? std::unique_lock<std::mutex>() : std::unique_lock(mutex);
-            set_argument(shared, 1, cl_int{1});
-          }
-        });
-      },
-      run);
+// A pause is bounded, so a thread that gets no core in that time is missed. Each process is another chance.
+TEST(KernelThreads, SingleCallsThatNothingKeepsApartAreMadeToMeet) {
+  const auto set_once_each = [](const ObjectRig& rig) {
+    const Kernel shared = rig.named("add");
+    on_two_threads(rig, [&](cl_command_queue /*queue*/, cl_mem /*data*/) { set_argument(shared, 1, cl_int{1}); });
+  };
+  bool is_found = false;
+  const auto note_verdict = [&](int status) {
+    is_found = testing::ExitedWithCode(86)(status);
+    return is_found || testing::ExitedWithCode(0)(status);
+  };
+  for (int attempt = 0; attempt < 50 && !is_found; ++attempt) {
+    EXPECT_EXIT(run_and_exit("generic", "kernel-threads", set_once_each), note_verdict, "");
+  }
+  EXPECT_TRUE(is_found);
 }
 
 TEST(KernelThreads, ALockAroundSetUpAndLaunchIsEnough) {

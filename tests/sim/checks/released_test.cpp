@@ -22,11 +22,11 @@ TEST(Released, AHandleEndsAtItsLastRelease) {
   expect_only_when_wrong(
       "buffer used after its release.*clGetMemObjectInfo.*created at.*released at.*used at",
       [](const ObjectRig& rig, bool is_wrong) {
-        const Mem holder = is_wrong ? Mem() : rig.zeros();
-        cl_mem buffer = is_wrong ? rig.zeros().take() : holder;
+        cl_mem buffer = rig.zeros().take();
         is_wrong ? void() : CALL(clRetainMemObject, buffer);
         CALL(clReleaseMemObject, buffer);
         EXPECT_EQ(ask_size(buffer), is_wrong ? CL_INVALID_MEM_OBJECT : CL_SUCCESS);
+        is_wrong ? void() : CALL(clReleaseMemObject, buffer);
       },
       generic);
 }
@@ -158,9 +158,13 @@ TEST(Released, SvmIsFreedOnce) {
 TEST(Released, SvmMustOutlastItsCommands) {
   expect_only_when_wrong("SVM.* freed", [](const ObjectRig& rig, bool is_wrong) {
     cl_int* data = rig.svm();
+    const Event gate = CREATE(clCreateUserEvent, rig.context);
+    CALL(clEnqueueBarrierWithWaitList, rig.queue, 1, gate.address(), nullptr);
     rig.add_to_svm(data);
-    is_wrong ? void() : rig.finish();
-    clSVMFree(rig.context, data);
+    is_wrong ? clSVMFree(rig.context, data) : void();
+    CALL(clSetUserEventStatus, gate, CL_COMPLETE);
+    rig.finish();
+    is_wrong ? void() : clSVMFree(rig.context, data);
   });
 }
 
@@ -169,7 +173,8 @@ TEST(Leaks, ObjectsFoldByWhereTheyWereMade) {
       "^clmimic: leak: buffer never released[^\n]*\n[^\n]*3 buffers \\(3,072 bytes\\)[^:]*(:[0-9]+[^:]*)*$",
       [](const ObjectRig& rig, bool is_wrong) {
         // The compiler must not make three places of one.
-        for (volatile int round = 0; round < 3; round = round + 1) {
+        const volatile int rounds = 3;
+        for (int round = 0; round < rounds; ++round) {
           Mem buffer = rig.zeros();
           std::ignore = is_wrong ? buffer.take() : nullptr;
         }

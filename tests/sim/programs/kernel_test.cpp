@@ -138,7 +138,7 @@ TEST_F(Arguments, OfEveryKindReachTheKernel) {
   launch(k, {1});
   EXPECT_THAT(read<cl_long>(out), ElementsAre(-1, 2, 31, 4, 1, 5, 6));
   clSVMFree(context, svm);
-  EXPECT_EQ(launch_status(k, {1}), CL_INVALID_OPERATION);
+  expect_finding("a freed argument 'svm'", [&] { EXPECT_EQ(launch_status(k, {1}), CL_INVALID_OPERATION); });
 }
 
 TEST_F(Arguments, MustSuitTheirParameters) {
@@ -161,8 +161,10 @@ TEST_F(Arguments, MustSuitTheirParameters) {
   EXPECT_EQ(set_status(k, 3, buffer), CL_INVALID_MEM_OBJECT);
   EXPECT_EQ(set_status(k, 3, cl_mem{}), CL_INVALID_MEM_OBJECT);
   EXPECT_EQ(set_status(k, 3, image(0, CL_MEM_OBJECT_IMAGE1D)), CL_INVALID_MEM_OBJECT);
-  EXPECT_EQ(set_status(k, 3, image(CL_MEM_WRITE_ONLY)), CL_INVALID_ARG_VALUE);
-  EXPECT_EQ(set_status(k, 4, image(CL_MEM_READ_ONLY)), CL_INVALID_ARG_VALUE);
+  expect_finding("write-only image passed.*read-only image passed", [&] {
+    EXPECT_EQ(set_status(k, 3, image(CL_MEM_WRITE_ONLY)), CL_INVALID_ARG_VALUE);
+    EXPECT_EQ(set_status(k, 4, image(CL_MEM_READ_ONLY)), CL_INVALID_ARG_VALUE);
+  });
   EXPECT_EQ(set_status(k, 5, buffer), CL_INVALID_SAMPLER);
 
   const cl_bool yes = CL_TRUE;
@@ -190,8 +192,10 @@ TEST_F(Arguments, AreCopiedByACloneAndByALaunch) {
 TEST_F(Arguments, MustAllBeSetAndAlive) {
   const Kernel k = kernel(storing("1"), "k");
   EXPECT_EQ(launch_status(k, {1}), CL_INVALID_KERNEL_ARGS);
-  set_arguments(k, empty_buffer(8));
-  EXPECT_EQ(launch_status(k, {1}), CL_INVALID_KERNEL_ARGS);
+  expect_finding("a released argument 'out'", [&] {
+    set_arguments(k, empty_buffer(8));
+    EXPECT_EQ(launch_status(k, {1}), CL_INVALID_KERNEL_ARGS);
+  });
 }
 
 TEST_F(Launches, RefuseBadRanges) {

@@ -80,6 +80,7 @@ TEST(MemoryQuirks, AUsedHostPointerIsShadowed) {
 
 TEST(MemoryQuirks, EachMapIsAnotherCopy) {
   expect_with_quirk("nvidia.repeat-map-new-pointer", [] {
+    turn_off_check("maps");
     const Rig rig;
     const Mem buffer = rig.buffer_of<cl_int>({5});
     const cl_int* first = map(rig, buffer, CL_MAP_READ);
@@ -169,6 +170,7 @@ TEST(MemoryQuirks, SomeFormatsWithOneChannelAreMissing) {
 
 TEST(MemoryQuirks, OnlyAllocatedHostMemoryIsShared) {
   expect_with_quirk("arm.mali-use-host-ptr-copies", [] {
+    turn_off_check("maps");
     const Rig rig;
     alignas(4096) cl_int array[1024] = {};
     EXPECT_FALSE(shares(rig, array, sizeof array));

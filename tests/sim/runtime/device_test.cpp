@@ -145,10 +145,12 @@ TEST_F(Handles, AStaleOneIsRefusedLongAfterItsRelease) {
   for (int count = 0; count < 5000; ++count) {
     EXPECT_TRUE(seen.insert(empty_buffer(4)).second);
   }
-  cl_int value = 0;
-  EXPECT_EQ(clRetainMemObject(stale), CL_INVALID_MEM_OBJECT);
-  EXPECT_EQ(clReleaseMemObject(stale), CL_INVALID_MEM_OBJECT);
-  EXPECT_EQ(clEnqueueReadBuffer(queue, stale, CL_TRUE, 0, 4, &value, 0, nullptr, nullptr), CL_INVALID_MEM_OBJECT);
+  expect_finding("buffer used after its release.*buffer released twice", [&] {
+    cl_int value = 0;
+    EXPECT_EQ(clRetainMemObject(stale), CL_INVALID_MEM_OBJECT);
+    EXPECT_EQ(clReleaseMemObject(stale), CL_INVALID_MEM_OBJECT);
+    EXPECT_EQ(clEnqueueReadBuffer(queue, stale, CL_TRUE, 0, 4, &value, 0, nullptr, nullptr), CL_INVALID_MEM_OBJECT);
+  });
 }
 
 TEST_F(Handles, AForeignOneIsRefusedWithoutBeingRead) {
@@ -166,24 +168,26 @@ TEST_F(Handles, AForeignOneIsRefusedWithoutBeingRead) {
 }
 
 TEST_F(Handles, AParentOutlivesItsLastReleaseButCannotBeReleasedAgain) {
-  std::string order;
-  cl_context parent = CREATE(clCreateContext, nullptr, 1, &device, nullptr, nullptr);
-  Mem buffer = CREATE(clCreateBuffer, parent, 0, 4, nullptr);
-  CALL(
-      clSetContextDestructorCallback, parent, [](cl_context, void* log) { *static_cast<std::string*>(log) += 'c'; },
-      &order);
-  CALL(
-      clSetMemObjectDestructorCallback, buffer, [](cl_mem, void* log) { *static_cast<std::string*>(log) += '1'; },
-      &order);
-  CALL(
-      clSetMemObjectDestructorCallback, buffer, [](cl_mem, void* log) { *static_cast<std::string*>(log) += '2'; },
-      &order);
-  CALL(clReleaseContext, parent);
-  EXPECT_EQ(clReleaseContext(parent), CL_INVALID_CONTEXT);
-  EXPECT_EQ(query<cl_uint>(clGetContextInfo, parent, CL_CONTEXT_NUM_DEVICES), 1U);
-  buffer = nullptr;
-  EXPECT_EQ(order, "21c");
-  EXPECT_EQ(clRetainContext(parent), CL_INVALID_CONTEXT);
+  expect_finding("context released twice.*context used after its release", [&] {
+    std::string order;
+    cl_context parent = CREATE(clCreateContext, nullptr, 1, &device, nullptr, nullptr);
+    Mem buffer = CREATE(clCreateBuffer, parent, 0, 4, nullptr);
+    CALL(
+        clSetContextDestructorCallback, parent, [](cl_context, void* log) { *static_cast<std::string*>(log) += 'c'; },
+        &order);
+    CALL(
+        clSetMemObjectDestructorCallback, buffer, [](cl_mem, void* log) { *static_cast<std::string*>(log) += '1'; },
+        &order);
+    CALL(
+        clSetMemObjectDestructorCallback, buffer, [](cl_mem, void* log) { *static_cast<std::string*>(log) += '2'; },
+        &order);
+    CALL(clReleaseContext, parent);
+    EXPECT_EQ(clReleaseContext(parent), CL_INVALID_CONTEXT);
+    EXPECT_EQ(query<cl_uint>(clGetContextInfo, parent, CL_CONTEXT_NUM_DEVICES), 1U);
+    buffer = nullptr;
+    EXPECT_EQ(order, "21c");
+    EXPECT_EQ(clRetainContext(parent), CL_INVALID_CONTEXT);
+  });
 }
 
 TEST(Profile, SkipsARuleOrChangesItsError) {

@@ -173,7 +173,7 @@ TEST_F(Buffers, MapsAreCountedAndMayNotOverlapForWriting) {
   const Mem buffer = buffer_of(counting(8));
   auto* first = static_cast<cl_uchar*>(map(buffer, CL_MAP_WRITE, 0, 4));
   void* second = map(buffer, CL_MAP_WRITE_INVALIDATE_REGION, 4, 1);
-  EXPECT_EQ(map_error(buffer, CL_MAP_WRITE, 3, 1), CL_INVALID_OPERATION);
+  expect_finding("overlapping maps", [&] { EXPECT_EQ(map_error(buffer, CL_MAP_WRITE, 3, 1), CL_INVALID_OPERATION); });
   EXPECT_EQ(map_error(buffer, CL_MAP_READ | CL_MAP_WRITE_INVALIDATE_REGION, 6, 1), CL_INVALID_VALUE);
   EXPECT_EQ(map_error(buffer, CL_MAP_READ, 6, 0), CL_INVALID_VALUE);
   EXPECT_EQ(query<cl_uint>(clGetMemObjectInfo, buffer, CL_MEM_MAP_COUNT), 2U);
@@ -210,8 +210,12 @@ TEST_F(Svm, IsAlignedAndRefusesBadRequests) {
     EXPECT_EQ((reinterpret_cast<std::uintptr_t>(first) | reinterpret_cast<std::uintptr_t>(second)) % alignment, 0U);
     clSVMFree(context, first);
     clSVMFree(context, second);
-    clSVMFree(context, second);
   }
+  expect_finding("SVM freed twice", [&] {
+    void* pointer = clSVMAlloc(context, 0, 3, 0);
+    clSVMFree(context, pointer);
+    clSVMFree(context, pointer);
+  });
   EXPECT_EQ(clSVMAlloc(context, 0, 0, 0), nullptr);
   EXPECT_EQ(clSVMAlloc(context, 0, huge, 0), nullptr);
   EXPECT_EQ(clSVMAlloc(context, 0, 4, 3), nullptr);
@@ -237,7 +241,9 @@ TEST_F(Svm, IsCopiedFilledAndMappedWithinItsAllocation) {
   void* pointers[] = {shared};
   CALL(clEnqueueSVMFree, queue, 1, pointers, nullptr, nullptr, 0, nullptr, nullptr);
   CALL(clFinish, queue);
-  EXPECT_EQ(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_READ, shared, 8, 0, nullptr, nullptr), CL_INVALID_VALUE);
+  expect_finding("SVM that was freed", [&] {
+    EXPECT_EQ(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_READ, shared, 8, 0, nullptr, nullptr), CL_INVALID_VALUE);
+  });
 }
 
 TEST_F(Svm, AKernelReachesAllOfItThroughABufferOverPartOfIt) {
@@ -251,14 +257,16 @@ TEST_F(Svm, AKernelReachesAllOfItThroughABufferOverPartOfIt) {
 }
 
 TEST_F(Svm, FreedUnderAWaitingCommandIsNotGivenOutAgain) {
-  const Event gate = CREATE(clCreateUserEvent, context);
-  const cl_int pattern = -1;
-  void* early = clSVMAlloc(context, 0, 4, 0);
-  CALL(clEnqueueSVMMemFill, queue, early, &pattern, 4, 4, 1, gate.address(), nullptr);
-  clSVMFree(context, early);
-  const Mem innocent = buffer_of(Bytes(4));
-  CALL(clSetUserEventStatus, gate, CL_COMPLETE);
-  EXPECT_EQ(read<cl_uchar>(innocent), Bytes(4));
+  expect_finding("SVM that was freed", [&] {
+    const Event gate = CREATE(clCreateUserEvent, context);
+    const cl_int pattern = -1;
+    void* early = clSVMAlloc(context, 0, 4, 0);
+    CALL(clEnqueueSVMMemFill, queue, early, &pattern, 4, 4, 1, gate.address(), nullptr);
+    clSVMFree(context, early);
+    const Mem innocent = buffer_of(Bytes(4));
+    CALL(clSetUserEventStatus, gate, CL_COMPLETE);
+    EXPECT_EQ(read<cl_uchar>(innocent), Bytes(4));
+  });
 }
 
 }  // namespace

@@ -1,11 +1,22 @@
 // The simulator as a whole process meets it: under the launcher, and merely registered.
 
+#include <map>
+
 #include "tests/e2e/harness/assertions.hpp"
 
 namespace e2e {
 namespace {
 
 constexpr int status_finding = 86;
+
+// These do what real drivers let pass, for a recording to cope with. Each has the check that finds it.
+const std::map<std::string, std::string> wrong_scenarios{{"double-buffering", "host-pointer"},
+                                                         {"host-pointer-filled-behind-a-gate", "host-pointer"},
+                                                         {"reading-a-write-only-buffer", "access"}};
+
+Arguments options_for(const std::string& name) {
+  return wrong_scenarios.contains(name) ? Arguments{"--check=-" + wrong_scenarios.at(name)} : Arguments{};
+}
 
 class Run : public testing::Test {
  protected:
@@ -115,14 +126,20 @@ TEST_F(Run, PrintsTheChecksumsThatPoclDoes) {
                            "bytes-with-a-border", "junk-written-over-in-halves", "one-launch"}) {
     const std::vector<std::string> expected = lines_with(sandbox.run(scenario(name)).out, "result:");
     EXPECT_FALSE(expected.empty()) << name;
-    EXPECT_EQ(lines_with(simulate(scenario(name)).out, "result:"), expected) << name;
+    EXPECT_EQ(lines_with(simulate(scenario(name), options_for(name)).out, "result:"), expected) << name;
+  }
+}
+
+TEST_F(Run, FindsTheMistakesOfTheScenariosThatMakeThem) {
+  for (const auto& [name, check] : wrong_scenarios) {
+    EXPECT_TRUE(ended(simulate(scenario(name)), status_finding, {"[" + check + "]"})) << name;
   }
 }
 
 class ScenarioOnTheSimulator : public Run, public testing::WithParamInterface<std::string> {};
 
 TEST_P(ScenarioOnTheSimulator, SucceedsWithNoFinding) {
-  const Outcome outcome = simulate(scenario(GetParam()));
+  const Outcome outcome = simulate(scenario(GetParam()), options_for(GetParam()));
   EXPECT_TRUE(succeeded(outcome));
   EXPECT_EQ(outcome.err, "");
 }

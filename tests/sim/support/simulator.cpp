@@ -42,6 +42,14 @@ void turn_off_check(const std::string& name) {
   setenv("CLMIMIC_CHECK", (std::string(chosen == nullptr ? "default" : chosen) + ",-" + name).c_str(), 1);
 }
 
+void expect_finding(const char* pattern, const std::function<void()>& body) {
+  const auto run = [&] {
+    GTEST_FLAG_SET(throw_on_failure, true);
+    body();
+  };
+  EXPECT_FINDING(run(), pattern);
+}
+
 void expect_under_profile(const std::string& profile, void (*body)()) {
   const auto run = [&] {
     use_profile(profile);

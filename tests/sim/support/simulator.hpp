@@ -7,6 +7,7 @@
 #include <gtest/gtest.h>
 
 #include <cstdlib>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -58,6 +59,9 @@ void use_profile(const std::string& profile);
 
 // For a test that makes that mistake on purpose. It must come before the process's first call.
 void turn_off_check(const std::string& name);
+
+// As EXPECT_FINDING, for a body that does wrong on purpose and has expectations of its own.
+void expect_finding(const char* pattern, const std::function<void()>& body);
 
 // Runs `body` in a new process whose driver has this profile, given as TOML. Not for a SimulatorTest, which has loaded
 // the driver already.
