@@ -94,7 +94,7 @@ class Log {
     if (options->suppressions.cover(finding)) {
       return repeat(sightings_[sighting] = nullptr);
     }
-    Record record = resolve(finding);
+    FindingRecord record = resolve(finding);
     const std::string identity = record.identity();
     if (const auto earlier = records_.find(identity); earlier != records_.end()) {
       return repeat(sightings_[sighting] = &earlier->second);
@@ -102,9 +102,10 @@ class Log {
     if (!finding.is_note) {
       options->driver.on_finding(record.heading());
     }
-    if (records_.size() == most_records) {
+    if (++(finding.is_note ? notes_ : findings_) > most_records) {
       if (unlisted_.count == 0) {
-        report(fmt::format("this process has more than {} findings, and the rest are left out", most_records));
+        report(fmt::format("this process has more than {} {}, and the rest are left out", most_records,
+                           finding.is_note ? "notes" : "findings"));
       }
       return repeat(sightings_[sighting] = &unlisted_);
     }
@@ -134,7 +135,7 @@ class Log {
 
  private:
   // `record` is null for what is suppressed.
-  Fate repeat(Record* record) {
+  Fate repeat(FindingRecord* record) {
     if (record == nullptr) {
       return Fate::suppressed;
     }
@@ -152,20 +153,21 @@ class Log {
     return Fate::repeated;
   }
 
-  Record resolve(const Finding& finding) {
+  FindingRecord resolve(const Finding& finding) {
     std::error_code no_file;
     const bool is_on_disk = finding.source.line != 0 && fs::is_regular_file(finding.source.file, no_file);
-    Record record{.check = std::string(spec_of(finding.check).name),
-                  .is_note = finding.is_note,
-                  .title = finding.title,
-                  .kernel = finding.kernel,
-                  .source = finding.source,
-                  .source_path = is_on_disk ? symboliser_.shown_path(fs::absolute(finding.source.file, no_file)) : "",
-                  .details = finding.details,
-                  .host_places = {},
-                  .vendors = finding.vendors,
-                  .profiles = {options->driver.profile},
-                  .count = 1};
+    FindingRecord record{
+        .check = std::string(spec_of(finding.check).name),
+        .is_note = finding.is_note,
+        .title = finding.title,
+        .kernel = finding.kernel,
+        .source = finding.source,
+        .source_path = is_on_disk ? symboliser_.shown_path(fs::absolute(finding.source.file, no_file)) : "",
+        .details = finding.details,
+        .host_places = {},
+        .vendors = finding.vendors,
+        .profiles = {options->driver.profile},
+        .count = 1};
     for (const HostPlace& place : finding.host_places) {
       if (std::vector frames = symboliser_.telling_frames(place.stack); !frames.empty()) {
         record.host_places.push_back({place.event, std::move(frames)});
@@ -178,7 +180,7 @@ class Log {
     if (!options->report) {
       return;
     }
-    std::vector<Record> unsaved;
+    std::vector<FindingRecord> unsaved;
     for (auto& [identity, record] : records_) {
       if (record.count != 0) {
         unsaved.push_back(record);
@@ -200,10 +202,12 @@ class Log {
   std::mutex mutex_;
   Symboliser symboliser_{options->root};
   // By identity. A count is of what the report file has yet to get.
-  std::map<std::string, Record> records_;
-  Record unlisted_;
+  std::map<std::string, FindingRecord> records_;
+  FindingRecord unlisted_;
+  std::size_t findings_ = 0;
+  std::size_t notes_ = 0;
   // What became of each finding as the check gave it, which spares a repeat the symboliser.
-  std::unordered_map<std::uint64_t, Record*> sightings_;
+  std::unordered_map<std::uint64_t, FindingRecord*> sightings_;
   std::uint64_t repeats_ = 0;
   Clock::time_point last_save_;
   bool will_save_at_exit_ = false;

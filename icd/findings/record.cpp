@@ -35,7 +35,7 @@ std::string frames_text(const ResolvedPlace& place) {
   return frame_text(place.frames.front()) + callers + (callers.empty() ? "" : ")");
 }
 
-std::string Record::identity() const {
+std::string FindingRecord::identity() const {
   std::string identity = fmt::format("{}\n{}\n{}", check, heading(), source.text);
   if (source.line == 0 && !host_places.empty()) {
     identity += frames_text(host_places.back());
@@ -44,7 +44,7 @@ std::string Record::identity() const {
   return is_note ? fmt::format("{}\n{}", identity, fmt::join(details, "\n")) : identity;
 }
 
-std::string Record::heading() const {
+std::string FindingRecord::heading() const {
   std::string heading = title;
   if (!kernel.empty()) {
     heading += fmt::format(" in kernel '{}'", kernel);
@@ -55,7 +55,7 @@ std::string Record::heading() const {
   return heading;
 }
 
-std::string Record::text(bool has_colour) const {
+std::string FindingRecord::text(bool has_colour) const {
   const auto styled = [&](std::string_view style, const std::string& words) {
     return has_colour ? fmt::format("\x1b[{}m{}\x1b[0m", style, words) : words;
   };

@@ -22,7 +22,7 @@ struct ResolvedPlace {
   std::vector<HostFrame> frames;
 };
 
-struct Record {
+struct FindingRecord {
   std::string check;
   bool is_note = false;
   std::string title;

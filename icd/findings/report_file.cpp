@@ -69,18 +69,18 @@ class LockedFile {
   std::optional<File> file_;
 };
 
-void merge(std::vector<Record>& all, const std::vector<Record>& more) {
+void merge(std::vector<FindingRecord>& all, const std::vector<FindingRecord>& more) {
   std::map<std::string, std::size_t> places;
   for (std::size_t place = 0; place < all.size(); ++place) {
     places.emplace(all[place].identity(), place);
   }
-  for (const Record& record : more) {
+  for (const FindingRecord& record : more) {
     const auto [known, is_new] = places.emplace(record.identity(), all.size());
     if (is_new) {
       all.push_back(record);
       continue;
     }
-    Record& earlier = all[known->second];
+    FindingRecord& earlier = all[known->second];
     earlier.count += record.count;
     for (const std::string& profile : record.profiles) {
       if (std::ranges::count(earlier.profiles, profile) == 0) {
@@ -104,12 +104,12 @@ ReportFile::ReportFile(const std::string& path) : format_(report_format_of(path)
 
 void ReportFile::clear() const { update({}, false); }
 
-void ReportFile::add(const std::vector<Record>& records) const { update(records, true); }
+void ReportFile::add(const std::vector<FindingRecord>& records) const { update(records, true); }
 
-void ReportFile::update(const std::vector<Record>& records, bool keeps_earlier) const {
+void ReportFile::update(const std::vector<FindingRecord>& records, bool keeps_earlier) const {
   const LockedFile file(path_);
   const std::string before = keeps_earlier ? file.text() : "";
-  std::vector<Record> all = before.empty() ? std::vector<Record>() : records_in(format_, before);
+  std::vector<FindingRecord> all = before.empty() ? std::vector<FindingRecord>() : records_in(format_, before);
   merge(all, records);
   if (const std::string after = report_text(format_, all); after != before) {
     file.replace(after);

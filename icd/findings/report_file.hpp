@@ -14,10 +14,10 @@ class ReportFile {
   // Leaves a report with no findings.
   void clear() const;
   // A repeat of what is there adds to its count. A file that is missing, or is no report, counts as an empty one.
-  void add(const std::vector<Record>& records) const;
+  void add(const std::vector<FindingRecord>& records) const;
 
  private:
-  void update(const std::vector<Record>& records, bool keeps_earlier) const;
+  void update(const std::vector<FindingRecord>& records, bool keeps_earlier) const;
 
   ReportFormat format_;
   std::string path_;

@@ -12,8 +12,8 @@ using Json = nlohmann::json;
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLine, file, line, column, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostFrame, file, line, function, library, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ResolvedPlace, event, frames)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, check, is_note, title, kernel, source, source_path, details, host_places,
-                                   vendors, profiles, count)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FindingRecord, check, is_note, title, kernel, source, source_path, details,
+                                   host_places, vendors, profiles, count)
 
 namespace {
 
@@ -27,14 +27,14 @@ std::string dump(const Json& value, int spaces) {
   return value.dump(spaces, ' ', false, Json::error_handler_t::replace);
 }
 
-std::string message_of(const Record& record) {
+std::string message_of(const FindingRecord& record) {
   const std::string repeats = record.count > 1 ? fmt::format("\n  found {}", counted(record.count, "time")) : "";
   return fmt::format("{}{}\n  under {}", record.text(), repeats, fmt::join(record.profiles, ", "));
 }
 
-Json json_of(const std::vector<Record>& records) {
+Json json_of(const std::vector<FindingRecord>& records) {
   Json report{{"tool", "clmimic"}, {"version", CLMIMIC_VERSION}, {"findings", Json::array()}, {"notes", Json::array()}};
-  for (const Record& record : records) {
+  for (const FindingRecord& record : records) {
     Json& entry = report[record.is_note ? "notes" : "findings"].emplace_back(record);
     entry["message"] = record.text();
   }
@@ -63,7 +63,7 @@ std::string xml_unescaped(std::string_view rest) {
   return text;
 }
 
-std::string junit_case(const Record& record) {
+std::string junit_case(const FindingRecord& record) {
   // Services merge cases that have the same name.
   const bool needs_place = record.source.line == 0 && !record.host_places.empty();
   const std::string name =
@@ -76,10 +76,10 @@ std::string junit_case(const Record& record) {
                      name, body);
 }
 
-std::string junit_of(const std::vector<Record>& records) {
+std::string junit_of(const std::vector<FindingRecord>& records) {
   // Some services refuse a report with no case.
   std::string cases = records.empty() ? "    <testcase classname=\"clmimic\" name=\"no findings\"/>\n" : "";
-  for (const Record& record : records) {
+  for (const FindingRecord& record : records) {
     cases += junit_case(record);
   }
   return fmt::format(
@@ -93,7 +93,7 @@ std::string junit_of(const std::vector<Record>& records) {
 </testsuites>
 )",
       fmt::format(R"(name="clmimic" tests="{}" failures="{}" errors="0")", std::max<std::size_t>(records.size(), 1),
-                  std::ranges::count(records, false, &Record::is_note)),
+                  std::ranges::count(records, false, &FindingRecord::is_note)),
       junit_records_start, xml_escaped(dump(records, -1)), cases);
 }
 
@@ -128,7 +128,7 @@ Json sarif_location(const ResolvedPlace& place) {
   return sarif_location(frame.line == 0 ? frame.library : frame.file, frame.line);
 }
 
-Json sarif_result(const Record& record) {
+Json sarif_result(const FindingRecord& record) {
   Json result{
       {"ruleId", record.check}, {"level", record.is_note ? "note" : "error"}, {"occurrenceCount", record.count}};
   result["message"]["text"] = message_of(record);
@@ -150,7 +150,7 @@ Json sarif_result(const Record& record) {
   return result;
 }
 
-Json sarif_of(const std::vector<Record>& records) {
+Json sarif_of(const std::vector<FindingRecord>& records) {
   Json run;
   Json& driver = run["tool"]["driver"] = {{"name", "clmimic"}, {"version", CLMIMIC_VERSION}};
   for (const CheckSpec& check : all_checks()) {
@@ -165,14 +165,14 @@ Json sarif_of(const std::vector<Record>& records) {
           {"runs", Json::array({std::move(run)})}};
 }
 
-std::vector<Record> read_records(ReportFormat format, std::string_view text) {
+std::vector<FindingRecord> read_records(ReportFormat format, std::string_view text) {
   if (format == ReportFormat::junit) {
     const std::size_t start = text.find(junit_records_start);
     text = start == std::string_view::npos ? "" : text.substr(start + junit_records_start.size());
     return Json::parse(xml_unescaped(text.substr(0, text.find('"'))));
   }
   const Json report = Json::parse(std::string(text));
-  std::vector<Record> records;
+  std::vector<FindingRecord> records;
   if (format == ReportFormat::sarif) {
     for (const Json& result : report.at("runs").at(0).at("results")) {
       records.push_back(result.at("properties").at("record"));
@@ -205,17 +205,17 @@ ReportFormat report_format_of(std::string_view path) {
                   printable(path)));
 }
 
-std::string report_text(ReportFormat format, const std::vector<Record>& records) {
+std::string report_text(ReportFormat format, const std::vector<FindingRecord>& records) {
   if (format == ReportFormat::junit) {
     return junit_of(records);
   }
   return dump(format == ReportFormat::json ? json_of(records) : sarif_of(records), indent) + '\n';
 }
 
-std::vector<Record> records_in(ReportFormat format, std::string_view text) {
+std::vector<FindingRecord> records_in(ReportFormat format, std::string_view text) {
   try {
-    std::vector<Record> records = read_records(format, text);
-    for (Record& record : records) {
+    std::vector<FindingRecord> records = read_records(format, text);
+    for (FindingRecord& record : records) {
       std::erase_if(record.host_places, [](const ResolvedPlace& place) { return place.frames.empty(); });
     }
     return records;

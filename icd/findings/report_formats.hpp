@@ -10,9 +10,9 @@ enum class ReportFormat : std::uint8_t { json, junit, sarif };
 // By the extension. Throws a Failure.
 ReportFormat report_format_of(std::string_view path);
 
-std::string report_text(ReportFormat format, const std::vector<Record>& records);
+std::string report_text(ReportFormat format, const std::vector<FindingRecord>& records);
 
 // None if the text is no report of clmimic's.
-std::vector<Record> records_in(ReportFormat format, std::string_view text);
+std::vector<FindingRecord> records_in(ReportFormat format, std::string_view text);
 
 }  // namespace clmimic

@@ -126,9 +126,10 @@ std::string reactions_to(const Finding& finding) {
       return across_behaviours(never_set) + "; a new buffer may hold what a released one did";
     case Check::races:
       return across_measured([](const Profile& profile) {
-        return does(profile.devices.front().has_lock_step_waves
-                        ? "run(s) each wave in lock-step, which hides some races"
-                        : "do(es) not keep work-items in lock-step");
+        const DeviceProfile& device = profile.devices.front();
+        return does(device.has_lock_step_waves && device.wave_width > 1
+                        ? fmt::format("run(s) waves of {} in lock-step, which hides some races", device.wave_width)
+                        : "keep(s) no work-items in lock-step");
       });
     case Check::write_source:
       return across_behaviours(source_changed);

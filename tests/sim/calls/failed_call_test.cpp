@@ -143,6 +143,8 @@ TEST_F(Checks, NameTheFirstFailedCallInAReplay) {
   // The loader follows the handle that was never set.
   EXPECT_TRUE(e2e::ended(sandbox.record(program), 139));
   EXPECT_TRUE(e2e::ended(sandbox.replay(program), 86, {"clGetDeviceIDs failed with CL_DEVICE_NOT_FOUND"}));
+  EXPECT_TRUE(e2e::ended(sandbox.replay(program, {"--report", "r.json"}), 86));
+  EXPECT_TRUE(e2e::contains(e2e::read_file(sandbox.root / "r.json"), R"("check": "failed-call")"));
   EXPECT_TRUE(e2e::ended(sandbox.replay(program, {"--check", "none"}), 139));
 }
 
