@@ -7,7 +7,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
-#include "sim/program/address_space.hpp"
+#include "sim/compiler/builtins/signature.hpp"
+#include "sim/compiler/lowering/guards.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -54,6 +55,44 @@ void discriminate(llvm::Instruction& instruction, Discriminator discriminator) {
   }
 }
 
+// A program may copy a structure byte by byte, which would pass for a use of each. The later elements of a long array
+// are left out.
+void set_holes(llvm::IRBuilder<>& builder, llvm::AllocaInst& variable, llvm::Type& type, std::uint64_t offset) {
+  constexpr std::uint64_t furthest = 256;
+  const llvm::DataLayout& layout = variable.getDataLayout();
+  const auto set_member = [&](llvm::Type* member, std::uint64_t start, std::uint64_t end) {
+    set_holes(builder, variable, *member, offset + start);
+    if (const std::uint64_t used = start + layout.getTypeStoreSize(member); used < end) {
+      builder.CreateMemSet(builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), &variable, offset + used),
+                           junk_of(*builder.getInt8Ty(), false), end - used, llvm::Align());
+    }
+  };
+  if (auto* structure = llvm::dyn_cast<llvm::StructType>(&type)) {
+    const llvm::StructLayout& members = *layout.getStructLayout(structure);
+    for (unsigned index = 0; index < structure->getNumElements(); ++index) {
+      const bool is_last = index + 1 == structure->getNumElements();
+      set_member(structure->getElementType(index), members.getElementOffset(index),
+                 is_last ? members.getSizeInBytes() : members.getElementOffset(index + 1));
+    }
+  } else if (type.isArrayTy() && type.getArrayElementType()->isAggregateType()) {
+    const std::uint64_t stride = layout.getTypeAllocSize(type.getArrayElementType());
+    for (std::uint64_t start = 0; start < stride * type.getArrayNumElements() && offset + start < furthest;
+         start += stride) {
+      set_holes(builder, variable, *type.getArrayElementType(), offset + start);
+    }
+  }
+}
+
+// The asynchronous copies take a structure as bytes, and a vector of three as one of four.
+bool may_copy_padding(const llvm::Function& builtin) {
+  const std::optional<Signature> signature = demangle(builtin.getName());
+  if (!signature || !signature->name.starts_with("async_work_group_") || signature->parameters.empty()) {
+    return false;
+  }
+  const ParameterType& element = signature->parameters.front();
+  return element.length == 3 || (element.bits == 8 && element.length == 1);
+}
+
 }  // namespace
 
 void mark_unset_variables(llvm::Function& function) {
@@ -78,6 +117,7 @@ void mark_unset_variables(llvm::Function& function) {
       builder.CreateStore(builder.CreateLoad(type, start_value), variable);
     } else {
       builder.CreateMemCpy(variable, variable->getAlign(), start_value, variable->getAlign(), size);
+      set_holes(builder, *variable, *type, 0);
     }
   }
 }
@@ -89,7 +129,7 @@ void mark_builtin_calls(llvm::Function& function) {
     const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
     if (callee != nullptr && !callee->isIntrinsic() && !callee->isMaterializable() &&
         callee->getSubprogram() == nullptr) {
-      discriminate(instruction, in_builtin);
+      discriminate(instruction, may_copy_padding(*callee) ? in_copy : in_builtin);
     }
   }
 }

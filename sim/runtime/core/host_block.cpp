@@ -139,7 +139,8 @@ HostBlock::HostBlock(std::size_t size, Contents contents) : capacity_(capacity_f
   junk_mappings_ = block.junk_mappings;
   is_reused_ = block.was_used;
   has_leftovers_ = block.has_leftovers;
-  if (is_reused_ && contents != Contents::any && !(contents == Contents::leftovers && has_leftovers_)) {
+  const bool may_stay = contents == Contents::any || (contents == Contents::leftovers && has_leftovers_);
+  if (is_reused_ && !may_stay) {
     std::memset(data_, 0, size);
   }
 }

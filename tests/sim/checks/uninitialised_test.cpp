@@ -174,6 +174,17 @@ constexpr Case cases[] = {
      "at byte 4",
      "local Holes t[32]; t[l].tag = 1; t[l].count = 2; @ Holes h[2]; h[in[1]] = same(t[31 - l]);"
      "((global Holes*)scratch)[i] = h[in[1]]; ((global Holes*)out)[i] = ((global Holes*)scratch)[i];"},
+    {"StructureByBytes",
+     "Holes h; h.tag = 1; h.place.x = h.place.y = h.place.z = 2; for (int k = 0; k < in[32]; ++k) ((global "
+     "char*)out)[32 * i + k] = ((char*)&h)[k];",
+     "from 'h'.*at byte 4",
+     "struct { char a; long b; short c; } h; h.a = h.b = h.c = i; for (int k = 0; k < in[24]; ++k) ((global "
+     "char*)out)[32 * i + k] = ((char*)&h)[k];"},
+    {"AsynchronousCopy",
+     "if (l) tile[l] = 1; @ event_t e = async_work_group_copy(out + i - l, tile, 32, 0); wait_group_events(1, &e);",
+     "from 'tile'",
+     "local int3 t[32]; t[l].x = t[l].y = t[l].z = 1; @"
+     "event_t e = async_work_group_copy((global int3*)out + i - l, t, 32, 0); wait_group_events(1, &e);"},
     {"HalfOfStructure", "Pair p; p.a = i; global Pair* q = (global Pair*)scratch + i; *q = p; out[i] = q->b;", "'p'",
      "Pair p; p.a = i; global Pair* q = (global Pair*)scratch + i; *q = p; out[i] = q->a;"},
     {"Collectives", "int x; if (l) x = 1; out[i] = work_group_reduce_add(x);", "from 'x'",
