@@ -67,7 +67,10 @@ void KernelOrder::add(const Reachable& reachable) {
 
 void KernelOrder::check(std::string_view kernel, std::shared_ptr<const TouchedBytes> touched) const {
   if (wants_footprints() && touched) {
-    const auto trace = std::make_shared<const KernelTrace>(KernelTrace{std::string(kernel), std::move(touched)});
+    const auto trace = std::make_shared<KernelTrace>(KernelTrace{std::string(kernel), std::move(touched)});
+    for (const CommandAccess& access : accesses_) {
+      trace->extent += access.region.size();
+    }
     const StateLock lock;
     check_kernel(lock, *command_, trace, accesses_);
   }

@@ -13,6 +13,8 @@ namespace {
 // At these lengths, the older half of a history is dropped. The second is for a queue that may only get a rival later.
 constexpr std::size_t longest_history = 256;
 constexpr std::size_t longest_history_alone = 16;
+// A kernel's sets can take a bit for each byte, so a queue keeps only those of kernels over about this much.
+constexpr Word most_extent_traced = Word{256} << 20U;
 
 enum class Deed : std::uint8_t { read, write, atomic_update };
 constexpr std::array all_deeds{Deed::write, Deed::read, Deed::atomic_update};
@@ -181,6 +183,22 @@ void remember(PastAccess touch, std::size_t longest) {
   history.push_back(std::move(touch));
 }
 
+void drop_old_traces(std::vector<PastAccess>& history) {
+  const KernelTrace* newer = nullptr;
+  Word extent = 0;
+  for (auto old = history.rbegin(); old != history.rend(); ++old) {
+    if (!old->trace || old->trace.get() == newer) {
+      continue;
+    }
+    if (extent > most_extent_traced) {
+      history.erase(history.begin(), old.base());
+      return;
+    }
+    newer = old->trace.get();
+    extent += newer->extent;
+  }
+}
+
 bool is_map_or_unmap(cl_command_type type) {
   return type == CL_COMMAND_MAP_BUFFER || type == CL_COMMAND_MAP_IMAGE || type == CL_COMMAND_SVM_MAP ||
          type == CL_COMMAND_UNMAP_MEM_OBJECT || type == CL_COMMAND_SVM_UNMAP;
@@ -229,6 +247,7 @@ void check_kernel(const StateLock& /*lock*/, const Command& command, const std::
   if (is_known(command.order.position.turn)) {
     return;
   }
+  drop_old_traces(command.order.position.turn.timeline->history);
   bool is_clean = true;
   for (const CommandAccess& access : reachable) {
     // Atomics on shared memory can order a running kernel with the host, and with other kernels.

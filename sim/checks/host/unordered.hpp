@@ -8,6 +8,8 @@ namespace clmimic::sim {
 struct KernelTrace {
   std::string name;
   std::shared_ptr<const TouchedBytes> touched;
+  // The size of the objects that it could touch, which bounds that of the sets.
+  Word extent = 0;
 };
 
 // Whether another command could ever run alongside one of this queue's.
