@@ -32,10 +32,33 @@ const Exposure exposures[] = {
     {{"isaac-partial-tile"}, status_finding, {"out-of-bounds read", "work-item (35, 0, 0)", "'matrix'"}},
     {{"darktable-wide-store"}, status_finding, {"wrote 16 bytes, with only 12 bytes left in 'mask'"}},
     {{"miopen-local-array"}, status_finding, {"out-of-bounds write", "past the end of 'tile' (12,800 bytes)"}},
+    {{"john-misaligned-store"}, status_finding, {"misaligned write", "'text'"}},
 
+    {{"clic-assumed-zeros"}, status_failed, {"wrong result"}},
+    {{"clic-assumed-zeros"}, status_finding, {"uninitialised value reaches the host"}, "", "all"},
+    {{"pocl-counter-with-no-start"},
+     status_finding,
+     {"branch on an uninitialised value", "for (; i < 8; ++i)"},
+     "",
+     "all"},
+
+    {{"arrayfire-barrier-for-one-vendor"}, status_finding, {"data race on local memory", "'tile'"}, "", "all"},
+    {{"openmm-barrier-in-branch"}, status_finding, {"divergent barrier", "if (!CORRECTED) barrier"}},
+    {{"blender-return-before-barrier"}, status_finding, {"divergent barrier", "<source>:9:"}},
     {{"miopen-waves-of-64"}, status_failed, {"wrong result"}, as("amd-rocm-gfx1100-rx7900xtx")},
+    {{"miopen-waves-of-64"},
+     status_finding,
+     {"data race on local memory", "'sums'"},
+     as("amd-rocm-gfx906-radeon7"),
+     "all"},
 
+    {{"chipstar-unflushed-marker"}, status_finding, {"[unflushed]", "a marker"}},
     {{"chipstar-unflushed-marker"}, status_failed, {"never completes"}, as("arm-mali-g610"), "none"},
+    {{"boost-write-then-other-queue"}, status_finding, {"[unordered]", "clEnqueueWriteBuffer"}, as("intel-cpu")},
+
+    {{"nsfminer-short-lived-source"}, status_finding, {"[write-source]"}},
+    {{"autodock-kernel-on-mapped-buffer"}, status_finding, {"write to a mapped buffer", "'out'"}},
+    {{"darktable-image-in-place"}, status_finding, {"[aliasing]", "'in'", "'out'"}},
 
     {{"hashcat-group-in-one-dimension"}, status_failed, {"clEnqueueNDRangeKernel returned -55"}, wide_groups},
     {{"oskar-groups-of-512"}, status_failed, {"clEnqueueNDRangeKernel returned -55"}, as("minimal")},
@@ -43,6 +66,10 @@ const Exposure exposures[] = {
     {{"john-large-local-table"}, status_failed, {"too much shared data", "returned -42"}, as("nvidia-gt220-275")},
     {{"autodock-large-constant-data"}, status_failed, {"clEnqueueNDRangeKernel returned -5"}, as("minimal")},
     {{"halide-misaligned-crop"}, status_failed, {"clCreateSubBuffer returned -13"}},
+    {{"halide-misaligned-crop"},
+     status_finding,
+     {"[portability]", "CL_MISALIGNED_SUB_BUFFER_OFFSET"},
+     as("nvidia-h100")},
 
     {{"arrayfire-local-array-in-function"}, status_failed, {"cannot be declared in local address space"}},
     {{"stan-access-qualifier-on-buffer"}, status_failed, {"access qualifier can only be used for pipe and image"}},
@@ -55,6 +82,9 @@ const Exposure exposures[] = {
      empty_first_platform},
     {{"clblast-program-of-another-device"}, status_failed, {"clEnqueueNDRangeKernel returned -45"}, two_devices},
     {{"capsviewer-size-of-failed-query"}, status_failed, {"out of memory"}, failing_query},
+
+    {{"mmc-overwritten-event"}, status_finding, {"[leaks]", "5 events"}, "", "all"},
+    {{"clblas-inner-event"}, status_finding, {"event never released"}, "", "all"},
 
     {{"darktable-unsafe-mathematics"}, status_failed, {"wrong result"}, as("intel-cpu")},
 };
