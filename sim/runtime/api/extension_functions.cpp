@@ -9,6 +9,7 @@
 #include "icd/extension_stubs.hpp"
 #include "icd/report.hpp"
 #include "sim/runtime/api/interception.hpp"
+#include "sim/runtime/api/svm.hpp"
 #include "sim/runtime/api/tables.hpp"
 #include "sim/runtime/core/device.hpp"
 #include "sim/runtime/core/findings.hpp"
@@ -24,7 +25,7 @@ cl_mem create_buffer_nv(cl_context context, cl_mem_flags flags, cl_bitfield /*lo
   return calls().clCreateBuffer(context, flags, size, host_pointer, status);
 }
 
-// Unified shared memory is SVM of the finest grain that the device has. Its properties are hints.
+// Unified shared memory is fine-grained SVM. Its properties are hints.
 void* allocate_on_host(cl_context context, const cl_properties* /*hints*/, std::size_t size, cl_uint alignment,
                        cl_int* status) {
   cl_uint device_count = 0;
@@ -32,11 +33,9 @@ void* allocate_on_host(cl_context context, const cl_properties* /*hints*/, std::
       calls().clGetContextInfo(context, CL_CONTEXT_NUM_DEVICES, sizeof device_count, &device_count, nullptr);
   void* pointer = nullptr;
   if (result == CL_SUCCESS) {
-    const bool has_fine_grain = std::ranges::all_of(Platform::get().devices(), [](const Ref<Device>& device) {
-      return (device->svm() & CL_DEVICE_SVM_FINE_GRAIN_BUFFER) != 0;
-    });
-    pointer = calls().clSVMAlloc(context, CL_MEM_READ_WRITE | (has_fine_grain ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0), size,
-                                 alignment);
+    allocates_unified_memory = true;
+    pointer = calls().clSVMAlloc(context, CL_MEM_READ_WRITE, size, alignment);
+    allocates_unified_memory = false;
     const bool is_aligned = (alignment & (alignment - 1)) == 0;
     result = pointer != nullptr ? CL_SUCCESS : is_aligned ? CL_INVALID_BUFFER_SIZE : CL_INVALID_VALUE;
   }

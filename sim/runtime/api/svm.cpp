@@ -1,5 +1,7 @@
 // Shared virtual memory. Migrations only take their turn in the queue.
 
+#include "sim/runtime/api/svm.hpp"
+
 #include <bit>
 
 #include "sim/checks/host/freed_svm.hpp"
@@ -59,7 +61,7 @@ Result<void*> allocate(Context& context, cl_svm_mem_flags flags, size_t size, cl
   })));
   const Number greatest = std::min<Number>(behaviours().greatest_svm_alignment, HostBlock::greatest_alignment);
   TRY(require(Rule::svm_alignment_valid, std::popcount(alignment) <= 1 && alignment <= greatest));
-  return context.allocate_svm(flags, size, alignment);
+  return context.allocate_svm(flags | (allocates_unified_memory ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0), size, alignment);
 }
 
 Status free_now(Context& context, void* pointer) {

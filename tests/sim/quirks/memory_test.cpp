@@ -174,7 +174,8 @@ TEST(MemoryQuirks, OnlyAllocatedHostMemoryIsShared) {
     const Rig rig;
     alignas(4096) cl_int array[1024] = {};
     EXPECT_FALSE(shares(rig, array, sizeof array));
-    const Mem allocated = rig.empty_buffer(4, CL_MEM_ALLOC_HOST_PTR);
+    const Mem allocated =
+        CREATE(clCreateBuffer, rig.context, CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR, 4, array + 1);
     const cl_int* mapped = map(rig, allocated, CL_MAP_READ);
     increment(rig, allocated);
     EXPECT_EQ(*mapped, 1);
@@ -195,7 +196,8 @@ TEST(MemoryQuirks, AnArrayOfOneLayerLosesWrites) {
     const auto written_with = [&](std::size_t layers) {
       const cl_image_format format{CL_R, CL_SIGNED_INT32};
       const cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D_ARRAY, 4, 4, 0, layers, 0, 0, 0, 0, {}};
-      const Mem image = CREATE(clCreateImage, rig.context, CL_MEM_READ_WRITE, &format, &shape, nullptr);
+      std::vector<cl_int> zeros(16 * layers);
+      const Mem image = CREATE(clCreateImage, rig.context, CL_MEM_COPY_HOST_PTR, &format, &shape, zeros.data());
       set_arguments(kernel, image);
       rig.launch(kernel, {1});
       cl_int pixel = -1;

@@ -86,7 +86,8 @@ TEST_F(Images, OfEveryTypeFollowTheHostsPitches) {
 TEST_F(Images, AreCopiedBetweenTypesAndThroughBuffers) {
   const Mem source = buffer_of(counting(5));
   const Mem flat = image(shape(CL_MEM_OBJECT_IMAGE2D, {2, 2, 1}));
-  const Mem volume = image(shape(CL_MEM_OBJECT_IMAGE3D, {2, 2, 2}));
+  Pixels zeros(8);
+  const Mem volume = image(shape(CL_MEM_OBJECT_IMAGE3D, {2, 2, 2}), CL_MEM_COPY_HOST_PTR, zeros.data());
   const Mem target = empty_buffer(32);
   const Triple square = {2, 2, 1};
   const Triple back = {0, 0, 1};

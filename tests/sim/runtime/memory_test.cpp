@@ -60,9 +60,10 @@ TEST_F(Buffers, AreRefusedWithTheSpecifiedErrors) {
 
 TEST_F(Buffers, NeverShowWhatAnEarlierOneHeld) {
   for (const std::size_t size : {1, 128, 5000, 131'072, 131'073, 5'000'000}) {
-    std::ignore = buffer_of(Bytes(size, 0xab));
+    const Bytes junk = read<cl_uchar>(empty_buffer(size));
+    std::ignore = buffer_of(Bytes(size, 0x0b));
     const Bytes fresh = read<cl_uchar>(empty_buffer(size));
-    EXPECT_EQ(std::memcmp(fresh.data(), Bytes(size).data(), size), 0) << size;
+    EXPECT_EQ(std::memcmp(fresh.data(), junk.data(), size), 0) << size;
   }
 }
 
@@ -153,7 +154,7 @@ TEST_F(Buffers, ARectangleIsCopiedExactlyWhenItOverlapsNowhere) {
 
 TEST_F(Buffers, AreFilledWithPatternsOfEverySize) {
   const Bytes pattern = counting(256);
-  const Mem buffer = empty_buffer(30'000);
+  const Mem buffer = buffer_of(Bytes(30'000));
   for (std::size_t size = 1; size <= 128; size *= 2) {
     constexpr std::size_t length = 229 * std::size_t{128};
     CALL(clEnqueueFillBuffer, queue, buffer, &pattern[1], size, 128, length, 0, nullptr, nullptr);
