@@ -78,8 +78,11 @@ TEST_F(Images, OfEveryTypeFollowTheHostsPitches) {
       filled[index] = 99;
     }
     CALL(clEnqueueFillImage, queue, over, colour, origin.data(), region.data(), 0, nullptr, nullptr);
-    CALL(clFinish, queue);
+    mapped = CREATE(clEnqueueMapImage, queue, over, CL_TRUE, CL_MAP_READ, origin.data(), region.data(), &row_pitch,
+                    &slice_pitch, 0, nullptr, nullptr);
     EXPECT_EQ(host, filled);
+    CALL(clEnqueueUnmapMemObject, queue, over, mapped, 0, nullptr, nullptr);
+    CALL(clFinish, queue);
   }
 }
 
