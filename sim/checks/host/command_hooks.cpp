@@ -10,6 +10,8 @@ namespace clmimic::sim {
 namespace {
 
 SchedulerActivity activity;
+// Programs often make their second queue just when they need it. Tracing so few kernels for that costs nothing.
+unsigned traces_in_case = 8;
 
 Position place(const Command& command, std::span<const Ref<Event>> wait_list) {
   const bool is_in_order = (command.queue->flags() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
@@ -30,6 +32,15 @@ Position place(const Command& command, std::span<const Ref<Event>> wait_list) {
     make_barrier(position);
   }
   return position;
+}
+
+void choose_tracing(const StateLock& lock, Command& command) {
+  const bool is_alone = !has_rivals(lock, *command.queue);
+  if ((!is_alone || traces_in_case != 0) && is_enabled(Check::unordered)) {
+    command.order.is_traced = true;
+    command.order.is_traced_in_case = is_alone;
+    traces_in_case -= is_alone ? 1 : 0;
+  }
 }
 
 void after_learning(const StateLock& lock) {
@@ -107,7 +118,7 @@ void command_starts(const StateLock& lock, Command& command) {
     transfer_starts(lock, command);
   }
   if (command.is_kernel()) {
-    order.is_traced = has_rivals(lock, *command.queue) && is_enabled(Check::unordered);
+    choose_tracing(lock, command);
   } else if (!order.accesses.empty() && is_enabled(Check::unordered)) {
     check_accesses(lock, command);
   }

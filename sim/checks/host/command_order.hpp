@@ -53,7 +53,9 @@ struct CommandOrder {
   bool may_hide_target = false;
   // Whether the program has freed what its work would touch.
   bool skips_work = false;
+  // Whether a kernel's footprints are wanted, and whether that is only in case its queue gets a rival later.
   bool is_traced = false;
+  bool is_traced_in_case = false;
   // Whether a wait or a poll has nothing left to do for the checks. It may be read with no lock.
   std::atomic<bool> is_learnt = false;
 

@@ -155,6 +155,7 @@ void BlockedWait::look(StateLock& lock, bool has_lagging_work) {
     return;
   }
   std::vector<pid_t> waiting;
+  waiting.reserve(waits.size());
   for (const BlockedWait* wait : waits) {
     waiting.push_back(wait->thread_);
   }

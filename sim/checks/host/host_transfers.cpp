@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "sim/checks/host/host_view.hpp"
+#include "sim/checks/host/sample_store.hpp"
 #include "sim/checks/host/timeline.hpp"
 #include "sim/checks/host/transfer_findings.hpp"
 #include "sim/runtime/core/memory.hpp"
@@ -15,10 +16,8 @@ constexpr Word kibibyte = 1024;
 constexpr Word largest_whole_source = 256 * kibibyte;
 // Hiding and delivering take four passes, where comparing a source takes two.
 constexpr Word largest_whole_target = 16 * kibibyte;
-// At either bound, all transfers are settled and forgotten.
+// At this many, or once the store of samples is full, all transfers are settled and forgotten.
 constexpr std::size_t most_transfers = 256;
-constexpr Word most_sampled = 4096 * kibibyte;
-constexpr Word most_sampled_if_thorough = 64 * most_sampled;
 // A loop that reads a flag again and again, and never waits, must come to its end and its report.
 constexpr unsigned most_hidden_in_a_row = 4;
 
@@ -38,46 +37,12 @@ struct Transfer {
 };
 using State = Transfer::State;
 
-// Room for the samples, which is given out in order and taken back all at once.
-class Samples {
- public:
-  std::optional<Word> add(Word size) {
-    if (used_ + size > capacity_) {
-      const Word capacity = std::max(used_ + size, std::min(2 * capacity_, most_sampled));
-      char* grown = static_cast<char*>(std::realloc(bytes_, capacity));
-      if (grown == nullptr) {
-        return std::nullopt;
-      }
-      bytes_ = grown;
-      capacity_ = capacity;
-    }
-    return std::exchange(used_, used_ + size);
-  }
-
-  void clear() {
-    used_ = 0;
-    if (capacity_ > most_sampled_if_thorough) {
-      std::free(std::exchange(bytes_, nullptr));
-      capacity_ = 0;
-    }
-  }
-
-  [[nodiscard]] char* at(Word offset) const { return bytes_ + offset; }
-  [[nodiscard]] bool is_full() const {
-    return used_ >= most_sampled && (used_ >= most_sampled_if_thorough || !chosen_checks().is_thorough());
-  }
-
- private:
-  char* bytes_ = nullptr;
-  Word capacity_ = 0;
-  Word used_ = 0;
-};
-
-// Under the StateLock. The oldest is first, and all lie between the two addresses.
+// Under the StateLock. The oldest is first, and all but the newest lie between the two addresses, so that a
+// transfer to a fresh place needs no search.
 std::vector<Transfer>& transfers = *new std::vector<Transfer>;
 Word lowest = UINT64_MAX;
 Word highest = 0;
-Samples samples;
+SampleStore samples;
 std::atomic<bool> has_any = false;
 std::atomic<bool> has_reads = false;
 // Sources on the stack of a `main` that has returned are then in use again.
@@ -96,17 +61,16 @@ void drop_those_over() {
 
 template <typename Visitor>
 void for_each_over(const Region& bytes, const Visitor& visit) {
-  if (bytes.start >= highest || bytes.end() <= lowest) {
-    return;
-  }
-  bool has_met = false;
-  for (Transfer& transfer : transfers) {
+  const bool may_meet_older = bytes.start < highest && bytes.end() > lowest;
+  bool is_any_over = false;
+  for (Transfer& transfer :
+       std::span(transfers).subspan(may_meet_older || transfers.empty() ? 0 : transfers.size() - 1)) {
     if (transfer.memory.region().overlaps(bytes) && share_bytes(transfer.memory.region(), bytes)) {
       visit(transfer);
-      has_met = true;
+      is_any_over = is_any_over || transfer.state == State::over;
     }
   }
-  if (has_met) {
+  if (is_any_over) {
     drop_those_over();
   }
 }
@@ -183,8 +147,11 @@ Transfer& add(const Command& command, bool is_read, bool starts_now) {
     }
   });
   [[maybe_unused]] static const int registered = std::atexit([] { is_exiting = true; });
-  lowest = std::min(lowest, lent.start);
-  highest = std::max(highest, lent.end());
+  if (!transfers.empty()) {
+    const Region& newest = transfers.back().memory.region();
+    lowest = std::min(lowest, newest.start);
+    highest = std::max(highest, newest.end());
+  }
   has_any.store(true, std::memory_order_relaxed);
   has_reads.store(is_read || has_reads.load(std::memory_order_relaxed), std::memory_order_relaxed);
   return transfers.emplace_back(

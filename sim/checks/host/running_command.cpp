@@ -7,6 +7,8 @@
 namespace clmimic::sim {
 namespace {
 
+constexpr std::uint64_t most_items_traced_in_case = 4096;
+
 // Only if it is traced, or calls the host.
 thread_local const Command* running_command = nullptr;
 // It spares most programs a look at that.
@@ -22,9 +24,10 @@ void RunningCommand::enter(const Command& command) {
 
 bool is_in_commands_work() { return running_command != nullptr && running_command->calls_host(); }
 
-KernelOrder::KernelOrder() : has_transfers_(has_host_transfers()) {
+KernelOrder::KernelOrder(std::uint64_t work_items) : has_transfers_(has_host_transfers()) {
   if (has_entered.load(std::memory_order_relaxed) && running_command != nullptr && running_command->order.is_traced) {
-    command_ = running_command;
+    const bool is_too_dear = running_command->order.is_traced_in_case && work_items > most_items_traced_in_case;
+    command_ = is_too_dear ? nullptr : running_command;
   }
 }
 

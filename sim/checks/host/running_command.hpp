@@ -34,7 +34,7 @@ bool is_in_commands_work();
 // For the work of any kernel. Hold no lock.
 class KernelOrder {
  public:
-  KernelOrder();
+  explicit KernelOrder(std::uint64_t work_items);
 
   [[nodiscard]] bool wants_footprints() const { return command_ != nullptr; }
   // Whether it needs to be told of the kernel's memory.

@@ -117,7 +117,7 @@ class PendingLaunch {
 
  private:
   KernelOrder begin_in_order() {
-    KernelOrder order;
+    KernelOrder order(*volume_of(launch_.range.global_size));
     if (order.is_interested()) {
       launch_.traces_footprints = order.wants_footprints();
       for (const auto& [argument, memory] : memory_) {

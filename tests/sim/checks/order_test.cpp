@@ -31,6 +31,44 @@ TEST(Unordered, AKernelAndAReadOnTwoQueues) {
       });
 }
 
+TEST(Unordered, AQueueThatIsMadeAfterTheLaunch) {
+  expect_twins(two_queues, [](OrderRig& rig, bool is_correct) {
+    rig.start(rig.queue, "a[i] = 0;", rig.data, {}, 128);
+    const Queue other = rig.new_queue();
+    rig.fill(other, rig.data, {}, is_correct ? 128 : 127, 128);
+    finish({rig.queue, other});
+  });
+}
+
+TEST(Unordered, PixelsOfAnImage) {
+  expect_twins("clEnqueueReadImage reads byte .* of the image", [](OrderRig& rig, bool is_correct) {
+    const Queue other = rig.new_queue();
+    const cl_image_format format{CL_RGBA, CL_UNORM_INT8};
+    const Mem image = CREATE(clCreateImage2D, rig.context, CL_MEM_COPY_HOST_PTR, &format, 16, 16, 0, rig.host.data());
+    const Kernel paint = rig.kernel(
+        "kernel void k(write_only image2d_t to) { write_imagef(to, (int2)(3, get_global_id(0)), (float4)1); }", "k");
+    set_argument(paint, 0, image);
+    const Sizes region{4, 16, 1};
+    CALL(clEnqueueNDRangeKernel, rig.queue, paint, 1, nullptr, &region[1], nullptr, 0, nullptr, nullptr);
+    CALL(clEnqueueReadImage, other, image, CL_TRUE, Sizes{is_correct ? 4U : 3U, 0, 0}.data(), region.data(), 0, 0,
+         rig.host.data(), 0, nullptr, nullptr);
+    finish({rig.queue});
+  });
+}
+
+TEST(Unordered, SvmThatAKernelFindsByItsAddress) {
+  expect_twins("writes byte 4 of the SVM allocation", [](OrderRig& rig, bool is_correct) {
+    const Queue other = rig.new_queue();
+    auto* shared = static_cast<cl_int*>(clSVMAlloc(rig.context, CL_MEM_READ_WRITE, 64, 0));
+    const Kernel poke = rig.kernel("kernel void k(ulong address) { ((global int*)address)[1] = 1; }", "k");
+    set_argument(poke, 0, cl_ulong{reinterpret_cast<std::uintptr_t>(shared)});
+    CALL(clSetKernelExecInfo, poke, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof(void*), static_cast<void*>(&shared));
+    CALL(clEnqueueTask, rig.queue, poke, 0, nullptr, nullptr);
+    CALL(clEnqueueSVMMemFill, other, shared, rig.host.data(), 4, is_correct ? 4 : 8, 0, nullptr, nullptr);
+    finish({rig.queue, other});
+  });
+}
+
 TEST(Unordered, KernelsAreExactToTheByte) {
   const auto twins = [](const char* first, const char* wrong, const char* right) {
     expect_twins(two_queues,
