@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "sim/engine/planning/rewriting.hpp"
 
@@ -14,6 +15,11 @@ AccessKind kind_of(const Instruction& access) {
     return access.writes() ? AccessKind::atomic_update : AccessKind::atomic_read;
   }
   return access.writes() ? AccessKind::write : AccessKind::read;
+}
+
+bool orders_memory(Opcode opcode) {
+  return opcode == Opcode::atomic || opcode == Opcode::barrier || opcode == Opcode::wave_barrier ||
+         opcode == Opcode::fence;
 }
 
 // The objects that some stretch of the code touches in each way.
@@ -75,6 +81,9 @@ class Finder {
       }
     }
     find_sharing();
+    for (const Block& block : code.blocks) {
+      find_covered_reads(block);
+    }
   }
 
   void number_accesses(RaceSites& found) {
@@ -86,7 +95,7 @@ class Finder {
       const bool is_local = is_in(*access, AddressSpace::local) &&
                             (local_[stretches_.root_of(stretch)].in_conflict_with(kind) & targets_.of(*access)) != 0;
       found.watches_global_memory |= is_global;
-      if (!is_global && !is_local) {
+      if ((!is_global && !is_local) || covered_.contains(access)) {
         found.numbers.push_back(0);
         continue;
       }
@@ -155,6 +164,24 @@ class Finder {
     }
   }
 
+  // A read is left out if its work-item goes on to write the same bytes, since that is in conflict with all that it is.
+  void find_covered_reads(const Block& block) {
+    std::map<std::tuple<ValueId, ValueId, std::size_t>, const Instruction*> reads;
+    for (const Instruction& access : block.instructions) {
+      if (access.opcode == Opcode::load && !access.is_shadow) {
+        reads[{access.operands[0], access.operands[1], access.element_bytes * access.results.size()}] = &access;
+      } else if (access.opcode == Opcode::store && !access.is_shadow && site_of(access).common_value.empty()) {
+        const auto read =
+            reads.find({access.operands[0], access.operands[1], access.element_bytes * (access.operands.size() - 2)});
+        if (read != reads.end()) {
+          covered_.insert(read->second);
+        }
+      } else if (orders_memory(access.opcode)) {
+        reads.clear();
+      }
+    }
+  }
+
   [[nodiscard]] RaceSite site_of(const Instruction& access) const {
     RaceSite site{.site = access.site, .kind = kind_of(access)};
     const std::span values = std::span(access.operands).subspan(2);
@@ -175,6 +202,7 @@ class Finder {
   Touched global_;
   std::map<std::size_t, Touched> local_;
   std::vector<Sharing> sharing_;
+  std::set<const Instruction*> covered_;
 };
 
 // A barrier is a fence too, but a kernel that only counts in local memory between barriers needs no such care.

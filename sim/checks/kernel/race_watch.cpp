@@ -21,6 +21,22 @@ std::uint64_t address_of(const Place& place, const Job& job, std::uint32_t group
   return origin + place.offset;
 }
 
+// Joins it to the last one if it carries on where that ends.
+[[gnu::always_inline]] inline void append(std::vector<Touch>& touches, const Touch touch) {
+  if (!touches.empty() && touch.mask == all_lanes && touch.pattern == Pattern::consecutive) {
+    Touch& last = touches.back();
+    const std::uint32_t lanes = last.chunks * chunk_lanes;
+    if (last.item + lanes == touch.item && last.address + std::uint64_t{lanes} * touch.bytes == touch.address &&
+        last.mask == all_lanes && last.pattern == Pattern::consecutive && last.chunks < max_chunks &&
+        last.access == touch.access && last.stamp == touch.stamp && last.allocation == touch.allocation &&
+        last.barrier_time == touch.barrier_time && last.wave_time == touch.wave_time) {
+      ++last.chunks;
+      return;
+    }
+  }
+  touches.emplace_back() = touch;
+}
+
 }  // namespace
 
 void RaceWatch::prepare(const BatchState& batch, RaceLog& log) {
@@ -127,31 +143,28 @@ void RaceWatch::watch(const Fragment& fragment, std::uint32_t access_index) {
   const std::uint32_t stamp = now_ << Cell::time_shift | job.plan.race_sites.numbers[access_index] |
                               (kind == AccessKind::read ? Cell::was_read : 0) |
                               (kind == AccessKind::atomic_update ? Cell::was_updated : 0);
+  Touch touch{.stamp = stamp, .access = access_index, .bytes = static_cast<std::uint8_t>(access.bytes), .kind = kind};
   for (const Place& place : Places(access, fragment)) {
     const bool is_local = place.object->space == AddressSpace::local;
     if (!is_local && !job.plan.race_sites.watches_global_memory) {
       continue;
     }
     TouchLog& log = is_local ? local_log_ : global_log_->entries();
-    const auto offsets = static_cast<std::uint32_t>(log.offsets.size());
+    touch.wave_time = wave_times_.empty() ? 0 : wave_times_[wave_index(fragment, place.chunk)];
+    touch.allocation = place.allocation;
+    touch.pattern = place.pattern;
     if (place.pattern == Pattern::scattered) {
+      touch.offsets = static_cast<std::uint32_t>(log.offsets.size());
       log.offsets.push_back(*place.offsets);
     }
-    job.for_each_group_in(place.chunk, place.mask, [&](std::uint32_t group, unsigned lanes) {
-      log.touches.emplace_back() = {
-          .address = address_of(place, job, group),
-          .item = item_of_lane_zero(fragment, place.chunk, group),
-          .stamp = stamp,
-          .barrier_time = groups_[group].barriers[is_local ? 0 : 1],
-          .wave_time = wave_times_.empty() ? 0 : wave_times_[wave_index(fragment, place.chunk)],
-          .access = access_index,
-          .allocation = place.allocation,
-          .offsets = offsets,
-          .mask = static_cast<ChunkMask>(lanes),
-          .bytes = static_cast<std::uint8_t>(access.bytes),
-          .pattern = place.pattern,
-          .kind = kind};
-    });
+    job.for_each_group_in(place.chunk, place.mask,
+                          [&](std::uint32_t group, unsigned lanes) __attribute__((always_inline)) {
+                            touch.address = address_of(place, job, group);
+                            touch.item = item_of_lane_zero(fragment, place.chunk, group);
+                            touch.barrier_time = groups_[group].barriers[is_local ? 0 : 1];
+                            touch.mask = static_cast<ChunkMask>(lanes);
+                            append(log.touches, touch);
+                          });
   }
   if (!local_log_.touches.empty()) {
     detect_races(local_log_.touches, local_log_.offsets.data(), local_shadow_,
