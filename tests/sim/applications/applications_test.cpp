@@ -108,8 +108,8 @@ TEST_P(ApplicationBug, IsSilentAndRightOnceCorrected) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, ApplicationBug, testing::ValuesIn(exposures), [](const auto& info) {
-  return as_identifier(info.param.name) + "_" + std::to_string(info.index);
+INSTANTIATE_TEST_SUITE_P(, ApplicationBug, testing::ValuesIn(exposures), [](const auto& given) {
+  return as_identifier(given.param.name) + "_" + std::to_string(given.index);
 });
 
 using ApplicationMatrix = LauncherTest;
