@@ -25,6 +25,9 @@ _OCLGRIND_CHECKS = {"OCLGRIND_DATA_RACES": "1", "OCLGRIND_UNINITIALIZED": "1", "
 _OCLGRIND_LIMITS = Limits(seconds=15, memory_gib=4)
 _OCLGRIND_PERCENT = 1
 
+# With a second queue in the context, `unordered` may have to trace what a kernel touches.
+_BESIDE_IDLE_QUEUE = ("idle-queue/stream", "idle-queue/gather", "idle-queue/byte-image")
+
 # Calls, or rounds of calls on large buffers: enough for some tens of milliseconds.
 _HOST_WORK = {
     "calls/queries": 1_000_000,
@@ -59,13 +62,13 @@ class _Run:
     @staticmethod
     def parse(kind: str | int, output: str) -> "_Run":
         words = output.split()
-        if kind == "kernel":
+        if kind in {"kernel", "idle-queue"}:
             return _Run(float(words[0]), float(words[1]), int(words[2]), int(words[3]))
         return _Run(float(words[1]) / int(words[0]), float(words[2]))
 
 
 def measure(bench: Bench) -> Iterator[Row]:
-    names = [*(f"kernel/{name}" for name in bench.kernel_names()), *_HOST_WORK]
+    names = [*(f"kernel/{name}" for name in bench.kernel_names()), *_BESIDE_IDLE_QUEUE, *_HOST_WORK]
     chosen = [name for name in names if any(fnmatchcase(name, glob) for glob in bench.only)]
     if not chosen:
         raise RunError(f"--only matches none of: {', '.join(names)}")

@@ -59,7 +59,7 @@ void launches_with_events(Fixture& f, cl_uint round) {
 
 void launches_with_profiling(Fixture& f, cl_uint round) {
   set_arguments(f, round);
-  for (cl_event event : launch_and_wait(f, f.profiling_queue)) {
+  for (cl_event event : launch_and_wait(f, f.profiling_queue())) {
     cl_ulong time = 0;
     f.check(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof time, &time, nullptr));
     f.check(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof time, &time, nullptr));
@@ -108,7 +108,7 @@ void two_queues(Fixture& f, cl_uint round) {
   constexpr std::size_t work_items = 1;
   std::array<cl_event, batch> events{};
   for (cl_uint i = 0; i < batch; ++i) {
-    cl_command_queue queue = i % 2 == 0 ? f.queue : f.profiling_queue;
+    cl_command_queue queue = i % 2 == 0 ? f.queue : f.profiling_queue();
     f.check(clEnqueueNDRangeKernel(queue, f.kernel, 1, nullptr, &work_items, nullptr, i == 0 ? 0 : 1,
                                    i == 0 ? nullptr : &events[i - 1], &events[i]));
     f.check(clFlush(queue));

@@ -18,8 +18,6 @@ Fixture::Fixture() {
   check(status);
   queue = clCreateCommandQueue(context, device, 0, &status);
   check(status);
-  profiling_queue = clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, &status);
-  check(status);
 }
 
 Fixture::~Fixture() {
@@ -28,7 +26,9 @@ Fixture::~Fixture() {
   }
   std::ranges::for_each(kernels_, clReleaseKernel);
   std::ranges::for_each(programs_, clReleaseProgram);
-  clReleaseCommandQueue(profiling_queue);
+  if (profiling_queue_ != nullptr) {
+    clReleaseCommandQueue(profiling_queue_);
+  }
   clReleaseCommandQueue(queue);
   clReleaseContext(context);
 }
@@ -39,6 +39,15 @@ void Fixture::check(cl_int status, std::source_location where) {
     throw std::runtime_error("error " + std::to_string(status) + " at " + where.file_name() + ":" +
                              std::to_string(where.line()));
   }
+}
+
+cl_command_queue Fixture::profiling_queue() {
+  if (profiling_queue_ == nullptr) {
+    cl_int status = CL_SUCCESS;
+    profiling_queue_ = clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, &status);
+    check(status);
+  }
+  return profiling_queue_;
 }
 
 cl_mem Fixture::create_buffer(std::size_t size, cl_mem_flags flags, void* host) {

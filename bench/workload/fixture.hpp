@@ -23,6 +23,9 @@ struct Fixture {
   // Every call's status goes through here, which is how calls are counted. Throws if the call failed.
   void check(cl_int status, std::source_location where = std::source_location::current());
 
+  // Made at its first use, since a second queue makes the checks trace what kernels touch.
+  cl_command_queue profiling_queue();
+
   cl_mem create_buffer(std::size_t size, cl_mem_flags flags = CL_MEM_READ_WRITE, void* host = nullptr);
   cl_kernel build_kernel(const char* source, const char* name);
 
@@ -37,7 +40,6 @@ struct Fixture {
   cl_device_id device = nullptr;
   cl_context context = nullptr;
   cl_command_queue queue = nullptr;
-  cl_command_queue profiling_queue = nullptr;
   cl_mem small_buffer = nullptr;
   cl_kernel kernel = nullptr;
   std::uint64_t calls = 0;
@@ -45,6 +47,7 @@ struct Fixture {
   std::uint64_t checksum = 0;
 
  private:
+  cl_command_queue profiling_queue_ = nullptr;
   std::vector<cl_program> programs_;
   std::vector<cl_kernel> kernels_;
 };

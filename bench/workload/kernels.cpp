@@ -158,7 +158,7 @@ std::size_t peak_resident_bytes() {
 
 }  // namespace
 
-void time_kernel(std::string_view name, std::size_t percent_of_range, std::size_t launches) {
+void time_kernel(std::string_view name, std::size_t percent_of_range, std::size_t launches, bool has_idle_queue) {
   if (percent_of_range < 1 || percent_of_range > 100 || launches < 1) {
     throw std::invalid_argument("a kernel runs on 1 to 100 percent of its range, at least once");
   }
@@ -171,6 +171,9 @@ void time_kernel(std::string_view name, std::size_t percent_of_range, std::size_
   };
 
   Fixture fixture;
+  if (has_idle_queue) {
+    fixture.profiling_queue();
+  }
   cl_kernel kernel = fixture.build_kernel(chosen.source, "run");
   const Memory input(fixture, chosen.input, random_input(chosen.input, part_of(chosen.input_count)), global_size[0]);
   Memory output(fixture, chosen.output, Words(words_in(chosen.output, part_of(chosen.output_count))), global_size[0]);

@@ -50,8 +50,8 @@ class LargeMixes : public Fixture {
   void two_queues(cl_uint /*round*/) {
     upload(CL_FALSE);
     check(clFinish(queue));
-    increment(profiling_queue, buffer_, word_count);
-    check(clFinish(profiling_queue));
+    increment(profiling_queue(), buffer_, word_count);
+    check(clFinish(profiling_queue()));
     download(CL_TRUE);
     checksum += received_.back();
   }

@@ -21,7 +21,7 @@ namespace {
 constexpr const char* usage =
     "usage: bench-workload start-up | calls MIX COUNT | repeated random|floats BYTES | new random|floats BYTES\n"
     "                      | hello-and-wait | kernels | kernel NAME PERCENT LAUNCHES | programs COUNT STATEMENTS\n"
-    "                      | large MIX ROUNDS";
+    "                      | idle-queue NAME PERCENT LAUNCHES | large MIX ROUNDS";
 
 // Succeeds with no driver too: that run is what a replay's start-up is compared with.
 void start_up() {
@@ -78,8 +78,8 @@ void run(const std::vector<std::string>& arguments) {
     for (const KernelCase& known : kernel_cases()) {
       std::cout << known.name << '\n';
     }
-  } else if (arguments.size() == 4 && arguments[0] == "kernel") {
-    time_kernel(arguments[1], std::stoull(arguments[2]), std::stoull(arguments[3]));
+  } else if (arguments.size() == 4 && (arguments[0] == "kernel" || arguments[0] == "idle-queue")) {
+    time_kernel(arguments[1], std::stoull(arguments[2]), std::stoull(arguments[3]), arguments[0] == "idle-queue");
   } else if (arguments.size() == 3 && arguments[0] == "programs") {
     time_programs(std::stoull(arguments[1]), std::stoull(arguments[2]));
   } else {

@@ -2,7 +2,7 @@
 
 import hashlib
 
-from harness.case import Case, Suite
+from harness.case import Case, Suite, mistake
 
 _PASSWORD = "mimic"
 _WORDS = "".join(f"{word}\n" for word in ("record", "replay", _PASSWORD, "driver", "kernel"))
@@ -15,6 +15,15 @@ _OPTIONS = [
 ]
 
 _HASH_TYPES = {"md5": 0, "sha256": 1400, "sha512": 1700}
+
+_FINDINGS = [
+    mistake(
+        "access",
+        "*",
+        r"write to a read-only buffer in kernel '(gpu_bzero|r_markov)'",
+        "It clears buffers that are CL_MEM_READ_ONLY with one kernel, and fills one of them with another.",
+    ),
+]
 
 
 def _case(name: str, attack: str, candidates: str, algorithm: str = "md5") -> Case:
@@ -39,4 +48,4 @@ def _cases() -> list[Case]:
     ]
 
 
-SUITE = Suite("hashcat", _cases)
+SUITE = Suite("hashcat", _cases, findings=_FINDINGS)

@@ -7,7 +7,7 @@ import sysconfig
 from pathlib import Path
 from xml.etree import ElementTree
 
-from harness.case import Case, KnownCause, KnownFinding, Suite, Tests, mistake
+from harness.case import Case, KnownCause, KnownFinding, Suite, Tests, mistake, on_purpose
 
 _ROOT = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH") / "piglit"
 _TESTER = "cl-program-tester"
@@ -81,6 +81,13 @@ _FINDINGS = [
         "It stores an int2 in a buffer of one int.",
     ),
     KnownFinding("bounds", _TWO_LONGS),
+    mistake("access", "program@bitcoin*", "SETFOUND", "It counts its results in a buffer that is CL_MEM_WRITE_ONLY."),
+    on_purpose(
+        "failed-call",
+        "api@clgetkernelworkgroupinfo",
+        "CL_KERNEL_GLOBAL_WORK_SIZE",
+        "It asks for a size and then for the value, and expects both to fail.",
+    ),
 ]
 
 

@@ -3,10 +3,14 @@
 import re
 from pathlib import Path
 
-from harness.case import Case, Suite, Tests, Verdict
+from harness.case import Case, Suite, Tests, Verdict, mistake
 
 _TESTS = Path("/usr/share/doc/python-pyopencl-doc/examples")
 _VERDICTS: dict[str, Verdict] = {"PASSED": "pass", "XPASS": "pass", "SKIPPED": "skip", "XFAIL": "skip"}
+
+_FINDINGS = [
+    mistake("access", "arrays_in_structs", r"res\[i\] \+=", "It adds up in a buffer that is CL_MEM_WRITE_ONLY."),
+]
 
 
 def _cases() -> list[Case]:
@@ -25,4 +29,4 @@ def _tests(output: str) -> Tests:
     return {re.sub(r"<context factory.*>>?", "", name): _VERDICTS.get(word, "fail") for name, word in lines}
 
 
-SUITE = Suite("pyopencl-tests", _cases, tests=_tests, replays=False)
+SUITE = Suite("pyopencl-tests", _cases, findings=_FINDINGS, tests=_tests, replays=False)

@@ -10,7 +10,13 @@ _FINDINGS = [
         "tomography",
         r"out-of-bounds read in kernel 'forward_kernel'",
         "The projector rounds its range up to 16 angles, and reads their tables without a check.",
-    )
+    ),
+    mistake(
+        "unordered",
+        "tomography",
+        r"kernel 'cpy2d' writes .* kernel 'fill' writes",
+        "The filter clears its padded sinogram on the FFT's queue, and copies into it on its own.",
+    ),
 ]
 
 
