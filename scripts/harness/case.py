@@ -103,6 +103,11 @@ def python_program(file: str, *arguments: str) -> list[str]:
     return ["env", f"PYTHONPATH={_PROGRAMS.parents[1]}", "/usr/bin/python3", "-B", str(_PROGRAMS / file), *arguments]
 
 
+def python_case(name: str, file: str, *arguments: str) -> Case:
+    """The program must end by saying that its answers are right, since a finding hides its status."""
+    return Case(name, python_program(file, *arguments), expected_output=r"(?m)^right$")
+
+
 def cpp_case(file: str, topic: str) -> Case:
     """A case that gives its name to one of programs/."""
     return Case(topic, [Path(file).stem, topic], source=_PROGRAMS / file, expected_output="right")

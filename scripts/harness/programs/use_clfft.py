@@ -35,3 +35,4 @@ def doubles(queue: cl.CommandQueue) -> None:
 
 if __name__ == "__main__":
     chosen(lengths, dimensions, doubles)(cl.CommandQueue(cl.create_some_context(interactive=False)))
+    print("right")

@@ -43,3 +43,4 @@ if __name__ == "__main__":
     Gegl.init(None)
     expected = apply(use_opencl=False)
     check(sys.argv[1], apply(use_opencl=True), expected, 0.001)
+    print("right")

@@ -25,7 +25,7 @@ _FINDINGS = [
         "bounds",
         "pad",
         r"out-of-bounds write in kernel 'pad'.*\n.*write_imagef",
-        "It rounds its range up to 16 pixels, and writes past the edge of a plane, which GPUs ignore.",
+        "It rounds its range up to 16 pixels, and writes past the edge of a plane.",
     )
 ]
 

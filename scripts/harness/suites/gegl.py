@@ -1,6 +1,6 @@
 """GEGL's operations, on tiles, with colour conversions on the device."""
 
-from harness.case import Case, Suite, python_program
+from harness.case import Case, Suite, python_case
 
 _OPERATIONS = (
     "brightness-contrast contrast=1.3 brightness=0.1",
@@ -13,7 +13,7 @@ _OPERATIONS = (
 
 
 def _cases() -> list[Case]:
-    return [Case(words[0], python_program("use_gegl.py", *words)) for words in map(str.split, _OPERATIONS)]
+    return [python_case(words[0], "use_gegl.py", *words) for words in map(str.split, _OPERATIONS)]
 
 
 SUITE = Suite("gegl", _cases, replays=False)

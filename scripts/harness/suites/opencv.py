@@ -3,7 +3,9 @@
 Intel's CPU runtime does not start once OpenCV has loaded Debian's older TBB, so add its own libtbb.so.12 to --preload.
 """
 
-from harness.case import Case, KnownCause, Suite, python_program
+from dataclasses import replace
+
+from harness.case import Case, KnownCause, Suite, mistake, python_case
 
 _TOPICS = ("arithmetic", "filters", "geometry", "regions", "statistics", "features")
 _SLOW_TOPICS = ("products", "network")
@@ -20,13 +22,35 @@ _KNOWN_CAUSES = [
 ]
 
 
+_FINDINGS = [
+    mistake("races", "filters", "kernel 'medianFilter5'", "Spare work-items all store the last pixel of the tile."),
+    mistake(
+        "races",
+        "features",
+        "kernel 'stage(1_with_sobel|2_hysteresis)'",
+        "Canny stores the corners of a tile twice, and groups follow edges into one another.",
+    ),
+    mistake(
+        "uninitialised",
+        "features",
+        "kernel '(stage2_hysteresis|getEdges)'",
+        "Canny leaves the last column of a tile unset if the image ends with that tile.",
+    ),
+    mistake(
+        "uninitialised",
+        "*",
+        "^read of uninitialised memory",
+        "It downloads a new UMat that it is about to overwrite on the host.",
+    ),
+]
+
+
 def _cases() -> list[Case]:
     """For a network, it first tries an option that only some compilers take."""
     return [
-        Case(
-            topic,
-            python_program("use_opencv.py", topic),
-            _ENVIRONMENT,
+        replace(
+            python_case(topic, "use_opencv.py", topic),
+            environment=_ENVIRONMENT,
             caches_binaries=True,
             slow=topic in _SLOW_TOPICS,
             probes=topic == "network",
@@ -35,4 +59,4 @@ def _cases() -> list[Case]:
     ]
 
 
-SUITE = Suite("opencv", _cases, _KNOWN_CAUSES)
+SUITE = Suite("opencv", _cases, _KNOWN_CAUSES, findings=_FINDINGS)

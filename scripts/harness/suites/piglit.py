@@ -82,6 +82,17 @@ _FINDINGS = [
     ),
     KnownFinding("bounds", _TWO_LONGS),
     mistake("access", "program@bitcoin*", "SETFOUND", "It counts its results in a buffer that is CL_MEM_WRITE_ONLY."),
+    mistake(
+        "portability",
+        "api@clgetmemobjectinfo",
+        "misaligned sub-buffer",
+        "Its sub-buffer starts at byte 256, whatever the device needs.",
+    ),
+    mistake(
+        "races", "program@execute@atomic_*-local", "of 'out'.* wrote here too", "Every work-item stores the result."
+    ),
+    mistake("races", "custom@flush after enqueue kernel", "wrote here too", "Every work-item copies the whole buffer."),
+    on_purpose("portability", "api@*", "", "It makes invalid calls to see their errors."),
     on_purpose(
         "failed-call",
         "api@clgetkernelworkgroupinfo",

@@ -1,6 +1,6 @@
 """silx's image processing: sorting in local memory, compensated sums, scans and filtered images."""
 
-from harness.case import Case, Suite, mistake, python_program
+from harness.case import Case, Suite, mistake, python_case
 
 _TOPICS = ("median", "statistics", "convolution", "codec", "tomography")
 
@@ -17,11 +17,13 @@ _FINDINGS = [
         r"kernel 'cpy2d' writes .* kernel 'fill' writes",
         "The filter clears its padded sinogram on the FFT's queue, and copies into it on its own.",
     ),
+    mistake("races", "median", "kernel 'medfilt2d'", "It reuses the sort's local memory with no barrier between."),
+    mistake("races", "codec", "psc_interval_results", "PyOpenCL's scan has a barrier for local memory only."),
 ]
 
 
 def _cases() -> list[Case]:
-    return [Case(topic, python_program("use_silx.py", topic), expected_output="right") for topic in _TOPICS]
+    return [python_case(topic, "use_silx.py", topic) for topic in _TOPICS]
 
 
 SUITE = Suite("silx", _cases, findings=_FINDINGS, replays=False)
