@@ -1,9 +1,17 @@
 // Barriers, fences, and the work-group and sub-group functions that are not generic. A sub-group is a wave.
 
-// All memory is sequentially consistent, so flags and orders matter only to the race check, and scopes not at all.
+// Its name exists only with sub-groups.
+#define SUB_GROUP_SCOPE 4
+
+// All memory is sequentially consistent, so flags, orders and scopes matter only to the race check. Functions with no
+// scope have that of the device, which is how programs for OpenCL 1.x use them.
+static uint reach_of(uint scope) {
+  return ((scope == memory_scope_work_item) | (scope == memory_scope_work_group) | (scope == SUB_GROUP_SCOPE)) * GROUP_SCOPED;
+}
+
 void barrier(cl_mem_fence_flags flags) { fenced_barrier(flags); }
 void work_group_barrier(cl_mem_fence_flags flags) { fenced_barrier(flags); }
-void work_group_barrier(cl_mem_fence_flags flags, memory_scope scope) { fenced_barrier(flags); }
+void work_group_barrier(cl_mem_fence_flags flags, memory_scope scope) { fenced_barrier(flags | reach_of(scope)); }
 void sub_group_barrier(cl_mem_fence_flags flags) { wave_barrier(); }
 void sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope) { wave_barrier(); }
 
@@ -17,12 +25,16 @@ void mem_fence(cl_mem_fence_flags flags) { fence(flags | ACQUIRING | RELEASING);
 void read_mem_fence(cl_mem_fence_flags flags) { fence(flags | ACQUIRING); }
 void write_mem_fence(cl_mem_fence_flags flags) { fence(flags | RELEASING); }
 void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order, memory_scope scope) {
-  fence(flags | directions_of(order));
+  fence(flags | directions_of(order) | reach_of(scope));
 }
 
 // An atomic with an order is a relaxed one between these two.
-void fence_before_atomic(uint order) { fence(ALL_MEMORY | (directions_of(order) & RELEASING)); }
-void fence_after_atomic(uint order) { fence(ALL_MEMORY | (directions_of(order) & ACQUIRING)); }
+void fence_before_atomic(uint order, uint scope) {
+  fence(ALL_MEMORY | (directions_of(order) & RELEASING) | reach_of(scope));
+}
+void fence_after_atomic(uint order, uint scope) {
+  fence(ALL_MEMORY | (directions_of(order) & ACQUIRING) | reach_of(scope));
+}
 
 static uint group_size(void) { return local_size(0) * local_size(1) * local_size(2); }
 

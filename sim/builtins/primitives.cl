@@ -8,6 +8,7 @@ void fence(uint flags) __asm("__clmimic_fence");
 #define ALL_MEMORY (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define ACQUIRING (1U << 8)
 #define RELEASING (1U << 9)
+#define GROUP_SCOPED (1U << 10)
 #define group_barrier() fenced_barrier(ALL_MEMORY)
 
 void wave_barrier(void) __asm("__clmimic_wave_barrier");

@@ -54,6 +54,9 @@ void Batch::start(std::uint64_t index) {
   state_.groups =
       static_cast<std::uint32_t>(std::min<std::uint64_t>(job.packing.groups_per_batch, job.box.groups() - first));
   number_groups(first);
+  if (job.launch.traces_footprints) {
+    state_.tracing = {index, job.batches, job.traces_whole_footprint};
+  }
   if (state_.races != nullptr) {
     state_.races->start();
   }

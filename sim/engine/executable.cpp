@@ -5,7 +5,9 @@
 
 #include "icd/report.hpp"
 #include "sim/checks/kernel/access_checks.hpp"
+#include "sim/checks/kernel/footprints.hpp"
 #include "sim/checks/kernel/launch_shadows.hpp"
+#include "sim/checks/kernel/own_places.hpp"
 #include "sim/checks/kernel/race_check.hpp"
 #include "sim/checks/kernel/shadow_costs.hpp"
 #include "sim/engine/helper_threads.hpp"
@@ -41,6 +43,11 @@ bool Range::needs_wide_ids() const {
 struct Executable::State {
   explicit State(KernelCode decoded)
       : flow(decoded), code(without_dead_code(std::move(decoded), flow)), traits(code, flow), targets(code) {}
+
+  const OwnPlaces& own_places() {
+    std::call_once(finding_own_places, [this] { found_own_places = std::make_unique<OwnPlaces>(code, targets); });
+    return *found_own_places;
+  }
 
   // Null if the launch has nothing to follow.
   const ShadowedKernel* shadowed_for(const Launch& launch) {
@@ -135,6 +142,8 @@ struct Executable::State {
   std::map<std::pair<FragmentShape, PlanOptions>, Plan> plans;
   std::map<ArgumentStates, std::unique_ptr<const ShadowedKernel>> shadowed_kernels;
   std::map<std::pair<const Plan*, const ShadowedKernel*>, Plan> shadowed_plans;
+  std::once_flag finding_own_places;
+  std::unique_ptr<const OwnPlaces> found_own_places;
   std::once_flag summarizing;
   KernelSummary summary;
   // As last measured. Until then, a kernel with loops may take any time.
@@ -165,8 +174,13 @@ LaunchResult Executable::run(const Launch& launch) const {
     memory.add_shadows(*shadows);
   }
   const std::unique_ptr<RaceCheck> races = is_enabled(Check::races) ? std::make_unique<RaceCheck>(launch) : nullptr;
-  const LaunchContext context{state_->code, state_->traits, launch, memory, races.get()};
-  const PlanOptions options = plan_options_for(context, state_->targets);
+  const LaunchContext context{state_->code, state_->traits,
+                              launch,       memory,
+                              races.get(),  launch.traces_footprints && can_afford_whole_footprint(launch.range)};
+  PlanOptions options = plan_options_for(context, state_->targets);
+  if (races) {
+    options.keeps_to_own_place = state_->own_places().prove(launch, options.aliased);
+  }
   Observations observations(launch.printf_limit);
   for (const GroupBox& box : state_->boxes_for(launch, memory)) {
     const Packing packing(box, state_->traits, state_->code.wave_width, launch);
@@ -175,6 +189,9 @@ LaunchResult Executable::run(const Launch& launch) const {
   }
   if (races) {
     observations.absorb(races->take_observations());
+  }
+  if (context.traces_whole_footprint) {
+    pay_for_whole_footprint(observations.work);
   }
   return observations.conclude(context);
 }

@@ -7,6 +7,7 @@
 #include <bit>
 #include <cstring>
 
+#include "sim/checks/kernel/footprints.hpp"
 #include "sim/engine/observations.hpp"
 
 namespace clmimic::sim {
@@ -34,6 +35,7 @@ struct BatchState {
   // Null unless the kernel has accesses that the race check watches.
   RaceWatch* races = nullptr;
   bool watches_barriers = false;
+  TracingBudget tracing;
   char* local_memory = nullptr;
   std::uint32_t groups = 0;
   // Of each group, by dimension.

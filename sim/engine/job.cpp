@@ -28,7 +28,17 @@ std::uint64_t argument_bits(const Input& input, const Launch& launch) {
   return bits;
 }
 
-std::uint64_t value_of(const Input& input, const Launch& launch, const GroupBox& box) {
+void add_lanes(LaneSet& set, std::uint32_t first, std::uint32_t end) {
+  while (first < end) {
+    const std::uint32_t count = std::min<std::uint32_t>(end - first, chunk_lanes - first % chunk_lanes);
+    set[first / chunk_lanes] |= ((1U << count) - 1) << first % chunk_lanes;
+    first += count;
+  }
+}
+
+}  // namespace
+
+std::uint64_t value_of(const Input& input, const Launch& launch, const Size3& local_size) {
   const Range& range = launch.range;
   switch (input.kind) {
     case Input::Kind::argument:
@@ -43,23 +53,13 @@ std::uint64_t value_of(const Input& input, const Launch& launch, const GroupBox&
     case Input::Kind::enqueued_local_size:
       return range.local_size[input.index];
     case Input::Kind::local_size:
-      return box.local_size[input.index];
+      return local_size[input.index];
     case Input::Kind::group_count:
       return (range.global_size[input.index] - 1) / range.local_size[input.index] + 1;
     default:
       return input.bits;
   }
 }
-
-void add_lanes(LaneSet& set, std::uint32_t first, std::uint32_t end) {
-  while (first < end) {
-    const std::uint32_t count = std::min<std::uint32_t>(end - first, chunk_lanes - first % chunk_lanes);
-    set[first / chunk_lanes] |= ((1U << count) - 1) << first % chunk_lanes;
-    first += count;
-  }
-}
-
-}  // namespace
 
 Job::Job(const LaunchContext& context, const GroupBox& groups, const Packing& chosen, const Plan& kernel_plan)
     : LaunchContext(context), box(groups), packing(chosen), plan(kernel_plan) {
@@ -72,7 +72,7 @@ Job::Job(const LaunchContext& context, const GroupBox& groups, const Packing& ch
   batches = (box.groups() - 1) / packing.groups_per_batch + 1;
   input_values.reserve(plan.launch_inputs.size());
   for (const Plan::PlacedInput& placed : plan.launch_inputs) {
-    input_values.push_back(value_of(placed.input, launch, box));
+    input_values.push_back(value_of(placed.input, launch, box.local_size));
   }
   fill_lane_tables();
 }

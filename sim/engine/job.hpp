@@ -14,6 +14,9 @@ class RaceCheck;
 
 using LaneSet = std::array<ChunkMask, max_chunks>;
 
+// For any input but an id, in a group of this size.
+std::uint64_t value_of(const Input& input, const Launch& launch, const Size3& local_size);
+
 // What does not change from one box of a launch to the next.
 struct LaunchContext {
   const KernelCode& code;
@@ -22,6 +25,7 @@ struct LaunchContext {
   const MemoryMap& memory;
   // Null unless that check is on.
   RaceCheck* races = nullptr;
+  bool traces_whole_footprint = false;
 };
 
 struct Job : LaunchContext {

@@ -241,7 +241,7 @@ class StepWriter {
 Plan::Plan(KernelCode code, const ControlFlow& flow, const KernelTraits& traits, const FragmentShape& shape,
            const PlanOptions& options) {
   if (options.checks_races) {
-    race_sites = RaceSites(code, traits, options.aliased);
+    race_sites = RaceSites(code, traits, options.aliased, options.keeps_to_own_place);
   }
   const AccessChecks checks(code, options, race_sites);
   const Uniformity uniformity(code, flow, shape);

@@ -21,6 +21,8 @@ struct PlanOptions {
   TargetSet restricted_writes = 0;
   // By allocation: those that share bytes with another.
   TargetSet aliased = 0;
+  // From OwnPlaces.
+  std::vector<bool> keeps_to_own_place = {};
 
   auto operator<=>(const PlanOptions&) const = default;
 };

@@ -25,9 +25,9 @@ Addressing addressing_of(cl_addressing_mode mode) {
 }  // namespace
 
 std::uint32_t sampler_bits(bool has_normalized_coordinates, cl_addressing_mode addressing, cl_filter_mode filter) {
-  return (has_normalized_coordinates ? SamplerState::normalized_bit : 0) |
+  return (has_normalized_coordinates ? SamplerFields::normalized_bit : 0) |
          static_cast<std::uint32_t>(addressing_of(addressing)) |
-         (filter == CL_FILTER_LINEAR ? SamplerState::linear_bit : SamplerState::nearest_bit);
+         (filter == CL_FILTER_LINEAR ? SamplerFields::linear_bit : SamplerFields::nearest_bit);
 }
 
 void encode_colour(const ImageView& image, const void* colour, char* pixel) {

@@ -7,7 +7,7 @@ namespace clmimic::sim {
 
 enum class Addressing : std::uint8_t { none = 0, clamp_to_edge = 2, clamp = 4, repeat = 6, mirrored_repeat = 8 };
 
-struct SamplerState {
+struct SamplerFields {
   static constexpr std::uint32_t normalized_bit = 0x01;
   static constexpr std::uint32_t addressing_bits = 0x0e;
   static constexpr std::uint32_t nearest_bit = 0x10;

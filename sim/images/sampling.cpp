@@ -34,7 +34,7 @@ HWY_INLINE Floats fraction(Floats values) { return hn::Sub(values, hn::Floor(val
 HWY_INLINE Floats within_int_range(Floats values) { return clamped(values, -2, 0x1.fffffep30F); }
 
 // From a coordinate to a distance in texels.
-HWY_INLINE Floats unnormalized(const SamplerState& sampler, Floats coordinate, std::int32_t size) {
+HWY_INLINE Floats unnormalized(const SamplerFields& sampler, Floats coordinate, std::int32_t size) {
   if (!sampler.is_normalized) {
     return within_int_range(coordinate);
   }
@@ -63,7 +63,7 @@ HWY_INLINE Ints layer_at(Floats coordinate, std::int32_t layers) {
   return addressed(Addressing::clamp_to_edge, hn::ConvertTo(as_ints, hn::Round(within_int_range(coordinate))), layers);
 }
 
-HWY_INLINE Position nearest_position(const Surface& surface, const SamplerState& sampler, CoordinateKind kind,
+HWY_INLINE Position nearest_position(const Surface& surface, const SamplerFields& sampler, CoordinateKind kind,
                                      const ChunkCoordinates& coordinates, std::size_t first) {
   Position position;
   HWY_UNROLL(3)
@@ -108,7 +108,7 @@ HWY_INLINE Neighbours neighbours_at(Floats distance, Addressing addressing, std:
 }
 
 // Returns the lanes whose coordinates lie in the image or on its edge.
-HWY_INLINE LaneMask blend(const Surface& surface, const SamplerState& sampler, const ChunkCoordinates& coordinates,
+HWY_INLINE LaneMask blend(const Surface& surface, const SamplerFields& sampler, const ChunkCoordinates& coordinates,
                           std::size_t first, LaneMask active, FourWords& colour) {
   const std::size_t dimensions = surface.dimensions();
   Neighbours along[3];
@@ -163,7 +163,7 @@ HWY_INLINE std::uint32_t deliver(const FourWords& colour, LaneMask strayed, cons
 
 }  // namespace
 
-ChunkMask sample_nearest(const ImageView& image, const TexelFormat& format, SamplerState sampler, CoordinateKind kind,
+ChunkMask sample_nearest(const ImageView& image, const TexelFormat& format, SamplerFields sampler, CoordinateKind kind,
                          const ChunkCoordinates& coordinates, const ChunkTexels& texels, ChunkMask active) {
   const Surface surface(image, format);
   const std::uint32_t may_stray = sampler.addressing == Addressing::none ? active : 0;
@@ -178,7 +178,7 @@ ChunkMask sample_nearest(const ImageView& image, const TexelFormat& format, Samp
   return static_cast<ChunkMask>(strayed);
 }
 
-ChunkMask sample_linear(const ImageView& image, const TexelFormat& format, SamplerState sampler,
+ChunkMask sample_linear(const ImageView& image, const TexelFormat& format, SamplerFields sampler,
                         const ChunkCoordinates& coordinates, const ChunkTexels& texels, ChunkMask active) {
   const Surface surface(image, format);
   const std::uint32_t may_stray = sampler.addressing == Addressing::none ? active : 0;
@@ -236,11 +236,11 @@ HWY_EXPORT(write_exactly);
 namespace {
 
 // Combinations that the specification leaves undefined become the nearest that it defines.
-SamplerState usable_sampler(std::uint32_t bits, const TexelFormat& format, CoordinateKind kind) {
+SamplerFields usable_sampler(std::uint32_t bits, const TexelFormat& format, CoordinateKind kind) {
   const bool has_float_coordinates = kind == CoordinateKind::floating;
-  SamplerState sampler{has_float_coordinates && (bits & SamplerState::normalized_bit) != 0,
-                       static_cast<Addressing>(bits & SamplerState::addressing_bits),
-                       has_float_coordinates && !format.holds_integers() && (bits & SamplerState::linear_bit) != 0};
+  SamplerFields sampler{has_float_coordinates && (bits & SamplerFields::normalized_bit) != 0,
+                        static_cast<Addressing>(bits & SamplerFields::addressing_bits),
+                        has_float_coordinates && !format.holds_integers() && (bits & SamplerFields::linear_bit) != 0};
   if (sampler.addressing >= Addressing::repeat && !sampler.is_normalized) {
     sampler.addressing = Addressing::clamp_to_edge;
   }
@@ -275,10 +275,10 @@ ChunkMask sample_image(const ImageView& image, std::uint32_t sampler, TexelKind 
   if (format == nullptr) {
     return read_nothing(texels, active);
   }
-  if (image.unit.filters_integers_as_bits && (sampler & SamplerState::linear_bit) != 0) {
+  if (image.unit.filters_integers_as_bits && (sampler & SamplerFields::linear_bit) != 0) {
     coordinate_kind = CoordinateKind::floating;
   }
-  SamplerState state = usable_sampler(sampler, *format, coordinate_kind);
+  SamplerFields state = usable_sampler(sampler, *format, coordinate_kind);
   state.weight_bits = image.unit.weight_bits;
   const auto sample = [&] {
     if (state.is_linear) {

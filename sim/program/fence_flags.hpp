@@ -11,6 +11,8 @@ enum FenceFlags : std::uint16_t {
   global_fence = 1U << 1U,
   acquiring_fence = 1U << 8U,
   releasing_fence = 1U << 9U,
+  // It orders nothing for other groups.
+  group_scoped_fence = 1U << 10U,
   strongest_fence = local_fence | global_fence | acquiring_fence | releasing_fence,
 };
 

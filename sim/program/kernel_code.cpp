@@ -107,9 +107,9 @@ class Validator {
 
   void check_operation(const Instruction& instruction) const {
     require(instruction.operation() < Operation::count, "an operation");
-    const Signature& signature = signature_of(instruction.operation(), instruction.width);
-    require(have_widths(instruction.operands, std::span(signature.operands).first(signature.operand_count)) &&
-                have_widths(instruction.results, {&signature.result, 1}),
+    const OperationShape& shape = shape_of(instruction.operation(), instruction.width);
+    require(have_widths(instruction.operands, std::span(shape.operands).first(shape.operand_count)) &&
+                have_widths(instruction.results, {&shape.result, 1}),
             "an operation's operands or result");
   }
 

@@ -119,6 +119,10 @@ struct Instruction {
 
   [[nodiscard]] Operation operation() const { return static_cast<Operation>(variant); }
   [[nodiscard]] bool is(Operation which) const { return opcode == Opcode::operation && operation() == which; }
+  // For an access to memory, until its address has been folded.
+  [[nodiscard]] std::size_t bytes() const {
+    return element_bytes * (opcode == Opcode::store ? operands.size() - 2 : results.size());
+  }
   // For an access to memory or to an image.
   [[nodiscard]] bool reads() const { return opcode != Opcode::store && opcode != Opcode::image_write; }
   [[nodiscard]] bool writes() const {

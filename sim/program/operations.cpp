@@ -9,7 +9,7 @@ template <typename T>
 constexpr Width width_of = sizeof(T) == sizeof(std::uint64_t) ? Width::wide : Width::narrow;
 
 struct Description {
-  Signature signature;
+  OperationShape shape;
   std::uint64_t (*evaluate)(const std::uint64_t* operands);
 };
 
@@ -35,7 +35,7 @@ const Description& describe(Operation operation, Width width) {
 
 }  // namespace
 
-const Signature& signature_of(Operation operation, Width width) { return describe(operation, width).signature; }
+const OperationShape& shape_of(Operation operation, Width width) { return describe(operation, width).shape; }
 
 std::uint64_t evaluate(Operation operation, Width width, std::span<const std::uint64_t> operands) {
   return describe(operation, width).evaluate(operands.data());

@@ -22,13 +22,13 @@ enum class Operation : std::uint8_t {
 
 constexpr std::size_t max_operation_operands = 3;
 
-struct Signature {
+struct OperationShape {
   Width result = Width::narrow;
   std::size_t operand_count = 0;
   std::array<Width, max_operation_operands> operands{};
 };
 
-const Signature& signature_of(Operation operation, Width width);
+const OperationShape& shape_of(Operation operation, Width width);
 
 std::uint64_t evaluate(Operation operation, Width width, std::span<const std::uint64_t> operands);
 

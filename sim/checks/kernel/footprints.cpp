@@ -1,6 +1,8 @@
 // Which bytes a launch touches, for the checks of the order of commands.
 
-#include <cmath>
+#include "sim/checks/kernel/footprints.hpp"
+
+#include <atomic>
 
 #include "icd/images.hpp"
 #include "sim/checks/kernel/check_steps.hpp"
@@ -10,6 +12,11 @@
 
 namespace clmimic::sim {
 namespace {
+
+// A prime, so that the sample falls in with no pattern of the kernel's.
+constexpr std::uint64_t sampling_interval = 61;
+
+std::atomic<std::uint64_t> traced_work = 0;
 
 // Joins neighbouring bytes before it adds them.
 class RunWriter {
@@ -65,8 +72,31 @@ class TexelFinder {
 
 }  // namespace
 
+bool can_afford_whole_footprint(const Range& range) {
+  constexpr std::uint64_t small_launch = 1U << 14U;
+  constexpr std::uint64_t large_launch = 1U << 20U;
+  constexpr std::uint64_t affordable_work = 1U << 24U;
+  const std::uint64_t items = range.global_size[0] * range.global_size[1] * range.global_size[2];
+  return items <= (traced_work.load(std::memory_order_relaxed) < affordable_work ? large_launch : small_launch);
+}
+
+void pay_for_whole_footprint(std::uint64_t work) { traced_work.fetch_add(work, std::memory_order_relaxed); }
+
+TracingBudget::TracingBudget(std::uint64_t batch, std::uint64_t batches, bool is_whole)
+    : is_traced_(is_whole || batch % sampling_interval == 0 || batch + 1 == batches) {}
+
+bool TracingBudget::spend(std::uint32_t lanes, bool writes) {
+  constexpr std::uint64_t most_lanes = 1U << 14U;
+  const std::size_t kind = writes ? 1 : 0;
+  lanes_[kind] += lanes;
+  return is_traced_ && (lanes_[kind] <= most_lanes || ++accesses_[kind] % sampling_interval == 0);
+}
+
 const Step* footprint_step(const Step* step, Fragment& fragment) {
   const Access& access = fragment.job().plan.accesses[step->detail];
+  if (!fragment.batch().tracing.spend(fragment.active_lane_count(), access.writes)) {
+    return step + 1;
+  }
   TouchedBytes& touched = fragment.batch().observations->touched();
   RunWriter runs(!access.writes ? touched.read : access.reads ? touched.updated : touched.written);
   for (const Place& place : Places(access, fragment)) {
@@ -89,6 +119,9 @@ const Step* footprint_step(const Step* step, Fragment& fragment) {
 
 const Step* image_footprint_step(const Step* step, Fragment& fragment) {
   const Service& service = fragment.job().plan.services[step->detail];
+  if (!fragment.batch().tracing.spend(fragment.active_lane_count(), service.opcode == Opcode::image_write)) {
+    return step + 1;
+  }
   const std::vector<Argument>& arguments = fragment.job().launch.arguments;
   const bool is_sampled = service.opcode == Opcode::image_sample;
   const bool has_floats = is_sampled && static_cast<CoordinateKind>(service.detail) == CoordinateKind::floating;
@@ -105,7 +138,7 @@ const Step* image_footprint_step(const Step* step, Fragment& fragment) {
       continue;
     }
     const TexelFinder finder(*image, has_floats,
-                             is_sampled && (operand(4, leader) & SamplerState::normalized_bit) != 0);
+                             is_sampled && (operand(4, leader) & SamplerFields::normalized_bit) != 0);
     const Word pixel = pixel_size(image->format);
     for_each_lane(chunk.mask, [&](unsigned lane) {
       if (const auto offset = finder.offset_of({operand(1, lane), operand(2, lane), operand(3, lane)}, pixel)) {

@@ -44,24 +44,35 @@ Handovers::Observer& Handovers::item_in(Group& group, std::uint32_t item) const 
   return group.items[local_id];
 }
 
+void Handovers::Observer::acquire(std::uint32_t flags) {
+  known = seen;
+  if ((flags & group_scoped_fence) == 0) {
+    known_of_other_groups = seen;
+  }
+}
+
 void Handovers::pass_fence(std::uint32_t item, std::uint32_t flags, std::uint32_t time) {
   Observer& own = item_in(running_[item >> local_id_bits_], item);
   if ((flags & acquiring_fence) != 0) {
-    own.known = own.seen;
+    own.acquire(flags);
   }
   if ((flags & releasing_fence) != 0) {
-    own.release_fences = {(flags & local_fence) != 0 ? time : own.release_fences[0],
-                          (flags & global_fence) != 0 ? time : own.release_fences[1]};
+    own.release_fences.raise(flags, time);
   }
 }
 
-void Handovers::pass_barrier(std::uint32_t group) {
+void Handovers::pass_barrier(std::uint32_t group, std::uint32_t flags) {
   if (const auto found = running_.find(group); found != running_.end()) {
-    found->second.known = found->second.seen;
+    Group& met = found->second;
+    met.acquire(flags);
+    // What one of them has acquired from other groups, a barrier of any scope passes on.
+    for (const Observer& member : met.items) {
+      met.known_of_other_groups.add(member.known_of_other_groups);
+    }
   }
 }
 
-void Handovers::pass_atomic(std::uint32_t item, std::uint64_t place, bool writes, const MemoryTimes& barriers) {
+void Handovers::pass_atomic(std::uint32_t item, std::uint64_t place, bool writes, MemoryTimes barriers) {
   has_given_up_ |= releases_.size() >= most_releases || locations_.size() >= most_locations || item >= most_items;
   if (has_given_up_) {
     return;
@@ -76,6 +87,10 @@ void Handovers::pass_atomic(std::uint32_t item, std::uint64_t place, bool writes
     location.carried.add(own.known);
     location.carried.add(group.known);
     release(by_item_, item, own.release_fences, location);
+    // A fence for other groups also carries what a barrier has ordered before it.
+    if (own.release_fences.for_other_groups >= barriers.global) {
+      barriers.for_other_groups = barriers.global;
+    }
     release(by_group_, item >> local_id_bits_, barriers, location);
   }
 }
@@ -95,9 +110,9 @@ void Handovers::release(std::vector<std::uint32_t>& latest, std::uint32_t owner,
 }
 
 bool Handovers::has_released(const std::vector<std::uint32_t>& latest, std::uint32_t owner, std::uint32_t time,
-                             bool is_global, const Knowledge& knowledge) const {
+                             std::uint32_t MemoryTimes::* memory, const Knowledge& knowledge) const {
   std::uint32_t number = owner < latest.size() ? latest[owner] : 0;
-  for (int tried = 0; number != 0 && time < releases_[number - 1].times[is_global ? 1 : 0]; ++tried) {
+  for (int tried = 0; number != 0 && time < releases_[number - 1].times.*memory; ++tried) {
     if (knowledge.has(releases_[number - 1].location, number) || tried == longest_search) {
       return true;
     }
@@ -116,12 +131,17 @@ bool Handovers::orders(Cell earlier, std::uint32_t item, bool is_global) const {
   if ((earlier.stamp & (Cell::was_updated | Cell::by_several_items | Cell::by_several_groups)) != 0) {
     return !group.seen.is_empty();
   }
-  Knowledge knowledge = group.known;
+  const bool is_own_group = (earlier.item ^ item) >> local_id_bits_ == 0;
+  const auto known = is_own_group ? &Observer::known : &Observer::known_of_other_groups;
+  const auto memory = !is_global     ? &MemoryTimes::local
+                      : is_own_group ? &MemoryTimes::global
+                                     : &MemoryTimes::for_other_groups;
+  Knowledge knowledge = group.*known;
   if (const std::size_t local_id = item & ((1U << local_id_bits_) - 1); local_id < group.items.size()) {
-    knowledge.add(group.items[local_id].known);
+    knowledge.add(group.items[local_id].*known);
   }
-  return has_released(by_item_, earlier.item, earlier.time(), is_global, knowledge) ||
-         has_released(by_group_, earlier.item >> local_id_bits_, earlier.time(), is_global, knowledge);
+  return has_released(by_item_, earlier.item, earlier.time(), memory, knowledge) ||
+         has_released(by_group_, earlier.item >> local_id_bits_, earlier.time(), memory, knowledge);
 }
 
 }  // namespace clmimic::sim

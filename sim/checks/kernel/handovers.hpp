@@ -1,6 +1,6 @@
 // The order that atomics and fences give to a launch's other accesses. One work-item releases what it has done, with a
 // fence and then an atomic write. Another acquires that, with an atomic read of the same place and then a fence. A
-// barrier is such a fence for its whole group. Scopes are not told apart.
+// barrier is such a fence for its whole group.
 //
 // Vector clocks would grow with the range. Here releases are numbered, and what a work-item knows is a few limits on
 // those numbers. Where that loses detail, accesses count as ordered. A launch that needs this runs on one thread.
@@ -12,17 +12,28 @@
 
 namespace clmimic::sim {
 
-// For local memory and for global memory.
-using MemoryTimes = std::array<std::uint32_t, 2>;
+// Of the last barriers or fences that cover each kind of access.
+struct MemoryTimes {
+  void raise(std::uint32_t flags, std::uint32_t time) {
+    local = (flags & local_fence) != 0 ? time : local;
+    global = (flags & global_fence) != 0 ? time : global;
+    for_other_groups = (flags & (global_fence | group_scoped_fence)) == global_fence ? time : for_other_groups;
+  }
+  bool operator==(const MemoryTimes&) const = default;
+
+  std::uint32_t local = 0;
+  std::uint32_t global = 0;
+  std::uint32_t for_other_groups = 0;
+};
 
 class Handovers {
  public:
   explicit Handovers(unsigned local_id_bits) : local_id_bits_(local_id_bits) {}
 
   void pass_fence(std::uint32_t item, std::uint32_t flags, std::uint32_t time);
-  void pass_barrier(std::uint32_t group);
+  void pass_barrier(std::uint32_t group, std::uint32_t flags);
   // `place` names the atomic's memory, and `barriers` are the last ones of the work-item's group.
-  void pass_atomic(std::uint32_t item, std::uint64_t place, bool writes, const MemoryTimes& barriers);
+  void pass_atomic(std::uint32_t item, std::uint64_t place, bool writes, MemoryTimes barriers);
   void finish_group(std::uint32_t group) { running_.erase(group); }
 
   [[nodiscard]] bool orders(Cell earlier, std::uint32_t item, bool is_global) const;
@@ -48,10 +59,13 @@ class Handovers {
   };
 
   struct Observer {
-    // What its atomics have read, and what of that a fence has acquired.
+    void acquire(std::uint32_t flags);
+
+    // What its atomics have read, what of that any fence has acquired, and what one with the device's scope has.
     Knowledge seen;
     Knowledge known;
-    MemoryTimes release_fences{};
+    Knowledge known_of_other_groups;
+    MemoryTimes release_fences;
   };
 
   struct Group : Observer {
@@ -74,7 +88,7 @@ class Handovers {
   Observer& item_in(Group& group, std::uint32_t item) const;
   void release(std::vector<std::uint32_t>& latest, std::uint32_t owner, const MemoryTimes& times, Location& location);
   [[nodiscard]] bool has_released(const std::vector<std::uint32_t>& latest, std::uint32_t owner, std::uint32_t time,
-                                  bool is_global, const Knowledge& knowledge) const;
+                                  std::uint32_t MemoryTimes::* memory, const Knowledge& knowledge) const;
 
   unsigned local_id_bits_;
   std::unordered_map<std::uint32_t, Group> running_;

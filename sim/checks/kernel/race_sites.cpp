@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <set>
 
+#include "sim/checks/kernel/stretches.hpp"
 #include "sim/engine/planning/rewriting.hpp"
 
 namespace clmimic::sim {
@@ -43,41 +43,20 @@ class Touched {
   std::array<TargetSet, 4> by_kind_{};
 };
 
-// Stretches of code that barriers bound. Two that the flow joins either way are one, since work-items can be in both.
-class Stretches {
- public:
-  explicit Stretches(std::size_t blocks) : parents_(blocks) { std::iota(parents_.begin(), parents_.end(), 0); }
-
-  std::size_t add() { return parents_.emplace_back(parents_.size()); }
-  void join(std::size_t one, std::size_t other) { parents_[root_of(one)] = root_of(other); }
-
-  std::size_t root_of(std::size_t stretch) {
-    while (parents_[stretch] != stretch) {
-      stretch = parents_[stretch] = parents_[parents_[stretch]];
-    }
-    return stretch;
-  }
-
- private:
-  std::vector<std::size_t> parents_;
-};
-
 // The most work-items that a value is sure to be the same for, every time that they compute it.
 enum class Sharing : std::uint8_t { item, group, launch };
 
 class Finder {
  public:
   Finder(const KernelCode& code, TargetSet aliased)
-      : code_(code), targets_(code), aliased_(aliased), stretches_(code.blocks.size()) {
-    for (BlockId id = 0; id < code.blocks.size(); ++id) {
-      list_accesses(id);
-    }
-    for (const auto& [access, stretch] : accesses_) {
-      if (is_in(*access, AddressSpace::local)) {
-        local_[stretches_.root_of(stretch)].add(kind_of(*access), targets_.of(*access));
+      : code_(code), targets_(code), aliased_(aliased), accesses_(list_accesses(code)) {
+    for (const ListedAccess& listed : accesses_) {
+      const Instruction& access = *listed.instruction;
+      if (listed.may_be_in(AddressSpace::local)) {
+        local_[listed.stretch].add(kind_of(access), targets_.of(access));
       }
-      if (is_in(*access, AddressSpace::global)) {
-        global_.add(kind_of(*access), global_targets_of(*access));
+      if (listed.may_be_in(AddressSpace::global)) {
+        global_.add(kind_of(access), global_targets_of(access));
       }
     }
     find_sharing();
@@ -86,49 +65,42 @@ class Finder {
     }
   }
 
-  void number_accesses(RaceSites& found) {
-    std::map<RaceSite, std::uint16_t> known;
-    for (const auto& [access, stretch] : accesses_) {
-      const AccessKind kind = kind_of(*access);
-      const bool is_global =
-          is_in(*access, AddressSpace::global) && (global_.in_conflict_with(kind) & global_targets_of(*access)) != 0;
-      const bool is_local = is_in(*access, AddressSpace::local) &&
-                            (local_[stretches_.root_of(stretch)].in_conflict_with(kind) & targets_.of(*access)) != 0;
-      found.watches_global_memory |= is_global;
-      if ((!is_global && !is_local) || covered_.contains(access)) {
-        found.numbers.push_back(0);
-        continue;
+  void number_accesses(RaceSites& found, const std::vector<bool>& keeps_to_own_place) {
+    std::size_t next = 0;
+    for (const Block& block : code_.blocks) {
+      for (const Instruction& access : block.instructions) {
+        if (!is_access(access.opcode)) {
+          continue;
+        }
+        const bool is_left_out = access.is_shadow || keeps_to_own_place[next] || covered_.contains(&access);
+        found.numbers.push_back(is_left_out ? 0 : number_of(accesses_[next], found));
+        next += access.is_shadow ? 0 : 1;
       }
-      const auto [site, is_new] =
-          known.try_emplace(site_of(*access), std::min<std::size_t>(found.sites.size() + 1, RaceSites::last_number));
-      if (is_new && site->second != RaceSites::last_number) {
-        found.sites.push_back(site->first);
-      }
-      found.numbers.push_back(site->second);
     }
   }
 
  private:
-  static bool is_in(const Instruction& access, AddressSpace space) {
-    return !access.is_shadow && (access.space == space || access.space == AddressSpace::generic);
+  std::uint16_t number_of(const ListedAccess& listed, RaceSites& found) {
+    const Instruction& access = *listed.instruction;
+    const AccessKind kind = kind_of(access);
+    const bool is_global =
+        listed.may_be_in(AddressSpace::global) && (global_.in_conflict_with(kind) & global_targets_of(access)) != 0;
+    const bool is_local = listed.may_be_in(AddressSpace::local) &&
+                          (local_[listed.stretch].in_conflict_with(kind) & targets_.of(access)) != 0;
+    if (!is_global && !is_local) {
+      return 0;
+    }
+    found.watches_global_memory |= is_global;
+    const auto [site, is_new] =
+        numbers_.try_emplace(site_of(access), std::min<std::size_t>(found.sites.size() + 1, RaceSites::last_number));
+    if (is_new && site->second != RaceSites::last_number) {
+      found.sites.push_back(site->first);
+    }
+    return site->second;
   }
 
   [[nodiscard]] TargetSet global_targets_of(const Instruction& access) const {
     return targets_.of(access) | ((targets_.of(access) & aliased_) != 0 ? aliased_ : 0);
-  }
-
-  void list_accesses(BlockId id) {
-    std::size_t stretch = id;
-    for (const Instruction& instruction : code_.blocks[id].instructions) {
-      if (instruction.opcode == Opcode::barrier && (instruction.detail & local_fence) != 0) {
-        stretch = stretches_.add();
-      } else if (is_access(instruction.opcode)) {
-        accesses_.emplace_back(&instruction, stretch);
-      }
-    }
-    for (const BlockId target : code_.blocks[id].terminator().successors()) {
-      stretches_.join(stretch, target);
-    }
   }
 
   [[nodiscard]] Sharing least_sharing(std::span<const ValueId> values) const {
@@ -169,10 +141,9 @@ class Finder {
     std::map<std::tuple<ValueId, ValueId, std::size_t>, const Instruction*> reads;
     for (const Instruction& access : block.instructions) {
       if (access.opcode == Opcode::load && !access.is_shadow) {
-        reads[{access.operands[0], access.operands[1], access.element_bytes * access.results.size()}] = &access;
+        reads[{access.operands[0], access.operands[1], access.bytes()}] = &access;
       } else if (access.opcode == Opcode::store && !access.is_shadow && site_of(access).common_value.empty()) {
-        const auto read =
-            reads.find({access.operands[0], access.operands[1], access.element_bytes * (access.operands.size() - 2)});
+        const auto read = reads.find({access.operands[0], access.operands[1], access.bytes()});
         if (read != reads.end()) {
           covered_.insert(read->second);
         }
@@ -185,7 +156,10 @@ class Finder {
   [[nodiscard]] RaceSite site_of(const Instruction& access) const {
     RaceSite site{.site = access.site, .kind = kind_of(access)};
     const std::span values = std::span(access.operands).subspan(2);
-    if (site.kind == AccessKind::write && least_sharing(values) != Sharing::item) {
+    // Two stores of one vector that overlap in part put different elements in one place.
+    const bool is_same_in_overlap =
+        access.alignment >= access.bytes() || std::ranges::adjacent_find(values, std::not_equal_to()) == values.end();
+    if (site.kind == AccessKind::write && is_same_in_overlap && least_sharing(values) != Sharing::item) {
       site.common_value.assign(values.begin(), values.end());
       site.is_common_to_groups = least_sharing(values) == Sharing::launch;
     }
@@ -195,14 +169,13 @@ class Finder {
   const KernelCode& code_;
   Targets targets_;
   TargetSet aliased_;
-  Stretches stretches_;
-  // Each with its stretch.
-  std::vector<std::pair<const Instruction*, std::size_t>> accesses_;
+  std::vector<ListedAccess> accesses_;
   // No barrier orders two groups, so global memory has one stretch.
   Touched global_;
   std::map<std::size_t, Touched> local_;
   std::vector<Sharing> sharing_;
   std::set<const Instruction*> covered_;
+  std::map<RaceSite, std::uint16_t> numbers_;
 };
 
 // A barrier is a fence too, but a kernel that only counts in local memory between barriers needs no such care.
@@ -221,8 +194,9 @@ bool may_hand_over(const KernelCode& code, const KernelTraits& traits) {
 
 }  // namespace
 
-RaceSites::RaceSites(const KernelCode& code, const KernelTraits& traits, TargetSet aliased) {
-  Finder(code, aliased).number_accesses(*this);
+RaceSites::RaceSites(const KernelCode& code, const KernelTraits& traits, TargetSet aliased,
+                     const std::vector<bool>& keeps_to_own_place) {
+  Finder(code, aliased).number_accesses(*this, keeps_to_own_place);
   has_handovers = !sites.empty() && may_hand_over(code, traits);
 }
 

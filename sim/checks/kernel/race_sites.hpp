@@ -26,7 +26,8 @@ struct RaceSites {
 
   RaceSites() = default;
   // `aliased` are the allocations that may be the same memory.
-  RaceSites(const KernelCode& code, const KernelTraits& traits, TargetSet aliased);
+  RaceSites(const KernelCode& code, const KernelTraits& traits, TargetSet aliased,
+            const std::vector<bool>& keeps_to_own_place);
 
   [[nodiscard]] bool is_empty() const { return sites.empty(); }
   // Null if it is not known.

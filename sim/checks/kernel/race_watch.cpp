@@ -61,7 +61,8 @@ void RaceWatch::start() {
     groups_[place] = {check_->numbers().first_of_group({ids[0][place], ids[1][place], ids[2][place]})};
   }
   wave_times_.assign(job.traits.uses_waves ? std::size_t{job.packing.slices} * job.packing.chunks : 0, 0);
-  now_ = fenced_ = 0;
+  now_ = 0;
+  fences_ = {};
   is_now_used_ = false;
 }
 
@@ -81,13 +82,16 @@ std::size_t RaceWatch::wave_index(const Fragment& fragment, std::uint32_t chunk)
 }
 
 void RaceWatch::pass_barrier(std::uint32_t first, std::uint32_t end, std::uint32_t flags) {
-  flags |= end == groups_.size() ? std::exchange(fenced_, 0) : fenced_;
+  flags |= (fences_.local != 0 ? local_fence : 0) | (fences_.global != 0 ? global_fence : 0);
+  flags &= fences_.for_other_groups != 0 ? ~group_scoped_fence : UINT32_MAX;
+  if (end == groups_.size()) {
+    fences_ = {};
+  }
   const std::uint32_t time = tick();
   for (Group& group : std::span(groups_).subspan(first, end - first)) {
-    group.barriers = {(flags & local_fence) != 0 ? time : group.barriers[0],
-                      (flags & global_fence) != 0 ? time : group.barriers[1]};
+    group.barriers.raise(flags, time);
     if (Handovers* handovers = check_->handovers()) {
-      handovers->pass_barrier(group.first_item >> check_->numbers().local_id_bits());
+      handovers->pass_barrier(group.first_item >> check_->numbers().local_id_bits(), flags);
     }
   }
 }
@@ -101,7 +105,7 @@ void RaceWatch::pass_wave_barrier(const Fragment& fragment) {
 }
 
 void RaceWatch::pass_fence(const Fragment& fragment, std::uint32_t flags) {
-  fenced_ |= flags;
+  fences_.raise(flags, 1);
   Handovers* handovers = check_->handovers();
   if (handovers == nullptr) {
     return;
@@ -157,14 +161,14 @@ void RaceWatch::watch(const Fragment& fragment, std::uint32_t access_index) {
       touch.offsets = static_cast<std::uint32_t>(log.offsets.size());
       log.offsets.push_back(*place.offsets);
     }
-    job.for_each_group_in(place.chunk, place.mask,
-                          [&](std::uint32_t group, unsigned lanes) __attribute__((always_inline)) {
-                            touch.address = address_of(place, job, group);
-                            touch.item = item_of_lane_zero(fragment, place.chunk, group);
-                            touch.barrier_time = groups_[group].barriers[is_local ? 0 : 1];
-                            touch.mask = static_cast<ChunkMask>(lanes);
-                            append(log.touches, touch);
-                          });
+    job.for_each_group_in(
+        place.chunk, place.mask, [&](std::uint32_t group, unsigned lanes) __attribute__((always_inline)) {
+          touch.address = address_of(place, job, group);
+          touch.item = item_of_lane_zero(fragment, place.chunk, group);
+          touch.barrier_time = is_local ? groups_[group].barriers.local : groups_[group].barriers.global;
+          touch.mask = static_cast<ChunkMask>(lanes);
+          append(log.touches, touch);
+        });
   }
   if (!local_log_.touches.empty()) {
     detect_races(local_log_.touches, local_log_.offsets.data(), local_shadow_,

@@ -42,8 +42,8 @@ class RaceWatch {
   std::vector<std::uint32_t> wave_times_;
   std::uint32_t now_ = 0;
   bool is_now_used_ = false;
-  // The memory that fences have covered since the last barrier, which then counts as covering it too.
-  std::uint32_t fenced_ = 0;
+  // Not zero for what fences have covered since the last barrier. The next one counts as covering that too.
+  MemoryTimes fences_;
 };
 
 }  // namespace clmimic::sim

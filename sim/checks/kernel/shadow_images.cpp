@@ -17,9 +17,9 @@ constexpr auto spoilt_word = static_cast<std::uint32_t>(spoilt_bits);
 
 // Of the pixels that a filter blends, only the nearest counts. A lane in the border is told apart as one that strayed.
 std::uint32_t sampler_for_shadow(std::uint32_t sampler) {
-  const bool has_border = (sampler & SamplerState::addressing_bits) == static_cast<std::uint32_t>(Addressing::clamp);
-  const std::uint32_t kept = SamplerState::normalized_bit | (has_border ? 0 : SamplerState::addressing_bits);
-  return (sampler & kept) | SamplerState::nearest_bit;
+  const bool has_border = (sampler & SamplerFields::addressing_bits) == static_cast<std::uint32_t>(Addressing::clamp);
+  const std::uint32_t kept = SamplerFields::normalized_bit | (has_border ? 0 : SamplerFields::addressing_bits);
+  return (sampler & kept) | SamplerFields::nearest_bit;
 }
 
 class ImageShadowAccess {

@@ -68,7 +68,7 @@ ValueId ShadowValues::apply(Operation operation, ValueId a, ValueId b, ValueId c
   std::vector<ValueId> operands{a, b, c};
   std::erase(operands, no_value);
   const Width width = width_of(operands.back());
-  const Width result = signature_of(operation, width).result;
+  const Width result = shape_of(operation, width).result;
   std::vector<std::uint64_t> known;
   for (const ValueId operand : operands) {
     if (const std::optional<std::uint64_t> bits = constant_in(operand)) {

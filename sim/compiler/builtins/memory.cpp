@@ -17,7 +17,8 @@ using Update = llvm::AtomicRMWInst::BinOp;
 
 // The strongest order is right for every order and scope that a kernel can ask for.
 constexpr auto order = llvm::AtomicOrdering::SequentiallyConsistent;
-// As OpenCL C numbers it.
+// As Clang numbers them.
+constexpr unsigned memory_scope_device = 2;
 constexpr unsigned memory_order_seq_cst = 5;
 
 // Whether the parameters have this shape. p: a pointer to a number; v: a value as wide as the one that the first
@@ -166,11 +167,13 @@ Generator find_c11_atomic(llvm::StringRef name, llvm::ArrayRef<ParameterType> pa
     return unordered;
   }
   const bool has_order = operands.size() < parameters.size();
+  const bool has_scope = has_order && parameters.back().name == "memory_scope";
   return [=, order_index = static_cast<unsigned>(operands.size())](Body& body) {
     Value* asked = has_order ? body.argument(order_index) : body.getInt32(memory_order_seq_cst);
-    call_library(body, "fence_before_atomic(u32)", asked);
+    Value* scope = has_scope ? body.argument(body.function().arg_size() - 1) : body.getInt32(memory_scope_device);
+    call_library(body, "fence_before_atomic(u32,u32)", {asked, scope});
     Value* result = unordered(body);
-    call_library(body, "fence_after_atomic(u32)", asked);
+    call_library(body, "fence_after_atomic(u32,u32)", {asked, scope});
     return result;
   };
 }

@@ -74,22 +74,22 @@ ValueId CodeBuilder::apply(Operation operation, ValueId a, ValueId b, ValueId c)
   }
   const ValueId last = c != no_value ? c : b != no_value ? b : a;
   const Expression expression{Opcode::operation, static_cast<std::uint8_t>(operation), width_of(last), {a, b, c}};
-  const Signature& signature = signature_of(operation, expression.width);
+  const OperationShape& shape = shape_of(operation, expression.width);
 
   std::array<std::uint64_t, max_operation_operands> known{};
   std::size_t known_count = 0;
-  while (known_count < signature.operand_count && constant_in(expression.operands[known_count])) {
+  while (known_count < shape.operand_count && constant_in(expression.operands[known_count])) {
     known[known_count] = *constant_in(expression.operands[known_count]);
     ++known_count;
   }
-  if (known_count == signature.operand_count) {
-    return constant(signature.result, evaluate(operation, expression.width, known));
+  if (known_count == shape.operand_count) {
+    return constant(shape.result, evaluate(operation, expression.width, known));
   }
   if (const ValueId simpler = simplify(expression); simpler != no_value) {
     return simpler;
   }
-  const ValueId result = place(expression, signature.result);
-  promise_at_most(result, bound_of(expression, signature.result));
+  const ValueId result = place(expression, shape.result);
+  promise_at_most(result, bound_of(expression, shape.result));
   return result;
 }
 

@@ -92,6 +92,8 @@ TEST(Races, StoresOfOneValueAreHarmless) {
   expect_no_race({"if (a[i] > 9) b[0] = 1;"});
   expect_no_race({"b[g] = a[g] + 1;"});
   expect_race({"b[0] = g;"});
+  expect_race({"vstore4((int4)(1, 2, 3, 0), 0, b + 3 * i);"});
+  expect_no_race({"*(global int4*)b = (int4)(1, 2, 3, 0);"});
 }
 
 TEST(Races, AtomicsConflictOnlyWithPlainAccesses) {
@@ -115,6 +117,36 @@ TEST(Races, AMessageNeedsAReleaseAndAnAcquire) {
   expect_no_race(message("release", "acquire"));
   expect_race(message("relaxed", "acquire"));
   expect_race(message("release", "relaxed"));
+}
+
+TEST(Races, FencesBetweenGroupsNeedTheScopeOfTheDevice) {
+  const auto gather = [](const std::string& release_scope, const std::string& acquire_scope) {
+    return KernelRun{
+        "a[i] = 1; work_group_barrier(CLK_GLOBAL_MEM_FENCE, memory_scope_work_group); int is_last = 0; if (l == 0) {"
+        "atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_release, memory_scope_" +
+        release_scope +
+        ");"
+        "is_last = atomic_fetch_add_explicit((global atomic_int*)b, 1, memory_order_relaxed) == 3;"
+        "atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_acquire, memory_scope_" +
+        acquire_scope +
+        "); }"
+        "if (is_last) b[1] = a[5] + a[70];"};
+  };
+  expect_no_race(gather("device", "device"));
+  expect_race(gather("work_group", "device"));
+  expect_race(gather("device", "work_group"));
+}
+
+TEST(Races, PlacesThatOnlyLookApart) {
+  expect_race({"b[(uchar)i] = i;", {512}});
+  expect_race({"b[i * 0x40000000u] = i;"});
+  expect_race({"b[g * 63 + l] = i;"});
+  expect_race({"b[2 * i] = i; b[2 * i + 2] = l;"});
+  expect_race({"b[i] = get_global_id(1);", {64, 2}, {64, 1}});
+  expect_race({"local int t[64]; t[l] = get_local_id(1); barrier(CLK_LOCAL_MEM_FENCE); if (l == 99) b[0] = t[0];",
+               {8, 8},
+               {8, 8}});
+  expect_no_race({"b[999 - 2 * i] = i; b[998 - 2 * i] += l;"});
 }
 
 TEST(Races, AReleaseCoversOnlyWhatCameBefore) {
