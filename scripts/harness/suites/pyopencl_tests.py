@@ -3,13 +3,19 @@
 import re
 from pathlib import Path
 
-from harness.case import Case, Suite, Tests, Verdict, mistake
+from harness.case import Case, Suite, Tests, Verdict, mistake, on_purpose
 
 _TESTS = Path("/usr/share/doc/python-pyopencl-doc/examples")
 _VERDICTS: dict[str, Verdict] = {"PASSED": "pass", "XPASS": "pass", "SKIPPED": "skip", "XFAIL": "skip"}
 
 _FINDINGS = [
     mistake("access", "arrays_in_structs", r"res\[i\] \+=", "It adds up in a buffer that is CL_MEM_WRITE_ONLY."),
+    on_purpose(
+        "uninitialised",
+        "wrapper",
+        "^read of uninitialised memory",
+        "Two tests read a new object, and do not look at what it holds.",
+    ),
 ]
 
 
