@@ -22,6 +22,8 @@ constexpr std::string_view prefix = "__clmimic_";
 constexpr std::string_view barrier = "__clmimic_barrier";
 // void (uint FenceFlags). It only tells the race check what the kernel means to order.
 constexpr std::string_view fence = "__clmimic_fence";
+// uint (). A constant: one if races are checked, and otherwise zero.
+constexpr std::string_view checks_races = "__clmimic_checks_races";
 // void (T), for integers and their vectors. See mark_divisors.
 constexpr std::string_view check_divisor = "__clmimic_check_divisor";
 

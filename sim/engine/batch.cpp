@@ -66,6 +66,7 @@ void Batch::start(std::uint64_t index) {
     std::fill_n(state_.local_memory + group * job.local_stride + bytes, bytes, unset_byte);
   }
   used_ = slices_started_ = 0;
+  state_.was_parted_at_barrier = false;
   state_.takes_turns = job.packing.slices > 1 && (job.traits.has_barriers || !job.traits.polling_loops.empty());
   while (slices_started_ < (state_.takes_turns ? job.packing.slices : 1)) {
     start_slice(add_fragment());
@@ -177,6 +178,7 @@ bool Batch::has_stragglers() {
 
 void Batch::leave_barrier() {
   const bool must_wait = has_stragglers();
+  state_.was_parted_at_barrier |= must_wait;
   if (!must_wait && state_.watches_barriers) {
     at_barrier_.clear();
     for (const Fragment& fragment : in_use()) {

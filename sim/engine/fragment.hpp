@@ -35,6 +35,7 @@ struct BatchState {
   // Null unless the kernel has accesses that the race check watches.
   RaceWatch* races = nullptr;
   bool watches_barriers = false;
+  bool was_parted_at_barrier = false;
   TracingBudget tracing;
   char* local_memory = nullptr;
   std::uint32_t groups = 0;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "icd/report.hpp"
+
 namespace clmimic::sim {
 namespace {
 
@@ -36,6 +38,12 @@ std::string in_turns(const std::vector<std::pair<WorkItem, std::string>>& texts,
 }
 
 }  // namespace
+
+void refuse_parted_wave() {
+  throw Failure(
+      "the simulator does not support a sub-group function after the work-items of one sub-group have had to wait for "
+      "each other, as at a lock, or at a barrier that they reach in different rounds of a loop");
+}
 
 void Observations::add_fault(const Fault& fault) {
   const auto [known, is_new] = faults_.try_emplace(key_of(fault), fault);
@@ -90,6 +98,7 @@ void Observations::absorb(Observations&& other) {
     touched().updated.absorb(std::move(other.touched_->updated));
   }
   work += other.work;
+  has_parted_wave |= other.has_parted_wave;
   unset.absorb(other.unset);
   if (other.device_fault_) {
     add_device_fault(*other.device_fault_);
@@ -103,6 +112,10 @@ void Observations::absorb(Observations&& other) {
 }
 
 LaunchResult Observations::conclude(const LaunchContext& context) {
+  const auto is_barrier = [](const auto& entry) { return entry.second.kind == Fault::Kind::barrier; };
+  if (has_parted_wave && std::ranges::none_of(faults_, is_barrier)) {
+    refuse_parted_wave();
+  }
   LaunchResult result;
   result.work = work;
   result.fault = device_fault_;

@@ -8,6 +8,9 @@
 
 namespace clmimic::sim {
 
+// Throws the Failure for a sub-group function that only part of a wave runs.
+[[noreturn]] void refuse_parted_wave();
+
 class Observations {
  public:
   explicit Observations(std::uint64_t printf_limit) : printf_limit_(printf_limit) {}
@@ -21,6 +24,8 @@ class Observations {
   LaunchResult conclude(const LaunchContext& context);
 
   std::uint64_t work = 0;
+  // The launch then fails, unless a barrier was divergent.
+  bool has_parted_wave = false;
   UnsetSightings unset;
 
  private:

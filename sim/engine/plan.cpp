@@ -105,7 +105,7 @@ class StepWriter {
                   .offset = modes_[instruction.detail],
                   .reads = instruction.reads(),
                   .writes = instruction.writes(),
-                  .is_atomic = instruction.opcode == Opcode::atomic,
+                  .is_volatile = instruction.is_volatile,
                   .is_shadow = instruction.is_shadow,
                   .site = instruction.site,
                   .alignment = instruction.alignment,
@@ -137,6 +137,7 @@ class StepWriter {
       }
     }
     step.detail = static_cast<std::uint32_t>(plan_.accesses.size());
+    access.used_parts = checks_.used_parts(step.detail);
     write_checks(checks_.before_access(step.detail), step.detail);
     plan_.accesses.push_back(access);
   }

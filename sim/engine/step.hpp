@@ -55,6 +55,12 @@ struct AddressMode {
   std::optional<Term> index{};
 };
 
+// Some of an access's bytes.
+struct AccessPart {
+  std::uint32_t offset = 0;
+  std::uint32_t bytes = 0;
+};
+
 // A load, a store or an atomic.
 struct Access {
   Slot allocation;
@@ -64,7 +70,9 @@ struct Access {
   std::uint32_t bytes = 0;
   bool reads = false;
   bool writes = false;
-  bool is_atomic = false;
+  bool is_volatile = false;
+  // For the checks that watch memory. To read one component of a vector, Clang loads them all.
+  std::vector<AccessPart> used_parts{};
   bool is_shadow = false;
   AtomicOperation atomic_operation{};
   std::uint32_t site = 0;

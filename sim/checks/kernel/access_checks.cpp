@@ -6,6 +6,7 @@
 #include "sim/checks/kernel/check_steps.hpp"
 #include "sim/checks/kernel/shadow_steps.hpp"
 #include "sim/engine/planning/known_zeros.hpp"
+#include "sim/engine/planning/rewriting.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -45,6 +46,24 @@ TargetSet find_aliases(const LaunchContext& context, const Targets& targets) {
   return aliased;
 }
 
+std::vector<AccessPart> used_parts_of(const Instruction& access, const std::vector<std::uint32_t>& uses) {
+  if (access.opcode != Opcode::load) {
+    return {{0, static_cast<std::uint32_t>(access.bytes())}};
+  }
+  std::vector<AccessPart> parts;
+  for (std::uint32_t element = 0; element < access.results.size(); ++element) {
+    const std::uint32_t offset = element * access.element_bytes;
+    if (uses[access.results[element]] == 0) {
+      continue;
+    }
+    if (parts.empty() || parts.back().offset + parts.back().bytes != offset) {
+      parts.push_back({offset, 0});
+    }
+    parts.back().bytes += access.element_bytes;
+  }
+  return parts;
+}
+
 class Chooser {
  public:
   Chooser(const KernelCode& code, const PlanOptions& options, const RaceSites& race_sites)
@@ -75,7 +94,7 @@ class Chooser {
     if (options_.checks_races && race_sites_.numbers[index] != 0) {
       steps.push_back(race_step);
     }
-    if (race_sites_.has_handovers && access.opcode == Opcode::atomic) {
+    if (race_sites_.has_handovers && is_atomic(race_sites_.kinds[index])) {
       steps.push_back(handover_step);
     }
     return steps;
@@ -143,10 +162,15 @@ PlanOptions plan_options_for(const LaunchContext& context, const Targets& target
 
 AccessChecks::AccessChecks(const KernelCode& code, const PlanOptions& options, const RaceSites& race_sites) {
   const Chooser chooser(code, options, race_sites);
+  const bool watches_memory = options.checks_races || options.traces_footprints;
+  const std::vector<std::uint32_t> uses = watches_memory ? count_uses(code) : std::vector<std::uint32_t>();
   for (const Block& block : code.blocks) {
     for (const Instruction& instruction : block.instructions) {
       if (is_access(instruction.opcode)) {
         of_accesses_.push_back(chooser.for_access(instruction, of_accesses_.size()));
+        if (watches_memory) {
+          used_parts_.push_back(used_parts_of(instruction, uses));
+        }
       } else if (is_image_access(instruction.opcode)) {
         of_image_accesses_.push_back(chooser.for_image_access(instruction));
       }

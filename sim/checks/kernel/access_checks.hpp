@@ -17,8 +17,13 @@ class AccessChecks {
   [[nodiscard]] const std::vector<StepFunction>& before_image_access(std::size_t index) const {
     return of_image_accesses_[index];
   }
+  // Empty unless races or footprints are watched.
+  [[nodiscard]] std::vector<AccessPart> used_parts(std::size_t index) const {
+    return index < used_parts_.size() ? used_parts_[index] : std::vector<AccessPart>();
+  }
 
  private:
+  std::vector<std::vector<AccessPart>> used_parts_;
   std::vector<std::vector<StepFunction>> of_accesses_;
   std::vector<std::vector<StepFunction>> of_image_accesses_;
 };

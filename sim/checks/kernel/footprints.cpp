@@ -39,6 +39,22 @@ class RunWriter {
   std::uint64_t end_ = 0;
 };
 
+void add_places(const Places& places, std::uint32_t bytes, RunWriter& runs) {
+  for (const Place& place : places) {
+    if (place.object->space == AddressSpace::local) {
+      continue;
+    }
+    const Word start = to_word(place.object->data) + place.offset;
+    if (place.pattern == Pattern::same) {
+      runs.add(start, bytes);
+    } else if (place.pattern == Pattern::consecutive && place.mask == all_lanes) {
+      runs.add(start, bytes * chunk_lanes);
+    } else {
+      for_each_lane(place.mask, [&](unsigned lane) { runs.add(start + place.offset_of(lane, bytes), bytes); });
+    }
+  }
+}
+
 // The texel that a coordinate is in. A filter or an addressing mode may reach others too, which are left out.
 class TexelFinder {
  public:
@@ -99,19 +115,8 @@ const Step* footprint_step(const Step* step, Fragment& fragment) {
   }
   TouchedBytes& touched = fragment.batch().observations->touched();
   RunWriter runs(!access.writes ? touched.read : access.reads ? touched.updated : touched.written);
-  for (const Place& place : Places(access, fragment)) {
-    if (place.object->space == AddressSpace::local) {
-      continue;
-    }
-    const Word start = to_word(place.object->data) + place.offset;
-    if (place.pattern == Pattern::same) {
-      runs.add(start, access.bytes);
-    } else if (place.pattern == Pattern::consecutive && place.mask == all_lanes) {
-      runs.add(start, access.bytes * chunk_lanes);
-    } else {
-      for_each_lane(place.mask,
-                    [&](unsigned lane) { runs.add(start + place.offset_of(lane, access.bytes), access.bytes); });
-    }
+  for (const AccessPart part : access.used_parts) {
+    add_places(Places(access, part, fragment), part.bytes, runs);
   }
   runs.flush();
   return step + 1;

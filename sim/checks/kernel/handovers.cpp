@@ -127,19 +127,20 @@ bool Handovers::orders(Cell earlier, std::uint32_t item, bool is_global) const {
     return has_given_up_;
   }
   const Group& group = found->second;
+  const std::size_t local_id = item & ((1U << local_id_bits_) - 1);
+  const Observer own = local_id < group.items.size() ? group.items[local_id] : Observer();
+  const bool is_own_group =
+      (earlier.item ^ item) >> local_id_bits_ == 0 && (earlier.stamp & Cell::by_several_groups) == 0;
   // An atomic comes after the fence that releases, and a cell that several have used names only one of them.
   if ((earlier.stamp & (Cell::was_updated | Cell::by_several_items | Cell::by_several_groups)) != 0) {
-    return !group.seen.is_empty();
+    return !(is_own_group ? own.known : group.seen).is_empty();
   }
-  const bool is_own_group = (earlier.item ^ item) >> local_id_bits_ == 0;
   const auto known = is_own_group ? &Observer::known : &Observer::known_of_other_groups;
   const auto memory = !is_global     ? &MemoryTimes::local
                       : is_own_group ? &MemoryTimes::global
                                      : &MemoryTimes::for_other_groups;
   Knowledge knowledge = group.*known;
-  if (const std::size_t local_id = item & ((1U << local_id_bits_) - 1); local_id < group.items.size()) {
-    knowledge.add(group.items[local_id].*known);
-  }
+  knowledge.add(own.*known);
   return has_released(by_item_, earlier.item, earlier.time(), memory, knowledge) ||
          has_released(by_group_, earlier.item >> local_id_bits_, earlier.time(), memory, knowledge);
 }

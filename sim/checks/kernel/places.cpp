@@ -66,8 +66,21 @@ namespace clmimic::sim {
 
 HWY_EXPORT(find_places);
 
-Places::Places(const Access& access, const Fragment& fragment) {
+Places::Places(const Access& access, AccessPart part, const Fragment& fragment) {
   HWY_DYNAMIC_DISPATCH(find_places)(access, fragment, *this);
+  if (part.bytes == access.bytes) {
+    return;
+  }
+  for (Place& place : std::span(list).first(count)) {
+    place.offset += part.offset;
+    if (place.pattern == Pattern::consecutive) {
+      for (std::uint32_t lane = 0; lane < chunk_lanes; ++lane) {
+        offsets[place.chunk][lane] = lane * access.bytes;
+      }
+      place.offsets = &offsets[place.chunk];
+      place.pattern = Pattern::scattered;
+    }
+  }
 }
 
 }  // namespace clmimic::sim

@@ -26,7 +26,7 @@ struct Place {
 // It leaves out private memory, and the lanes that are out of bounds.
 class Places {
  public:
-  Places(const Access& access, const Fragment& fragment);
+  Places(const Access& access, AccessPart part, const Fragment& fragment);
 
   [[nodiscard]] const Place* begin() const { return list.data(); }
   [[nodiscard]] const Place* end() const { return list.data() + count; }

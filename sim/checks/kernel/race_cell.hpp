@@ -37,8 +37,9 @@ struct Touch {
   // Of lane zero, which need not be one of them.
   std::uint32_t item = 0;
   std::uint32_t stamp = 0;
-  // The times of the last barrier for this memory, and of the last one of the wave.
+  // The times of the last barrier for this memory, for any, and of the last one of the wave.
   std::uint32_t barrier_time = 0;
+  std::uint32_t any_barrier_time = 0;
   std::uint32_t wave_time = 0;
   // Indexes the plan's accesses.
   std::uint32_t access = 0;

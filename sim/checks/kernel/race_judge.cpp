@@ -20,9 +20,23 @@ std::optional<Relation> relation_to(Cell earlier, std::uint32_t item, const Touc
   return difference < judge.job.code.wave_width ? Relation::same_wave : Relation::same_group;
 }
 
-bool write_the_same(const RaceSite* one, const RaceSite* other, Relation relation) {
-  return one != nullptr && other != nullptr && !one->common_value.empty() && one->common_value == other->common_value &&
-         (one->is_common_to_groups || relation != Relation::other_group);
+// A site that has been forgotten may have written anything, the same value included.
+bool write_the_same(const RaceSite* own, const RaceSite* other, Cell earlier, Relation relation) {
+  const bool was_write = (earlier.stamp & (Cell::was_read | Cell::was_updated)) == 0;
+  return own != nullptr && was_write && !own->common_value.empty() &&
+         (other == nullptr || own->common_value == other->common_value) &&
+         (own->is_common_to_groups || relation != Relation::other_group);
+}
+
+bool is_behind_lesser_barrier(Cell earlier, std::uint32_t item, const Touch& touch, const RaceJudge& judge) {
+  const std::uint32_t difference = earlier.item ^ item;
+  if ((earlier.stamp & Cell::by_several_groups) != 0 || (difference & judge.numbers.group_bits()) != 0) {
+    return false;
+  }
+  // A read has its value before its work-item comes to a barrier, whatever memory that is for.
+  const bool was_only_read = (earlier.stamp & (Cell::was_read | Cell::was_updated)) == Cell::was_read;
+  return (was_only_read && judge.is_global && earlier.time() < touch.any_barrier_time) ||
+         (difference < judge.job.code.wave_width && earlier.time() < touch.wave_time);
 }
 
 }  // namespace
@@ -54,11 +68,9 @@ bool RaceJudge::consider(const Touch& touch, unsigned lane, std::uint64_t addres
   const std::optional<Relation> named = relation_to(earlier, item, touch, *this);
   const bool has_other_groups = (earlier.stamp & Cell::by_several_groups) != 0;
   const Relation relation = named.value_or(has_other_groups ? Relation::other_group : Relation::same_group);
-  const bool is_behind_wave_barrier = !has_other_groups && (earlier.item ^ item) < job.code.wave_width &&
-                                      relation != Relation::other_group && earlier.time() < touch.wave_time;
   const RaceSite* own = job.plan.race_sites.find(touch.stamp & Cell::site_bits);
   const RaceSite* other = job.plan.race_sites.find(earlier.stamp & Cell::site_bits);
-  if (is_behind_wave_barrier || write_the_same(own, other, relation) ||
+  if (is_behind_lesser_barrier(earlier, item, touch, *this) || write_the_same(own, other, earlier, relation) ||
       (handovers != nullptr && handovers->orders(earlier, item, is_global))) {
     return false;
   }
@@ -70,19 +82,20 @@ bool RaceJudge::consider(const Touch& touch, unsigned lane, std::uint64_t addres
   const AccessKind other_kind = !was_shared ? AccessKind::write
                                 : was_read  ? AccessKind::read
                                             : AccessKind::atomic_update;
-  observations.add_fault(
-      {.kind = Fault::Kind::race,
-       .item = numbers.work_item(item),
-       .site = job.plan.accesses[touch.access].site,
-       .writes = touch.kind == AccessKind::write || touch.kind == AccessKind::atomic_update,
-       .object = touch.allocation,
-       .offset = static_cast<std::int64_t>(offset),
-       .bytes = touch.bytes,
-       .other_site = other != nullptr && other->kind == other_kind ? std::optional(other->site) : std::nullopt,
-       .race = {.kind = touch.kind,
-                .other_kind = other_kind,
-                .other_item = named ? std::optional(numbers.work_item(earlier.item)) : std::nullopt,
-                .relation = relation}});
+  // Otherwise the site is that of a later access, which the cell has in its place.
+  const bool knows_site = other != nullptr && other->kind == other_kind && (named || earlier.item == unknown_item);
+  observations.add_fault({.kind = Fault::Kind::race,
+                          .item = numbers.work_item(item),
+                          .site = job.plan.accesses[touch.access].site,
+                          .writes = touch.kind == AccessKind::write || touch.kind == AccessKind::atomic_update,
+                          .object = touch.allocation,
+                          .offset = static_cast<std::int64_t>(offset),
+                          .bytes = touch.bytes,
+                          .other_site = knows_site ? std::optional(other->site) : std::nullopt,
+                          .race = {.kind = touch.kind,
+                                   .other_kind = other_kind,
+                                   .other_item = named ? std::optional(numbers.work_item(earlier.item)) : std::nullopt,
+                                   .relation = relation}});
   return true;
 }
 

@@ -10,13 +10,6 @@
 namespace clmimic::sim {
 namespace {
 
-AccessKind kind_of(const Instruction& access) {
-  if (access.opcode == Opcode::atomic) {
-    return access.writes() ? AccessKind::atomic_update : AccessKind::atomic_read;
-  }
-  return access.writes() ? AccessKind::write : AccessKind::read;
-}
-
 bool orders_memory(Opcode opcode) {
   return opcode == Opcode::atomic || opcode == Opcode::barrier || opcode == Opcode::wave_barrier ||
          opcode == Opcode::fence;
@@ -50,6 +43,7 @@ class Finder {
  public:
   Finder(const KernelCode& code, TargetSet aliased)
       : code_(code), targets_(code), aliased_(aliased), accesses_(list_accesses(code)) {
+    find_atomic_memory();
     for (const ListedAccess& listed : accesses_) {
       const Instruction& access = *listed.instruction;
       if (listed.may_be_in(AddressSpace::local)) {
@@ -73,6 +67,7 @@ class Finder {
           continue;
         }
         const bool is_left_out = access.is_shadow || keeps_to_own_place[next] || covered_.contains(&access);
+        found.kinds.push_back(kind_of(access));
         found.numbers.push_back(is_left_out ? 0 : number_of(accesses_[next], found));
         next += access.is_shadow ? 0 : 1;
       }
@@ -80,6 +75,29 @@ class Finder {
   }
 
  private:
+  void find_atomic_memory() {
+    for (const ListedAccess& listed : accesses_) {
+      const Instruction& access = *listed.instruction;
+      if (access.opcode == Opcode::atomic && access.writes()) {
+        updated_ |= targets_.of(access);
+        if (access.variant == static_cast<std::uint8_t>(AtomicOperation::compare_exchange)) {
+          exchanged_.emplace(access.operands[0], access.operands[1]);
+        }
+      }
+    }
+  }
+
+  // OpenCL 1.x has no atomic load. A volatile read stands for one, and so does the guess for a compare-and-exchange.
+  [[nodiscard]] AccessKind kind_of(const Instruction& access) const {
+    if (access.writes()) {
+      return access.opcode == Opcode::atomic ? AccessKind::atomic_update : AccessKind::write;
+    }
+    const bool is_atomic = access.opcode == Opcode::atomic ||
+                           exchanged_.contains({access.operands[0], access.operands[1]}) ||
+                           (access.is_volatile && (targets_.of(access) & updated_) != 0);
+    return is_atomic ? AccessKind::atomic_read : AccessKind::read;
+  }
+
   std::uint16_t number_of(const ListedAccess& listed, RaceSites& found) {
     const Instruction& access = *listed.instruction;
     const AccessKind kind = kind_of(access);
@@ -170,6 +188,9 @@ class Finder {
   Targets targets_;
   TargetSet aliased_;
   std::vector<ListedAccess> accesses_;
+  TargetSet updated_ = 0;
+  // By allocation and offset.
+  std::set<std::pair<ValueId, ValueId>> exchanged_;
   // No barrier orders two groups, so global memory has one stretch.
   Touched global_;
   std::map<std::size_t, Touched> local_;
@@ -182,14 +203,17 @@ class Finder {
 bool may_hand_over(const KernelCode& code, const KernelTraits& traits) {
   const std::vector<std::uint32_t> uses = count_uses(code);
   bool has_fence = false;
+  bool has_atomic = false;
   bool looks_at_atomic = false;
   for (const Block& block : code.blocks) {
     for (const Instruction& instruction : block.instructions) {
       has_fence |= instruction.opcode == Opcode::fence;
-      looks_at_atomic |= instruction.opcode == Opcode::atomic && uses[instruction.results.front()] != 0;
+      const bool is_poll = instruction.opcode == Opcode::load && instruction.is_volatile;
+      has_atomic |= instruction.opcode == Opcode::atomic;
+      looks_at_atomic |= (instruction.opcode == Opcode::atomic || is_poll) && uses[instruction.results.front()] != 0;
     }
   }
-  return looks_at_atomic && (has_fence || (traits.has_barriers && traits.depends_on_group_order));
+  return has_atomic && looks_at_atomic && (has_fence || (traits.has_barriers && traits.depends_on_group_order));
 }
 
 }  // namespace

@@ -9,6 +9,8 @@ namespace clmimic::sim {
 
 enum class AccessKind : std::uint8_t { read, write, atomic_read, atomic_update };
 
+constexpr bool is_atomic(AccessKind kind) { return kind >= AccessKind::atomic_read; }
+
 struct RaceSite {
   // Indexes the code's sites.
   std::uint32_t site = 0;
@@ -36,7 +38,8 @@ struct RaceSites {
   }
 
   std::vector<RaceSite> sites;
-  // For each access, in the order of the code. Zero if it is not watched.
+  // For each access, in the order of the code. The number is zero if it is not watched.
+  std::vector<AccessKind> kinds;
   std::vector<std::uint16_t> numbers;
   bool watches_global_memory = false;
   // Whether atomics may be what orders its other accesses.

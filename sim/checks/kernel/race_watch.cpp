@@ -6,13 +6,6 @@
 namespace clmimic::sim {
 namespace {
 
-AccessKind kind_of(const Access& access) {
-  if (access.is_atomic) {
-    return access.writes ? AccessKind::atomic_update : AccessKind::atomic_read;
-  }
-  return access.writes ? AccessKind::write : AccessKind::read;
-}
-
 std::uint64_t address_of(const Place& place, const Job& job, std::uint32_t group) {
   const MappedObject& object = *place.object;
   const std::uint64_t origin = object.space == AddressSpace::local
@@ -29,7 +22,8 @@ std::uint64_t address_of(const Place& place, const Job& job, std::uint32_t group
     if (last.item + lanes == touch.item && last.address + std::uint64_t{lanes} * touch.bytes == touch.address &&
         last.mask == all_lanes && last.pattern == Pattern::consecutive && last.chunks < max_chunks &&
         last.access == touch.access && last.stamp == touch.stamp && last.allocation == touch.allocation &&
-        last.barrier_time == touch.barrier_time && last.wave_time == touch.wave_time) {
+        last.barrier_time == touch.barrier_time && last.any_barrier_time == touch.any_barrier_time &&
+        last.wave_time == touch.wave_time) {
       ++last.chunks;
       return;
     }
@@ -90,6 +84,8 @@ void RaceWatch::pass_barrier(std::uint32_t first, std::uint32_t end, std::uint32
   const std::uint32_t time = tick();
   for (Group& group : std::span(groups_).subspan(first, end - first)) {
     group.barriers.raise(flags, time);
+    group.releasing_barriers.raise(flags, time);
+    group.last_barrier = time;
     if (Handovers* handovers = check_->handovers()) {
       handovers->pass_barrier(group.first_item >> check_->numbers().local_id_bits(), flags);
     }
@@ -101,6 +97,12 @@ void RaceWatch::pass_wave_barrier(const Fragment& fragment) {
   const std::uint32_t time = tick();
   for (const ActiveChunk& chunk : fragment.active()) {
     wave_times_[wave_index(fragment, chunk.index)] = time;
+    // Hand-overs know no waves, so for them it stands for a barrier of the whole group.
+    if (Handovers* handovers = check_->handovers()) {
+      Group& group = groups_[fragment.job().group_places()[chunk.index * chunk_lanes]];
+      group.releasing_barriers.raise(strongest_fence, time);
+      handovers->pass_barrier(group.first_item >> check_->numbers().local_id_bits(), strongest_fence);
+    }
   }
 }
 
@@ -110,7 +112,7 @@ void RaceWatch::pass_fence(const Fragment& fragment, std::uint32_t flags) {
   if (handovers == nullptr) {
     return;
   }
-  const std::uint32_t time = tick();
+  const std::uint32_t time = (flags & releasing_fence) != 0 ? tick() : now_;
   for (const ActiveChunk& chunk : fragment.active()) {
     fragment.job().for_each_group_in(chunk.index, chunk.mask, [&](std::uint32_t group, unsigned lanes) {
       const std::uint32_t item = item_of_lane_zero(fragment, chunk.index, group);
@@ -120,7 +122,7 @@ void RaceWatch::pass_fence(const Fragment& fragment, std::uint32_t flags) {
 }
 
 void RaceWatch::pass_atomic(const Fragment& fragment, const Access& access) {
-  for (const Place& place : Places(access, fragment)) {
+  for (const Place& place : Places(access, {0, access.bytes}, fragment)) {
     fragment.job().for_each_group_in(place.chunk, place.mask, [&](std::uint32_t group, unsigned lanes) {
       // No address of the host's has its top bit set.
       const std::uint64_t of_group = (std::uint64_t{groups_[group].first_item} | 1ULL << 35U) << 28U;
@@ -129,26 +131,15 @@ void RaceWatch::pass_atomic(const Fragment& fragment, const Access& access) {
       const std::uint32_t item = item_of_lane_zero(fragment, place.chunk, group);
       for_each_lane(lanes, [&](unsigned lane) {
         check_->handovers()->pass_atomic(item + lane, start + place.offset_of(lane, access.bytes), access.writes,
-                                         groups_[group].barriers);
+                                         groups_[group].releasing_barriers);
       });
     });
   }
 }
 
-void RaceWatch::watch(const Fragment& fragment, std::uint32_t access_index) {
-  // Half a million barriers into a batch, the cells have no room for the time.
-  if (now_ > Cell::last_time) {
-    return;
-  }
-  is_now_used_ = true;
+void RaceWatch::log_part(const Fragment& fragment, const Access& access, AccessPart part, Touch touch) {
   const Job& job = fragment.job();
-  const Access& access = job.plan.accesses[access_index];
-  const AccessKind kind = kind_of(access);
-  const std::uint32_t stamp = now_ << Cell::time_shift | job.plan.race_sites.numbers[access_index] |
-                              (kind == AccessKind::read ? Cell::was_read : 0) |
-                              (kind == AccessKind::atomic_update ? Cell::was_updated : 0);
-  Touch touch{.stamp = stamp, .access = access_index, .bytes = static_cast<std::uint8_t>(access.bytes), .kind = kind};
-  for (const Place& place : Places(access, fragment)) {
+  for (const Place& place : Places(access, part, fragment)) {
     const bool is_local = place.object->space == AddressSpace::local;
     if (!is_local && !job.plan.race_sites.watches_global_memory) {
       continue;
@@ -166,9 +157,32 @@ void RaceWatch::watch(const Fragment& fragment, std::uint32_t access_index) {
           touch.address = address_of(place, job, group);
           touch.item = item_of_lane_zero(fragment, place.chunk, group);
           touch.barrier_time = is_local ? groups_[group].barriers.local : groups_[group].barriers.global;
+          touch.any_barrier_time = groups_[group].last_barrier;
           touch.mask = static_cast<ChunkMask>(lanes);
           append(log.touches, touch);
         });
+  }
+}
+
+void RaceWatch::watch(const Fragment& fragment, std::uint32_t access_index) {
+  // Half a million barriers into a batch, the cells have no room for the time.
+  if (now_ > Cell::last_time) {
+    return;
+  }
+  const Job& job = fragment.job();
+  const Access& access = job.plan.accesses[access_index];
+  const AccessKind kind = job.plan.race_sites.kinds[access_index];
+  // Programs for OpenCL 1.x read what was handed over through a volatile pointer, in place of a second fence.
+  if (access.is_volatile && access.reads && check_->handovers() != nullptr) {
+    pass_fence(fragment, acquiring_fence);
+  }
+  is_now_used_ = true;
+  const std::uint32_t stamp = now_ << Cell::time_shift | job.plan.race_sites.numbers[access_index] |
+                              (kind == AccessKind::read ? Cell::was_read : 0) |
+                              (kind == AccessKind::atomic_update ? Cell::was_updated : 0);
+  for (const AccessPart part : access.used_parts) {
+    log_part(fragment, access, part,
+             {.stamp = stamp, .access = access_index, .bytes = static_cast<std::uint8_t>(part.bytes), .kind = kind});
   }
   if (!local_log_.touches.empty()) {
     detect_races(local_log_.touches, local_log_.offsets.data(), local_shadow_,

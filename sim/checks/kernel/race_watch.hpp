@@ -24,8 +24,12 @@ class RaceWatch {
   struct Group {
     std::uint32_t first_item = 0;
     MemoryTimes barriers{};
+    MemoryTimes releasing_barriers{};
+    // For any memory.
+    std::uint32_t last_barrier = 0;
   };
 
+  void log_part(const Fragment& fragment, const Access& access, AccessPart part, Touch touch);
   // Returns a time that is later than every access so far.
   std::uint32_t tick();
   [[nodiscard]] std::uint32_t item_of_lane_zero(const Fragment& fragment, std::uint32_t chunk,

@@ -187,6 +187,10 @@ Value* copy_in_group(Body& body, Value* global_stride, Value* event) {
   for (const unsigned dimension : {1, 2}) {
     group_size = body.CreateMul(group_size, body.query("_Z14get_local_sizej", size, body.getInt32(dimension)));
   }
+  // A work-item that copied its own element would be in no race with the copy, however little it waited.
+  Value* turn = body.CreateZExt(body.query(primitives::checks_races, body.getInt32Ty()), size);
+  first = body.CreateAdd(first, turn);
+  first = body.CreateSelect(body.CreateICmpEQ(first, group_size), llvm::ConstantInt::get(size, 0), first);
 
   llvm::BasicBlock* entry = body.GetInsertBlock();
   auto* loop = llvm::BasicBlock::Create(body.getContext(), "", &body.function());

@@ -135,6 +135,9 @@ Translator::Parts Translator::primitive(const llvm::CallInst& call, std::string_
     order_memory(Opcode::wave_barrier, strongest_fence, call);
     return {};
   }
+  if (name == primitives::checks_races) {
+    return {builder_.narrow(options_.keeps_fences ? 1 : 0)};
+  }
   if (name == primitives::check_divisor) {
     for (const ValueId divisor : parts_of(call.getArgOperand(0))) {
       if (builder_.constant_in(divisor).value_or(0) == 0) {

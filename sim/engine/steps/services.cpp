@@ -81,11 +81,15 @@ const Step* find_allocation(const Step* step, Fragment& fragment) {
 }
 
 void require_whole_waves(const Fragment& fragment) {
-  if (fragment.batch().parts[fragment.slice()] > 1) {
-    throw Failure(
-        "the simulator does not support a sub-group function after the work-items of one sub-group have had to wait "
-        "for each other, as for a lock");
+  const BatchState& batch = fragment.batch();
+  if (batch.parts[fragment.slice()] <= 1) {
+    return;
   }
+  // The barrier may yet prove divergent, and that finding is of more use than a refusal.
+  if (!batch.was_parted_at_barrier || !batch.watches_barriers) {
+    refuse_parted_wave();
+  }
+  batch.observations->has_parted_wave = true;
 }
 
 const Step* ballot(const Step* step, Fragment& fragment) {

@@ -44,17 +44,19 @@ bool is_same_path(std::string_view one, std::string_view other) {
   return std::filesystem::path(one).lexically_normal() == std::filesystem::path(other).lexically_normal();
 }
 
+// The last that has the number: a bare `#line 1` parts a prelude from the text that its author cares about.
 std::optional<std::string> find_line(const SourceFile& source, const Position& wanted) {
+  std::optional<std::string> found;
   Position position{source.name};
   for (std::string_view rest = source.text; !rest.empty();) {
     const std::string_view line = rest.substr(0, rest.find('\n'));
     if (position.line == wanted.line && is_same_path(position.file, wanted.file)) {
-      return std::string(line.substr(0, line.find('\r')));
+      found = line.substr(0, line.find('\r'));
     }
     position.move_past(line);
     rest.remove_prefix(std::min(line.size() + 1, rest.size()));
   }
-  return std::nullopt;
+  return found;
 }
 
 std::optional<std::string> find_line(const ProgramInfo& program, const Position& wanted) {

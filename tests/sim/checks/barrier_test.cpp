@@ -40,6 +40,16 @@ TEST(Barriers, InALoopWhoseLengthVaries) {
                             "barrier(CLK_LOCAL_MEM_FENCE); }"});
 }
 
+TEST(Barriers, BeforeAWorkGroupFunction) {
+  expect_found("default",
+               {"for (int n = l; n < 100; n += 64) barrier(CLK_LOCAL_MEM_FENCE); b[i] = work_group_reduce_add(1);"},
+               "divergent barrier");
+}
+
+TEST(Barriers, AreQuotedFromTheTextThatFollowsALineDirective) {
+  expect_found("default", {"#line 1\nif (l == 0) barrier(0);"}, "1 \\| if .l == 0. barrier");
+}
+
 TEST(Barriers, InGroupsOfUnevenSize) { expect_silent("default", {"barrier(CLK_LOCAL_MEM_FENCE); b[i] = 1;", {250}}); }
 
 TEST(Barriers, InsideAWorkGroupFunction) {

@@ -149,6 +149,50 @@ TEST(Races, PlacesThatOnlyLookApart) {
   expect_no_race({"b[999 - 2 * i] = i; b[998 - 2 * i] += l;"});
 }
 
+TEST(Races, AReadOfOneComponentLeavesTheOthersAlone) {
+  expect_no_race({"global int4* v = (global int4*)a; v[i].w = v[i ^ 1].x + v[7].z;"});
+  expect_race({"global int4* v = (global int4*)a; v[i].z = v[i ^ 1].x + v[i ^ 1].z;"}, "4 bytes at offset (8|24) ");
+}
+
+TEST(Races, AnyBarrierComesBetweenAReadAndALaterWrite) {
+  expect_no_race({"local int t[64]; t[l] = a[i]; barrier(CLK_LOCAL_MEM_FENCE); a[i ^ 32] = t[l];"});
+  expect_race({"local int t[64]; t[l] = a[i]; barrier(CLK_LOCAL_MEM_FENCE); a[i ^ 64] = t[l];"});
+}
+
+TEST(Races, StoresOfOneValueStayHarmlessInALargeBuffer) {
+  expect_no_race({.body = "if (i == 0) b[1] = 1;\nfor (int n = 2 * i + 4; n < 500000; n += i + 2) b[n] = 1;",
+                  .global = {512},
+                  .elements = 500000});
+}
+
+TEST(Races, TheIdiomsOfOpenCL1AreUnderstood) {
+  expect_no_race({"int old; do old = *b; while (atomic_cmpxchg(b, old, old + i) != old);"});
+  expect_no_race(
+      {"if (l == 0) { a[g] = i; mem_fence(CLK_GLOBAL_MEM_FENCE);"
+       "if (atomic_inc(b) == 3) b[1] = ((volatile global int*)a)[0] + ((volatile global int*)a)[1]; }"});
+  expect_no_race(
+      {"if (i == 200) { a[0] = 5; mem_fence(CLK_GLOBAL_MEM_FENCE); atomic_xchg(b, 1); }"
+       "if (i == 0) { while (!*(volatile global int*)b); mem_fence(CLK_GLOBAL_MEM_FENCE); a[1] = a[0]; }"});
+}
+
+TEST(Races, OneLaneMayHandOverForItsWave) {
+  expect_no_race({.body = "global atomic_int* flags = (global atomic_int*)b;"
+                          "if (l == 0 && g != 0) while (!atomic_load(flags + g - 1));"
+                          "sub_group_barrier(CLK_GLOBAL_MEM_FENCE); a[i] = g != 0 ? a[(i - 16) ^ 1] : 0;"
+                          "sub_group_barrier(CLK_GLOBAL_MEM_FENCE); if (l == 0) atomic_store(flags + g, 1);",
+                  .local = {16}});
+}
+
+TEST(Races, ACountMustBeCompleteBeforeItIsRead) {
+  const auto compact = [](const std::string& barrier) {
+    return KernelRun{"local int n, base; if (l == 0) n = 0; barrier(CLK_LOCAL_MEM_FENCE); int place = atomic_inc(&n);" +
+                     barrier +
+                     "if (l == 0) base = atomic_add(b, n); barrier(CLK_LOCAL_MEM_FENCE); a[i] = base + place;"};
+  };
+  expect_race(compact(""));
+  expect_no_race(compact("barrier(CLK_LOCAL_MEM_FENCE);"));
+}
+
 TEST(Races, AReleaseCoversOnlyWhatCameBefore) {
   expect_race(
       {"if (i == 0) { mem_fence(CLK_GLOBAL_MEM_FENCE); a[0] = 5; atomic_xchg(b, 1); }"
@@ -180,6 +224,7 @@ TEST(Races, TheLastGroupMayGatherWhatTheOthersLeft) {
 
 TEST(Races, AnAsynchronousCopyMustBeWaitedFor) {
   const std::string copy = "local int t[64]; event_t e = async_work_group_copy(t, a + 64 * g, 64, 0);";
+  expect_race({copy + "b[i] = t[l];"});
   expect_race({copy + "b[i] = t[63 - l]; wait_group_events(1, &e);"});
   expect_no_race({copy + "wait_group_events(1, &e); b[i] = t[63 - l];"});
 }
