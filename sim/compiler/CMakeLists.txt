@@ -41,7 +41,8 @@ add_executable(clmimic-compiler
   main.cpp
   recursion.cpp
   service.cpp
-  source_files.cpp)
+  source_files.cpp
+  unset_marks.cpp)
 set_target_properties(clmimic-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}"
                       POSITION_INDEPENDENT_CODE OFF)
 target_link_libraries(clmimic-compiler PRIVATE clmimic_assembly clmimic_lowering clmimic_builtins clmimic_program clmimic_source_text

@@ -23,6 +23,7 @@
 #include "sim/compiler/constructs.hpp"
 #include "sim/compiler/dialect.hpp"
 #include "sim/compiler/leniencies.hpp"
+#include "sim/compiler/unset_marks.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -195,13 +196,21 @@ std::unique_ptr<llvm::Module> generate(const CompileRequest& request, clang::Pre
   std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
   consumers.push_back(make_construct_checker(request));
   consumers.push_back(make_leniency_finder(request, outcome));
+  UnsetMarks unset_marks;
+  if (request.target.lowering.marks_unset_values) {
+    consumers.push_back(make_unset_finder(unset_marks));
+  }
   consumers.emplace_back(generator);
   clang::MultiplexConsumer consumer(std::move(consumers));
   consumer.Initialize(tree);
 
   clang::ParseAST(preprocessor, &consumer, tree);
-  return std::unique_ptr<llvm::Module>(preprocessor.getDiagnostics().hasErrorOccurred() ? nullptr
+  std::unique_ptr<llvm::Module> module(preprocessor.getDiagnostics().hasErrorOccurred() ? nullptr
                                                                                         : generator->ReleaseModule());
+  if (module && request.target.lowering.marks_unset_values) {
+    apply_unset_marks(unset_marks, *module);
+  }
+  return module;
 }
 
 }  // namespace

@@ -66,7 +66,7 @@ enum class Opcode : std::uint8_t {
   image_query,      // image -> answer. `variant` is an ImageQuery.
 
   load,          // allocation, offset -> elements
-  store,         // allocation, offset, elements
+  store,         // allocation, offset, elements. In a copy, `detail` has a bit for each byte known not to be padding.
   atomic,        // allocation, offset, value, expected value -> old value. `variant` is an AtomicOperation.
   ballot,        // predicate -> 64 bits
   shuffle,       // value, lane -> value

@@ -122,6 +122,16 @@ ValueId ShadowValues::spoil(ValueId bits) {
   return bits == no_value ? bits : apply(bit_and, bits, constant(width_of(bits), spoilt_bits));
 }
 
+ValueId ShadowValues::spoil_bytes(ValueId bits, std::uint32_t chosen, unsigned count) {
+  std::uint64_t spared = UINT64_MAX;
+  for (unsigned byte = 0; byte < count; ++byte) {
+    spared ^= (chosen >> byte & 1U) * (std::uint64_t{UINT8_MAX} << 8 * byte);
+  }
+  return bits == no_value || spared == UINT64_MAX
+             ? bits
+             : apply(bit_and, bits, constant(width_of(bits), spoilt_bits | spared));
+}
+
 Shadow ShadowValues::spoilt_if(ValueId any, Width width) {
   if (any == no_value) {
     return {};

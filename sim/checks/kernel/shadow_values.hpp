@@ -43,6 +43,8 @@ class ShadowValues {
   // Spoilt throughout unless `any` is zero.
   Shadow spoilt_if(ValueId any, Width width);
   ValueId spoil(ValueId bits);
+  // Of the first `count` bytes, those for which `chosen` has a bit.
+  ValueId spoil_bytes(ValueId bits, std::uint32_t chosen, unsigned count);
 
   // These never give no_value.
   ValueId bits_of(ValueId value);

@@ -205,10 +205,15 @@ class Shadower {
     output().push_back(std::move(twin));
   }
 
+  // A copy spoils the members that it takes to global memory, unless they may have been unset there to begin with.
   void store_shadow(const Instruction& store) {
     std::vector<ValueId> shadows;
+    std::uint32_t members = is_engines(store.space) ? 0 : store.detail;
     for (const ValueId value : std::span(store.operands).subspan(2)) {
-      shadows.push_back(store.is_incidental ? values_[value].bits : values_.spoil(values_[value].bits));
+      const std::uint32_t of_copy = taint_.of(value).has_global() ? 0 : members;
+      shadows.push_back(store.is_incidental ? values_.spoil_bytes(values_[value].bits, of_copy, store.element_bytes)
+                                            : values_.spoil(values_[value].bits));
+      members >>= store.element_bytes;
     }
     write_shadows(store, shadows, false);
   }

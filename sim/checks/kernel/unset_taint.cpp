@@ -9,6 +9,10 @@ namespace {
 
 constexpr std::uint32_t not_constant = UINT32_MAX;
 
+bool is_engines(const MemoryObject& object) {
+  return object.space == AddressSpace::local || object.kind == MemoryObject::Kind::private_variable;
+}
+
 bool reaches_memory(const Instruction& instruction) {
   return is_access(instruction.opcode) || is_image_access(instruction.opcode);
 }
@@ -18,14 +22,15 @@ bool reaches_memory(const Instruction& instruction) {
 std::span<const std::uint32_t> Origins::ids() const { return {ids_.begin(), std::ranges::find(ids_, none)}; }
 
 bool Origins::add(const Origins& other) {
+  const bool gains_global = other.has_global_ && !std::exchange(has_global_, true);
   if (other.is_empty() || ids_ == other.ids_) {
-    return false;
+    return gains_global;
   }
   std::array<std::uint32_t, 2 * std::tuple_size_v<decltype(ids_)>> both{};
   std::ranges::set_union(ids_, other.ids_, both.begin());
   const bool has_changed = !std::equal(ids_.begin(), ids_.end(), both.begin());
   std::copy_n(both.begin(), ids_.size(), ids_.begin());
-  return has_changed;
+  return has_changed || gains_global;
 }
 
 UnsetTaint::UnsetTaint(const KernelCode& code, const Targets& targets, bool looks_up_addresses,
@@ -39,7 +44,7 @@ UnsetTaint::UnsetTaint(const KernelCode& code, const Targets& targets, bool look
       constants_(values_.size(), not_constant) {
   for (const Input& input : code.inputs) {
     if (input.kind == Input::Kind::unset) {
-      values_[input.value] = Origins(input.index);
+      values_[input.value] = Origins(input.index, false);
     } else if (input.kind == Input::Kind::constant) {
       constants_[input.value] = static_cast<std::uint32_t>(input.bits);
     }
@@ -61,17 +66,18 @@ std::uint32_t UnsetTaint::id_of_memory(std::size_t memory) const {
 void UnsetTaint::start_memory(const ArgumentStates& arguments) {
   ArgumentStates states;
   for (const MemoryObject& object : code_.objects) {
-    const bool is_engines = object.space == AddressSpace::local || object.kind == MemoryObject::Kind::private_variable;
     const bool is_argument = object.kind == MemoryObject::Kind::argument && object.index < arguments.size();
-    states.push_back(is_engines    ? ArgumentState::partly_set
-                     : is_argument ? arguments[object.index]
-                                   : ArgumentState::untracked);
+    states.push_back(is_engines(object) ? ArgumentState::partly_set
+                     : is_argument      ? arguments[object.index]
+                                        : ArgumentState::untracked);
   }
   states.insert(states.end(), arguments.begin(), arguments.end());
   states.push_back(ArgumentState::partly_set);
   for (std::size_t memory = 0; memory < states.size(); ++memory) {
     is_tracked_[memory] = states[memory] != ArgumentState::untracked;
-    memory_[memory] = states[memory] == ArgumentState::partly_set ? Origins(id_of_memory(memory)) : Origins();
+    const bool is_global = memory >= code_.objects.size() || !is_engines(code_.objects[memory]);
+    memory_[memory] =
+        states[memory] == ArgumentState::partly_set ? Origins(id_of_memory(memory), is_global) : Origins();
   }
 }
 

@@ -15,9 +15,14 @@ using ArgumentStates = std::vector<ArgumentState>;
 class Origins {
  public:
   Origins() { ids_.fill(none); }
-  explicit Origins(std::uint32_t id) : Origins() { ids_[0] = id; }
+  Origins(std::uint32_t id, bool is_global) : has_global_(is_global) {
+    ids_.fill(none);
+    ids_[0] = id;
+  }
 
   [[nodiscard]] bool is_empty() const { return ids_[0] == none; }
+  // Whether it may come from global memory or an image that was not wholly set when the launch began.
+  [[nodiscard]] bool has_global() const { return has_global_; }
   [[nodiscard]] std::span<const std::uint32_t> ids() const;
   // True if that changed it.
   bool add(const Origins& other);
@@ -26,6 +31,7 @@ class Origins {
   static constexpr std::uint32_t none = UINT32_MAX;
   // The lowest, in order.
   std::array<std::uint32_t, 5> ids_{};
+  bool has_global_ = false;
 };
 
 class UnsetTaint {

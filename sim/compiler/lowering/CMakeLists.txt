@@ -4,6 +4,7 @@ add_library(clmimic_lowering STATIC
   calls.cpp
   canonical_nans.cpp
   code_builder.cpp
+  copied_members.cpp
   guards.cpp
   kernel_state.cpp
   liberties.cpp

@@ -7,6 +7,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LowerMemIntrinsics.h>
 
+#include "sim/compiler/lowering/copied_members.hpp"
 #include "sim/compiler/lowering/guards.hpp"
 #include "sim/program/kernel_code.hpp"
 
@@ -36,17 +37,19 @@ class BlockOperation {
       const auto [body, counter] =
           llvm::SplitBlockAndInsertSimpleForLoop(llvm::IRBuilder<>(&operation_).getInt32(looped), &operation_);
       llvm::IRBuilder<> builder(body);
-      move(builder, builder.CreateMul(counter, builder.getInt32(stride)), max_access_elements);
+      move(builder, builder.CreateMul(counter, builder.getInt32(stride)), max_access_elements, 0, looped * stride);
     }
     llvm::IRBuilder<> builder(&operation_);
     for (std::uint64_t offset = looped * stride; offset < size_; offset += stride) {
-      move(builder, builder.getInt32(offset), std::min(stride, size_ - offset) / unit_);
+      const std::uint64_t end = std::min(offset + stride, size_);
+      move(builder, builder.getInt32(offset), (end - offset) / unit_, offset, end);
     }
     operation_.eraseFromParent();
   }
 
  private:
-  void move(llvm::IRBuilder<>& builder, llvm::Value* offset, unsigned count) {
+  // Over all its rounds, it moves the bytes from `first` to `end`.
+  void move(llvm::IRBuilder<>& builder, llvm::Value* offset, unsigned count, std::uint64_t first, std::uint64_t end) {
     builder.SetCurrentDebugLocation(operation_.getDebugLoc());
     llvm::Type* element = builder.getIntNTy(8 * unit_);
     llvm::Type* vector = llvm::FixedVectorType::get(element, count);
@@ -74,7 +77,9 @@ class BlockOperation {
     }
 
     if (!is_variable(operation_.getRawDest())) {
-      guard_access(*builder.CreateAlignedStore(value, pointer(operation_.getRawDest(), 0), alignment));
+      llvm::StoreInst* store = builder.CreateAlignedStore(value, pointer(operation_.getRawDest(), 0), alignment);
+      guard_access(*store);
+      pass_on_members(operation_, *store, first, count * unit_, end);
       return;
     }
     for (unsigned index = 0; index < count; ++index) {
@@ -160,6 +165,8 @@ void narrow_vector_stores(llvm::Function& function) {
     }
   }
 }
+
+bool is_short_operation(llvm::MemIntrinsic& operation) { return BlockOperation(operation).is_short(); }
 
 bool expand_block_operations(llvm::Function& function, Expansion which) {
   std::vector<llvm::MemIntrinsic*> operations;

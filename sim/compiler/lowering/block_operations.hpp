@@ -1,7 +1,7 @@
 // Accesses that are not of the size that the engine should make.
 #pragma once
 
-#include <llvm/IR/Function.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 namespace clmimic::sim {
 
@@ -12,5 +12,8 @@ void narrow_vector_stores(llvm::Function& function);
 // Turns copies and fills into loads and stores: only those that can do without a loop, or all.
 enum class Expansion : std::uint8_t { short_only, all };
 bool expand_block_operations(llvm::Function& function, Expansion which);
+
+// For one of constant length: whether it is expanded with no loop.
+bool is_short_operation(llvm::MemIntrinsic& operation);
 
 }  // namespace clmimic::sim

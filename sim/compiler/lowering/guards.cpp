@@ -5,6 +5,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
+#include "sim/compiler/lowering/copied_members.hpp"
 #include "sim/compiler/primitives.hpp"
 #include "sim/program/kernel_code.hpp"
 
@@ -209,9 +210,10 @@ void guard_access(llvm::Instruction& access) {
 bool is_volatile_in_source(const llvm::Instruction& access) { return access.hasMetadata(volatile_metadata); }
 
 void guard_function(llvm::Function& function, const LoweringOptions& options) {
+  const unsigned members = function.getContext().getMDKindID(members_metadata);
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
     instruction.dropPoisonGeneratingAnnotations();
-    instruction.dropUnknownNonDebugMetadata({llvm::LLVMContext::MD_prof});
+    instruction.dropUnknownNonDebugMetadata({llvm::LLVMContext::MD_prof, members});
     if (llvm::isa<llvm::FPMathOperator>(instruction)) {
       instruction.copyFastMathFlags(llvm::FastMathFlags());
     }

@@ -20,6 +20,7 @@
 
 #include "sim/compiler/builtins/builtins.hpp"
 #include "sim/compiler/lowering/block_operations.hpp"
+#include "sim/compiler/lowering/copied_members.hpp"
 #include "sim/compiler/lowering/guards.hpp"
 #include "sim/compiler/lowering/kernel_state.hpp"
 #include "sim/compiler/lowering/open_results.hpp"
@@ -117,6 +118,9 @@ struct Lowering::State {
       run(llvm::PromotePass(), function);
       forget_analyses(function);
     }
+    if (options.marks_unset_values && is_from_source) {
+      mark_moves_of_padding(function);
+    }
     if (options.checks_divisors && is_from_source) {
       mark_divisors(function);
     }
@@ -200,7 +204,8 @@ struct Lowering::State {
     release_harmless(function);
     for (int round = 0; round < max_rounds; ++round) {
       if (has_variables(function)) {
-        run(llvm::SROAPass(llvm::SROAOptions::PreserveCFG), function);
+        const auto split = [&] { run(llvm::SROAPass(llvm::SROAOptions::PreserveCFG), function); };
+        options.marks_unset_values ? keep_members(function, split) : split();
       }
       replace_undefined_values(function);
       run(llvm::EarlyCSEPass(), function);

@@ -13,6 +13,9 @@ namespace clmimic::sim {
 // Every variable in the global or constant space carries this: one i32, its index among the program's variables.
 constexpr llvm::StringRef variable_index_metadata = "clmimic.variable";
 
+// Private variables that carry the same node under this name share their memory.
+constexpr llvm::StringRef original_variable_metadata = "clmimic.original";
+
 // A kernel with this attribute has waves of that width instead of the device's.
 constexpr llvm::StringRef wave_width_attribute = "clmimic.wave_width";
 

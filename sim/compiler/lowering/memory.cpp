@@ -277,6 +277,7 @@ void Translator::store(const llvm::StoreInst& store, llvm::Type& type, std::uint
   for (std::size_t first = 0; first < elements.size(); first += max_access_elements) {
     Instruction piece = access(Opcode::store, store, *store.getPointerOperand(), storage.element_bytes,
                                displacement + first * storage.element_bytes);
+    piece.detail = member_bytes_of(store, displacement + first * storage.element_bytes, piece.element_bytes);
     llvm::append_range(piece.operands, llvm::ArrayRef(elements).drop_front(first).take_front(max_access_elements));
     builder_.emit(std::move(piece));
   }

@@ -13,9 +13,6 @@
 
 namespace clmimic::sim {
 
-// Private variables that carry the same node under this name share their memory.
-constexpr llvm::StringRef original_variable_metadata = "clmimic.original";
-
 class Translator {
  public:
   // See BlockOrder for the shape that the kernel must have. It calls only what the lowering knows.

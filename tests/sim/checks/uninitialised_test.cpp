@@ -30,7 +30,10 @@ struct Bench : Rig {
   [[nodiscard]] Kernel kernel_of(const std::string& body, const std::string& output = "global int* out") const {
     return kernel(
         "typedef struct { char tag; int count; float3 place; } Holes; typedef struct { int a, b; } Pair;"
-        "int maybe(int c) { int result; if (c) result = 1; return result; } Holes same(Holes h) { return h; }\n"
+        "int maybe(int c) { int result; if (c) result = 1; return result; } Holes same(Holes h) { return h; }"
+        "Pair pair(int c) { Pair made; made.a = 1; if (c) made.b = 2; return made; }"
+        "void put(global Pair* to, Pair from) { *to = from; }"
+        "int pick(int n, int k) { int table[8]; for (int j = 0; j < n; ++j) table[j] = j; return table[k]; }\n"
         "kernel void run(" +
             output +
             ", global int* in, global int* scratch, local int* tile) {"
@@ -172,7 +175,8 @@ constexpr Case cases[] = {
      "local Holes t[32]; t[l].tag = 1; t[l].count++; @ Holes h[2]; h[in[1]] = t[31 - l]; ((global Holes*)out)[i] = "
      "h[in[1]];",
      "at byte 4",
-     "local Holes t[32]; t[l].tag = 1; t[l].count = 2; @ Holes h[2]; h[in[1]] = same(t[31 - l]);"
+     "local Holes t[32]; t[l].tag = 1; t[l].count = 2; t[l].place = 3; @ Holes h[2];"
+     "h[in[1]] = same(t[31 - l]);"
      "((global Holes*)scratch)[i] = h[in[1]]; ((global Holes*)out)[i] = ((global Holes*)scratch)[i];"},
     {"StructureByBytes",
      "Holes h; h.tag = 1; h.place.x = h.place.y = h.place.z = 2; for (int k = 0; k < in[32]; ++k) ((global "
@@ -187,6 +191,75 @@ constexpr Case cases[] = {
      "event_t e = async_work_group_copy((global int3*)out + i - l, t, 32, 0); wait_group_events(1, &e);"},
     {"HalfOfStructure", "Pair p; p.a = i; global Pair* q = (global Pair*)scratch + i; *q = p; out[i] = q->b;", "'p'",
      "Pair p; p.a = i; global Pair* q = (global Pair*)scratch + i; *q = p; out[i] = q->a;"},
+    {"ForgottenMember", "Holes h; h.tag = 1; h.place = 2; ((global Holes*)out)[i] = h;", "from 'h' in 'out'.*at byte 4",
+     "Holes h; h.tag = 1; h.place = 2; ((global Holes*)scratch)[i] = h; h.count = 3; ((global Holes*)out)[i] = h;"},
+    {"ForgottenByteBesideAHole", "Holes h; h.count = 1; h.place = 2; ((global Holes*)out)[i] = same(h);", "at byte 0",
+     "Holes h; h.tag = h.count = 1; h.place = 2; ((global Holes*)out)[i] = same(h);"},
+    {"ForgottenElementOfMember", "Holes h; h.tag = h.count = 1; h.place.xy = 2; ((global Holes*)out)[i] = h;",
+     "at byte 24", "Holes h; h.tag = h.count = 1; h.place.xy = 2; h.place.z = 3; ((global Holes*)out)[i] = h;"},
+    {"ForgottenInFunction", "put((global Pair*)out + i, pair(i != 5));", "\\(5, 0, 0\\).*from 'made'.*at byte 44",
+     "put((global Pair*)out + i, pair(i + 1));"},
+    {"ForgottenInLocalMemory",
+     "local Holes t[32]; t[l].tag = 1; t[l].place = 2; @ ((global Holes*)out)[i] = t[31 - l];", "from 't'.*at byte 4",
+     "local Holes t[32]; t[l].tag = t[l].count = 1; t[l].place = 2; @ ((global Holes*)out)[i] = t[31 - l];"},
+    {"ForgottenInIndexedArray", "Pair p[4]; p[in[1]].a = 1; ((global Pair*)out)[i] = p[in[1]];", "from 'p'.*at byte 4",
+     "Pair p[4]; p[in[1]].a = p[in[1]].b = 1; ((global Pair*)out)[i] = p[in[1]];"},
+    {"ForgottenInLongStructure",
+     "struct L { char c; int a[99]; } s; s.c = 1; for (int k = 0; k < in[99]; ++k) if (k != 50) s.a[k] = k;"
+     "if (!i) *(global struct L*)out = s;",
+     "from 's'.*at byte 204",
+     "struct L { char c; int a[99]; } s; s.c = 1; for (int k = 0; k < in[99]; ++k) s.a[k] = k;"
+     "if (!i) *(global struct L*)out = s;"},
+    {"ForgottenBeforeMemcpy", "int a[4]; a[0] = a[1] = a[3] = i; __builtin_memcpy(out + 4 * i, a, sizeof a);",
+     "from 'a'.*at byte 8",
+     "Holes h[2]; for (int k = 0; k < 2; ++k) { h[k].tag = h[k].count = 1; h[k].place = 2; }"
+     "__builtin_memcpy(out + 16 * i, h, sizeof h);"},
+    {"NamedPadding", "struct S { int a, b, pad[2]; } s; s.a = 1; ((global struct S*)out)[i] = s;", "at byte 4",
+     "struct S { int a, _pad0, Reserved[2], unused, _1; } s; s.a = 1; ((global struct S*)out)[i] = s;"},
+    {"Union", "struct S { int a; union { short s; long w; } u; } s; s.a = 1; ((global struct S*)out)[i] = s;",
+     "at byte 8",
+     "struct S { int a; union { long w; short s; } u; } s; s.a = s.u.s = 1; ((global struct S*)out)[i] = s;"},
+    {"TwoTypesOfOneSizeOnALine",
+     "struct S { char c; int n; } s; Pair p; s.c = s.n = p.a = 1; ((global struct S*)out)[i] = s;"
+     "((global Pair*)out)[i + 64] = p;",
+     "from 'p'",
+     "struct S { char c; int n; } s; Pair p; s.c = s.n = p.a = p.b = 1; ((global struct S*)out)[i] = s;"
+     "((global Pair*)out)[i + 64] = p;"},
+    {"UnwrittenMembersPassedOn", "Pair p = ((global Pair*)scratch)[i]; p.b++; ((global Pair*)out)[i] = p;",
+     "from 'scratch'",
+     "global Pair *from = (global Pair*)scratch, *to = (global Pair*)out; local Pair t[32]; to[i] = from[i];"
+     "Pair p = from[i]; p.a = 1; to[i + 64] = p; t[l] = from[i]; @ to[i + 128] = t[31 - l];"},
+    {"DeclaredInLoop", "for (int k = 0; k < in[4]; ++k) { float t; if (k != 2) t = k; out[4 * i + k] = as_int(t); }",
+     "from 't'.*at byte 8",
+     "float t; for (int k = 0; k < in[4]; ++k) { if (k != 2) t = k; out[4 * i + k] = as_int(t); }"},
+    {"SumDeclaredInLoop", "for (int k = 0; k < 2; ++k) { int s; if (!k) s = 0; s += in[k]; out[2 * i + k] = s; }",
+     "from 's'.*at byte 4", "for (int k = 0; k < 2; ++k) { int s; s = 0; s += in[k]; out[2 * i + k] = s; }"},
+    {"ArrayDeclaredInLoop", "for (int k = 0; k < in[2]; ++k) { int a[8]; a[in[k]] = k; out[2 * i + k] = a[in[0]]; }",
+     "from 'a'.*at byte 4", "int a[8]; for (int k = 0; k < in[2]; ++k) { a[in[k]] = k; out[2 * i + k] = a[in[0]]; }"},
+    {"ArrayOfEarlierCall", "out[i] = pick(in[8], in[5]); out[i + 64] = pick(in[4], in[5]);",
+     "from 'table'.*at byte 256", "out[i] = pick(in[8], in[5]); out[i + 64] = pick(in[4], in[3]);"},
+    {"ResultOfEarlierCall", "for (int k = 0; k < in[2]; ++k) ((global Pair*)out)[2 * i + k] = pair(k == 0);",
+     "from 'made'.*at byte 12", "for (int k = 0; k < in[2]; ++k) ((global Pair*)out)[2 * i + k] = pair(k + 1);"},
+    {"SharedStructureByWords",
+     "local Holes t[32]; t[l].tag = 1; t[l].count++; t[l].place = 2;"
+     "for (int k = 0; k < 8; ++k) out[8 * i + k] = ((local int*)&t[l])[k];",
+     "from 't'.*at byte 4",
+     "local Holes t[32]; t[l].tag = t[l].count = 1; t[l].place = 2; global char* bytes = (global char*)scratch;"
+     "for (int k = 0; k < 32; ++k) { char c = ((local char*)&t[l])[k]; bytes[32 * i + k] = c; }"
+     "for (int k = 0; k < 8; ++k) out[8 * i + k] = scratch[8 * i + k];"},
+    {"AsynchronousCopyOfBytes",
+     "local char t[32]; if (l != 7) t[l] = 1; @"
+     "event_t e = async_work_group_copy((global char*)out + i - l, t, 32, 0); wait_group_events(1, &e);",
+     "from 't'.*at byte 7",
+     "local Holes t[32]; t[l].tag = t[l].count = 1; t[l].place = 2; @"
+     "event_t e = async_work_group_copy((global char*)out + 32 * (i - l), (local char*)t, 1024, 0);"
+     "e = async_work_group_copy(out + 512 + 8 * (i - l), (local int*)t, 256, e); wait_group_events(1, &e);"},
+    {"AsynchronousCopyOfTriples",
+     "local long3 t[32]; t[l].x = t[l].y = 1; @"
+     "event_t e = async_work_group_copy((global long3*)out + i - l, t, 32, 0); wait_group_events(1, &e);",
+     "from 't'.*at byte 16",
+     "local long3 t[32]; t[l] = 1; @"
+     "event_t e = async_work_group_copy((global long3*)out + i - l, t, 32, 0); wait_group_events(1, &e);"},
     {"Collectives", "int x; if (l) x = 1; out[i] = work_group_reduce_add(x);", "from 'x'",
      "int x; if (!l) x = 1; out[i] = work_group_broadcast(x, 0) + work_group_reduce_add(i) + sub_group_any(l);"},
 };
