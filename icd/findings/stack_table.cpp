@@ -15,7 +15,7 @@ namespace {
 
 using Stack = std::vector<ReturnAddress>;
 
-constexpr std::size_t table_size = std::size_t{1} << 15U;
+constexpr std::size_t table_size = greatest_stack_value;
 constexpr std::size_t most_whole_stacks = table_size / 2;
 constexpr std::size_t most_stacks = table_size / 4 * 3;
 // The loader's frames may be among them.

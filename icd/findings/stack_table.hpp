@@ -9,6 +9,8 @@
 
 namespace clmimic {
 
+constexpr std::size_t greatest_stack_value = std::size_t{1} << 15U;
+
 // It outlives the loading that it describes.
 struct Library {
   // Empty for the program itself.

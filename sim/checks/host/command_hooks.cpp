@@ -13,25 +13,19 @@ SchedulerActivity activity;
 // Programs often make their second queue just when they need it. Tracing so few kernels for that costs nothing.
 unsigned traces_in_case = 8;
 
-Position place(const Command& command, std::span<const Ref<Event>> wait_list) {
+void place(Command& command, std::span<const Ref<Event>> wait_list) {
   const bool is_in_order = (command.queue->flags() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
-  Position position = next_position(
+  Position& position = command.order.position;
+  take_next_position(
       *command.queue->timeline(),
-      is_in_order || (command.only_orders() && wait_list.empty()) ? Ordering::after_all : Ordering::after_barrier);
-  std::vector<const Position*> earlier;
-  for (const Ref<Event>& event : wait_list) {
-    const Position& other = event->command().order.position;
-    if (other.turn.timeline != nullptr && !is_known(other.turn) && !is_before(other.turn, position)) {
-      earlier.push_back(&other);
-    }
-  }
-  if (!earlier.empty()) {
-    put_after(position, earlier);
+      is_in_order || (command.only_orders() && wait_list.empty()) ? Ordering::after_all : Ordering::after_barrier,
+      position);
+  if (!wait_list.empty()) {
+    put_after(position, wait_list);
   }
   if (command.type == CL_COMMAND_BARRIER && !is_in_order) {
     make_barrier(position);
   }
-  return position;
 }
 
 void choose_tracing(const StateLock& lock, Command& command) {
@@ -65,10 +59,11 @@ void queue_destroyed(const StateLock& lock, const Queue& queue) {
   after_learning(lock);
 }
 
-void before_enqueue(Command& command, Accesses accesses, bool is_blocking) {
+void before_enqueue(Command& command, Accesses accesses, bool is_blocking, bool is_watched) {
   command.order.accesses = accesses;
   command.order.is_blocking = is_blocking;
-  if (!is_blocking && !accesses.empty()) {
+  command.order.is_watched = is_watched;
+  if (is_watched && !is_blocking && !accesses.empty()) {
     note_what_is_lent(command, accesses);
   }
 }
@@ -80,10 +75,10 @@ void command_enqueued(const StateLock& lock, Command& command, std::span<const R
   if (timeline.last_flushed == timeline.last) {
     timeline.first_unflushed_at = command.enqueued_at;
   }
-  order.position = place(command, wait_list);
+  place(command, wait_list);
   if (order.is_blocking) {
     note_flush(lock, timeline);
-  } else if (!order.accesses.empty()) {
+  } else if (std::ranges::any_of(order.accesses, [](const CommandAccess& access) { return access.svm != nullptr; })) {
     note_svm_uses(lock, command);
   }
   if (!starts_now && !order.is_blocking) {
@@ -117,9 +112,9 @@ void command_starts(const StateLock& lock, Command& command) {
     }
     transfer_starts(lock, command);
   }
-  if (command.is_kernel()) {
+  if (order.is_watched && command.is_kernel()) {
     choose_tracing(lock, command);
-  } else if (!order.accesses.empty() && is_enabled(Check::unordered)) {
+  } else if (order.is_watched && !order.accesses.empty() && is_enabled(Check::unordered)) {
     check_accesses(lock, command);
   }
   order.accesses = {};

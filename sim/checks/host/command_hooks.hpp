@@ -11,7 +11,7 @@ Timeline* timeline_for(const StateLock& lock, const Queue& queue);
 void queue_destroyed(const StateLock& lock, const Queue& queue);
 
 // Hold no lock.
-void before_enqueue(Command& command, Accesses accesses, bool is_blocking);
+void before_enqueue(Command& command, Accesses accesses, bool is_blocking, bool is_watched);
 void command_enqueued(const StateLock& lock, Command& command, std::span<const Ref<Event>> wait_list, bool starts_now);
 void command_starts(const StateLock& lock, Command& command);
 void command_ends(const StateLock& lock, Command& command, bool has_succeeded);

@@ -21,13 +21,37 @@ struct Turn {
 
 // Consecutive commands of one queue.
 struct Stretch {
+  bool operator==(const Stretch&) const = default;
+
   Timeline* timeline;
   std::uint64_t first;
   std::uint64_t last;
 };
 
-// Null if there are none. Commands share it until a wait list adds to it.
-using Stretches = std::shared_ptr<const std::vector<Stretch>>;
+// Commands share a list until a wait list adds to it. One stretch, as two queues that take turns have, needs no list.
+class Stretches {
+ public:
+  Stretches() = default;
+  explicit Stretches(std::span<const Stretch> all) {
+    if (all.size() == 1) {
+      only_ = all.front();
+    } else if (!all.empty()) {
+      list_ = std::make_shared<const std::vector<Stretch>>(all.begin(), all.end());
+    }
+  }
+
+  // Two lists are equal only if they are shared.
+  bool operator==(const Stretches&) const = default;
+
+  [[nodiscard]] bool is_empty() const { return only_.timeline == nullptr && !list_; }
+  [[nodiscard]] std::span<const Stretch> all() const {
+    return list_ ? std::span(*list_) : std::span(&only_, only_.timeline == nullptr ? 0 : 1);
+  }
+
+ private:
+  Stretch only_{};
+  std::shared_ptr<const std::vector<Stretch>> list_;
+};
 
 // A command, and all that it comes after.
 struct Position {
@@ -46,6 +70,8 @@ struct CommandOrder {
   std::vector<CommandAccess> kept_accesses;
   // Whether its call returns only once it has ended.
   bool is_blocking = false;
+  // See hot_loops.hpp.
+  bool is_watched = true;
   // Whether the program must keep its hands off the source or the target until it has learnt of the end.
   bool lends_source = false;
   bool lends_target = false;

@@ -80,8 +80,8 @@ OpenMaps& ensure_maps(MemoryWatch& watch) {
 }  // namespace
 
 MemoryWatch::~MemoryWatch() {
-  if (view) {
-    view->close();
+  if (const std::shared_ptr<HostView>& either = view ? view : unwatched_view) {
+    either->close();
   }
   delete maps.load();
 }
@@ -217,12 +217,17 @@ Status CommandWatch::begin_map(const Location& mapped, const Mapping& mapping, b
   return {};
 }
 
-void CommandWatch::end_map(const Location& mapped, const Mapping& mapping) const {
+void CommandWatch::end_map(const Location& mapped, const Mapping& mapping, bool is_watched) const {
   if (!has_rules_for_maps(mapped)) {
     return;
   }
   const Memory* object = mapped.memory.get();
-  if (const std::optional<CallStack> rival = ensure_maps(watch_of(object, mapped.svm.get())).open(object, mapping)) {
+  MemoryWatch& watch = watch_of(object, mapped.svm.get());
+  // The maps of SVM can't be counted, since one unmap may end several.
+  if (!is_watched && object != nullptr && busy_maps(watch) == nullptr) {
+    ++watch.unwatched_maps;
+  } else if (const std::optional<CallStack> rival =
+                 ensure_maps(watch).open(object, mapping, watch.unwatched_maps == 0)) {
     report_overlapping_maps(*object, *rival, origin_.enqueued_at);
   }
 }
@@ -239,21 +244,29 @@ Status CommandWatch::check_copy_back(const Location& owner, const Mapping& mappi
 }
 
 void CommandWatch::end_unmap(const Location& owner, const Mapping& mapping) const {
-  const MemoryWatch& watch = watch_of(owner.memory.get(), owner.svm.get());
+  MemoryWatch& watch = watch_of(owner.memory.get(), owner.svm.get());
   if (watch.view) {
     watch.view->end_use(mapping.on_device, true);
   }
-  if (OpenMaps* maps = watch.maps) {
-    maps->close(owner.memory.get(), mapping, origin_.enqueued_at);
+  // Of several maps with one pointer, the program may have meant any, so one that is watched ends first.
+  const bool knows_all = watch.unwatched_maps == 0;
+  OpenMaps* maps = busy_maps(watch);
+  const bool was_watched = maps != nullptr && maps->close(owner.memory.get(), mapping, origin_.enqueued_at, knows_all);
+  if (!was_watched && !knows_all && owner.memory) {
+    --watch.unwatched_maps;
   }
 }
 
 void check_before_unmap(const Location& owner, const Mapping& mapping) {
+  if (!mapping.is_only_for_reading) {
+    return;
+  }
   const MemoryUse use = MemoryUse::of(owner, Kind::read);
-  OpenMaps* maps = mapping.is_only_for_reading ? busy_maps(watch_of(use.object, use.svm)) : nullptr;
+  OpenMaps* maps = busy_maps(watch_of(use.object, use.svm));
   if (const auto write = maps == nullptr ? std::nullopt : maps->compare_before_unmap(use.object, mapping)) {
-    report_use(describe(*write, use), use,
-               {owner.memory ? cl_command_type{CL_COMMAND_UNMAP_MEM_OBJECT} : CL_COMMAND_SVM_UNMAP}, {});
+    report_use(
+        describe(*write, use), use,
+        {owner.memory ? cl_command_type{CL_COMMAND_UNMAP_MEM_OBJECT} : CL_COMMAND_SVM_UNMAP, current_call_stack()}, {});
   }
 }
 

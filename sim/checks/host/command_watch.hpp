@@ -42,7 +42,7 @@ inline bool is_idle(const MemoryWatch& watch) { return !watch.view && busy_maps(
 // Who a finding blames.
 struct CommandOrigin {
   cl_command_type type;
-  CallStack enqueued_at = current_call_stack();
+  CallStack enqueued_at;
 };
 
 // It lives for as long as the command's work goes on. Where the program has freed memory that the work would touch, its
@@ -81,7 +81,7 @@ class CommandWatch {
 
   // Before the host's copy is filled, and after.
   Status begin_map(const Location& mapped, const Mapping& mapping, bool keeps_contents) const;
-  void end_map(const Location& mapped, const Mapping& mapping) const;
+  void end_map(const Location& mapped, const Mapping& mapping, bool is_watched) const;
   // Before the device's copy is filled, and after.
   Status check_copy_back(const Location& owner, const Mapping& mapping) const;
   void end_unmap(const Location& owner, const Mapping& mapping) const;

@@ -43,7 +43,6 @@ std::vector<Transfer>& transfers = *new std::vector<Transfer>;
 Word lowest = UINT64_MAX;
 Word highest = 0;
 SampleStore samples;
-std::atomic<bool> has_any = false;
 std::atomic<bool> has_reads = false;
 // Sources on the stack of a `main` that has returned are then in use again.
 std::atomic<bool> is_exiting = false;
@@ -54,7 +53,7 @@ void drop_those_over() {
     samples.clear();
     lowest = UINT64_MAX;
     highest = 0;
-    has_any.store(false, std::memory_order_relaxed);
+    is_any_transfer_kept.store(false, std::memory_order_relaxed);
     has_reads.store(false, std::memory_order_relaxed);
   }
 }
@@ -152,7 +151,7 @@ Transfer& add(const Command& command, bool is_read, bool starts_now) {
     lowest = std::min(lowest, newest.start);
     highest = std::max(highest, newest.end());
   }
-  has_any.store(true, std::memory_order_relaxed);
+  is_any_transfer_kept.store(true, std::memory_order_relaxed);
   has_reads.store(is_read || has_reads.load(std::memory_order_relaxed), std::memory_order_relaxed);
   return transfers.emplace_back(
       Transfer{.turn = order.position.turn,
@@ -201,8 +200,6 @@ bool can_be_learnt(const StateLock& /*lock*/, Turn turn, Queue& queue, std::span
 }
 
 }  // namespace
-
-bool has_host_transfers() { return has_any.load(std::memory_order_relaxed); }
 
 void note_what_is_lent(Command& command, Accesses accesses) {
   if (accesses.size() != 2 || !is_copy(command.type) || accesses[0].region.size() == 0) {

@@ -9,8 +9,9 @@
 
 namespace clmimic::sim {
 
+inline std::atomic<bool> is_any_transfer_kept = false;
 // With no lock. It can't change meanwhile for a transfer that is ordered with the caller.
-bool has_host_transfers();
+inline bool has_host_transfers() { return is_any_transfer_kept.load(std::memory_order_relaxed); }
 
 // Sets the command's flags. Hold no lock.
 void note_what_is_lent(Command& command, Accesses accesses);

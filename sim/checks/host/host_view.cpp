@@ -19,38 +19,42 @@ auto& views = *new std::multimap<Word, std::shared_ptr<HostView>>;
 // No view has been larger since there was none. It may be read with no lock.
 std::atomic<Word> largest_view = 0;
 
-}  // namespace
-
-std::vector<std::shared_ptr<HostView>> views_over(const Region& on_host) {
+std::vector<std::shared_ptr<HostView>> views_over(const StateLock& /*lock*/, const Region& on_host) {
   std::vector<std::shared_ptr<HostView>> found;
-  if (largest_view.load(std::memory_order_relaxed) == 0) {
-    return found;
-  }
-  const StateLock lock;
   for (auto next = views.lower_bound(on_host.start - std::min(on_host.start, largest_view.load()));
        next != views.end() && next->first < on_host.end(); ++next) {
-    if (next->second->on_host_.overlaps(on_host)) {
+    if (next->second->on_host().overlaps(on_host)) {
       found.push_back(next->second);
     }
   }
   return found;
 }
 
+bool has_views() { return largest_view.load(std::memory_order_relaxed) != 0; }
+
+}  // namespace
+
 HostView::HostView(const Region& on_host, Word on_device, Sharing sharing, bool is_svm)
     : on_host_(on_host), on_device_(on_device), sharing_(sharing), snapshot_(!is_svm) {}
 
-std::shared_ptr<HostView> HostView::open(const Region& on_host, Word on_device, Sharing sharing, bool is_svm) {
+std::shared_ptr<HostView> HostView::open(const Region& on_host, Word on_device, Sharing sharing, bool is_svm,
+                                         bool is_compared) {
   if (!is_enabled(Check::host_pointer)) {
     return nullptr;
   }
   auto view = std::make_shared<HostView>(on_host, on_device, sharing, is_svm);
-  view->snapshot_.renew(on_host);
+  view->is_compared_ = is_compared;
+  if (is_compared) {
+    view->snapshot_.renew(on_host);
+  }
   StateLock lock;
-  views.emplace(on_host.start, view);
-  largest_view = std::max(largest_view.load(), on_host.size());
+  const std::vector<std::shared_ptr<HostView>> rivals = views_over(lock, on_host);
+  view->entry_ = views.emplace(on_host.start, view);
+  largest_view.store(std::max(largest_view.load(), on_host.size()), std::memory_order_relaxed);
   lock.unlock();
   // What is done rightly to one of several objects over the same memory looks wrong to the others.
-  if (const auto rivals = views_over(on_host); rivals.size() > 1) {
+  if (!rivals.empty()) {
+    view->stop_comparing();
     std::ranges::for_each(rivals, &HostView::stop_comparing);
   }
   return view;
@@ -62,13 +66,13 @@ void HostView::close() {
     if (std::exchange(is_closed_, true)) {
       return;
     }
+    is_compared_ = false;
+    snapshot_.clear();
   }
-  stop_comparing();
   const StateLock lock;
-  const auto [first, last] = views.equal_range(on_host_.start);
-  views.erase(std::find_if(first, last, [&](const auto& entry) { return entry.second.get() == this; }));
+  views.erase(entry_);
   if (views.empty()) {
-    largest_view = 0;
+    largest_view.store(0, std::memory_order_relaxed);
   }
 }
 
@@ -142,10 +146,14 @@ bool is_copied_for_check(std::string_view behaviour, Word size) {
          !Platform::get().profile().conduct.behaviour_provenance.contains(behaviour);
 }
 
-bool is_watched_host_memory(const Region& region) { return !views_over(region).empty(); }
+bool is_watched_host_memory(const Region& region) { return has_views() && !views_over(StateLock(), region).empty(); }
 
 void note_host_written(const Region& region) {
-  for (const std::shared_ptr<HostView>& view : views_over(region)) {
+  if (!has_views()) {
+    return;
+  }
+  const std::vector<std::shared_ptr<HostView>> found = views_over(StateLock(), region);
+  for (const std::shared_ptr<HostView>& view : found) {
     view->accept(region);
   }
 }

@@ -2,6 +2,7 @@
 // Any thread may use this, but not under the StateLock.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -21,7 +22,8 @@ class HostView {
   };
 
   // Null if the check is off.
-  static std::shared_ptr<HostView> open(const Region& on_host, Word on_device, Sharing sharing, bool is_svm);
+  static std::shared_ptr<HostView> open(const Region& on_host, Word on_device, Sharing sharing, bool is_svm,
+                                        bool is_compared = true);
   HostView(const Region& on_host, Word on_device, Sharing sharing, bool is_svm);
   // Before the device's bytes go.
   void close();
@@ -37,6 +39,7 @@ class HostView {
   // A command has written to this region of the host's memory, of which any part may be in the view.
   void accept(const Region& written);
 
+  [[nodiscard]] const Region& on_host() const { return on_host_; }
   [[nodiscard]] bool is_shared() const { return sharing_ == Sharing::shared; }
 
  private:
@@ -46,11 +49,11 @@ class HostView {
   void renew(const Region& on_host, bool is_slight = false);
   void stop_comparing();
 
-  friend std::vector<std::shared_ptr<HostView>> views_over(const Region& on_host);
-
   const Region on_host_;
   const Word on_device_;
   const Sharing sharing_;
+  // Among all that are open. Under the StateLock.
+  std::multimap<Word, std::shared_ptr<HostView>>::iterator entry_;
 
   std::mutex mutex_;
   Snapshot snapshot_;

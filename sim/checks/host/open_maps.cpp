@@ -17,7 +17,7 @@ bool OpenMaps::Map::is(const Memory* other_object, const Mapping& other) const {
   return object == other_object && on_host == other.on_host && is_for_writing == other.is_for_writing;
 }
 
-std::optional<CallStack> OpenMaps::open(const Memory* object, const Mapping& mapping) {
+std::optional<CallStack> OpenMaps::open(const Memory* object, const Mapping& mapping, bool knows_all) {
   const bool is_programs_memory = object != nullptr && object->used_memory() != nullptr;
   Map opened{object,
              parent_of(object),
@@ -29,7 +29,7 @@ std::optional<CallStack> OpenMaps::open(const Memory* object, const Mapping& map
              mapping.mapped_at,
              Snapshot(is_programs_memory)};
   std::optional<CallStack> rival;
-  bool must_stay = mapping.is_only_for_reading;
+  bool must_stay = mapping.is_only_for_reading && knows_all;
   const std::lock_guard lock(mutex_);
   drop_maps_of_dead();
   for (Map& other : maps_) {
@@ -65,8 +65,9 @@ std::optional<StrayWrite> OpenMaps::compare_before_unmap(const Memory* object, c
   return std::nullopt;
 }
 
-void OpenMaps::close(const Memory* object, const Mapping& mapping, CallStack unmapped_at) {
+bool OpenMaps::close(const Memory* object, const Mapping& mapping, CallStack unmapped_at, bool knows_all) {
   const std::lock_guard lock(mutex_);
+  const std::size_t count = maps_.size();
   if (object == nullptr) {
     // The specification does not count the maps of SVM.
     std::erase_if(maps_,
@@ -76,12 +77,13 @@ void OpenMaps::close(const Memory* object, const Mapping& mapping, CallStack unm
     maps_.erase(ended);
   }
   // A HostView looks after the program's own memory.
-  if (maps_.empty() && object != nullptr && object->used_memory() == nullptr) {
+  if (maps_.empty() && knows_all && object != nullptr && object->used_memory() == nullptr) {
     last_ = {mapping.on_host, mapping.mapped_at, unmapped_at, mapping.is_copy(), mapping.staging, Snapshot()};
     // Keeping all of every large upload would cost more than even a thorough run may.
     last_.contents.renew(mapping.on_host, false);
   }
   update_idleness();
+  return maps_.size() != count;
 }
 
 std::optional<StrayWrite> OpenMaps::compare_unmapped() {

@@ -32,16 +32,17 @@ struct StrayWrite {
   bool is_after_unmap;
 };
 
-// A null object stands for the SVM allocation itself.
+// A null object stands for the SVM allocation itself. `knows_all` is false while a map is open that it was not told of.
 class OpenMaps {
  public:
   [[nodiscard]] bool is_idle() const { return is_idle_.load(std::memory_order_relaxed); }
 
   // Returns where another object's map for writing was made, if this is one too and they overlap.
-  std::optional<CallStack> open(const Memory* object, const Mapping& mapping);
+  std::optional<CallStack> open(const Memory* object, const Mapping& mapping, bool knows_all);
   // For the call that unmaps, since the program may free the memory before the command runs.
   std::optional<StrayWrite> compare_before_unmap(const Memory* object, const Mapping& mapping);
-  void close(const Memory* object, const Mapping& mapping, CallStack unmapped_at);
+  // False if it had no such map.
+  bool close(const Memory* object, const Mapping& mapping, CallStack unmapped_at, bool knows_all);
 
   // Before a command or a map that uses any of the bytes.
   std::optional<StrayWrite> compare_unmapped();

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <optional>
 
-#include "icd/host_memory.hpp"
+#include "sim/checks/host/program_memory.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -153,7 +153,7 @@ Snapshot::Pieces::const_iterator Snapshot::first_past(Word address) const {
 }
 
 bool Snapshot::can_read(const Region& region) const {
-  return !is_programs_memory_ || is_readable_now(region.start, region.end() - region.start);
+  return !is_programs_memory_ || can_read_now(region.start, region.end() - region.start);
 }
 
 }  // namespace clmimic::sim

@@ -4,7 +4,7 @@
 #include <deque>
 #include <map>
 
-#include "sim/runtime/core/queue.hpp"
+#include "sim/runtime/core/command.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -21,6 +21,8 @@ struct Timelines {
   std::deque<Timeline*> closed;
   std::vector<Timeline*> spare;
   std::map<ContextId, std::shared_ptr<Family>> families;
+  // Room to work in, which is kept to spare allocations.
+  std::vector<Stretch> gathered;
 };
 
 Timelines& timelines = *new Timelines;
@@ -28,6 +30,8 @@ Timelines& timelines = *new Timelines;
 ContextId id_of(const Context& context) { return {&context.slot(), context.slot().generation}; }
 
 bool is_known(const Stretch& stretch) { return stretch.last <= stretch.timeline->known; }
+
+bool follows_all(const Position& position) { return position.follows + 1 == position.turn.number; }
 
 bool has(std::span<const Stretch> stretches, Turn turn) {
   return std::ranges::any_of(stretches, [&](const Stretch& stretch) {
@@ -51,19 +55,40 @@ void join(std::vector<Stretch>& stretches, std::uint64_t gap) {
 
 void tidy(std::vector<Stretch>& stretches) {
   std::erase_if(stretches, [](const Stretch& stretch) { return is_known(stretch); });
-  std::ranges::sort(stretches, {}, [](const Stretch& stretch) { return std::pair(stretch.timeline, stretch.first); });
+  const auto key = [](const Stretch& stretch) { return std::pair(stretch.timeline, stretch.first); };
+  if (!std::ranges::is_sorted(stretches, {}, key)) {
+    std::ranges::sort(stretches, {}, key);
+  }
   join(stretches, 1);
   if (stretches.size() > most_stretches) {
     join(stretches, UINT64_MAX);
   }
 }
 
-Stretches joined(const Stretches& old, std::vector<Stretch> added) {
-  if (old) {
-    added.insert(added.end(), old->begin(), old->end());
+// Its own stretches and those that were gathered, less what it follows anyway.
+void take_gathered(Position& position) {
+  std::vector<Stretch>& gathered = timelines.gathered;
+  for (const Stretch& stretch : position.others.all()) {
+    gathered.push_back(stretch);
   }
-  tidy(added);
-  return added.empty() ? nullptr : std::make_shared<const std::vector<Stretch>>(std::move(added));
+  std::erase_if(gathered, [&](const Stretch& stretch) {
+    return stretch.timeline == position.turn.timeline && stretch.last <= position.follows;
+  });
+  tidy(gathered);
+  position.others = Stretches(gathered);
+}
+
+void gather(const Position& position) {
+  std::vector<Stretch>& gathered = timelines.gathered;
+  const auto [timeline, number] = position.turn;
+  if (follows_all(position)) {
+    gathered.push_back({timeline, 1, number});
+  } else {
+    gathered.insert(gathered.end(), {{timeline, 1, position.follows}, {timeline, number, number}});
+  }
+  for (const Stretch& stretch : position.others.all()) {
+    gathered.push_back(stretch);
+  }
 }
 
 void learn(const Stretch& stretch) {
@@ -109,7 +134,7 @@ Timeline& open_timeline(const Queue& queue) {
   timelines.spare.pop_back();
   ++family->living;
   timeline.family = family;
-  timeline.others = nullptr;
+  timeline.others = {};
   timeline.barrier = {};
   timeline.device = &queue.device().root();
   timeline.made_at = queue.made_at();
@@ -136,64 +161,79 @@ std::span<Timeline* const> timelines_of(const Context& context) {
   return family == timelines.families.end() ? std::span<Timeline* const>() : family->second->members;
 }
 
-Position next_position(Timeline& timeline, Ordering ordering) {
-  const Turn turn{&timeline, ++timeline.last};
-  if (timeline.others && std::ranges::all_of(*timeline.others, [](const Stretch& other) { return is_known(other); })) {
-    timeline.others = nullptr;
+void take_next_position(Timeline& timeline, Ordering ordering, Position& position) {
+  const std::uint64_t number = ++timeline.last;
+  position.turn = {&timeline, number};
+  if (!timeline.others.is_empty() &&
+      std::ranges::all_of(timeline.others.all(), [](const Stretch& other) { return is_known(other); })) {
+    timeline.others = {};
   }
-  if (ordering == Ordering::after_all) {
-    return {turn, turn.number - 1, timeline.others};
+  position.follows = ordering == Ordering::after_all ? number - 1 : timeline.barrier.follows;
+  if (const Stretches& others = ordering == Ordering::after_all ? timeline.others : timeline.barrier.others;
+      !others.is_empty()) {
+    position.others = others;
   }
-  return {turn, timeline.barrier.follows, timeline.barrier.others};
 }
 
-void put_after(Position& position, std::span<const Position* const> earlier) {
-  std::vector<Stretch> added;
-  for (const Position* other : earlier) {
-    const auto [timeline, number] = other->turn;
-    added.insert(added.end(), {{timeline, 1, other->follows}, {timeline, number, number}});
-    if (other->others) {
-      added.insert(added.end(), other->others->begin(), other->others->end());
+void put_after(Position& position, std::span<const Ref<Event>> wait_list) {
+  timelines.gathered.clear();
+  for (const Ref<Event>& event : wait_list) {
+    const Position& other = event->command().order.position;
+    if (other.turn.timeline != nullptr && !is_known(other.turn) && !is_before(other.turn, position)) {
+      gather(other);
     }
   }
+  if (timelines.gathered.empty()) {
+    return;
+  }
   Timeline& timeline = *position.turn.timeline;
-  const bool had_all = position.others == timeline.others && position.follows + 1 == position.turn.number;
-  position.others = joined(position.others, added);
-  std::erase_if(added, [&](const Stretch& stretch) { return stretch.timeline == &timeline; });
-  if (!added.empty()) {
-    timeline.others = had_all ? position.others : joined(timeline.others, std::move(added));
+  const bool had_all = position.others == timeline.others && follows_all(position);
+  take_gathered(position);
+  if (had_all) {
+    timeline.others = position.others;
+  } else if (std::ranges::any_of(timelines.gathered,
+                                 [&](const Stretch& other) { return other.timeline != &timeline; })) {
+    Position end = end_of(timeline);
+    take_gathered(end);
+    timeline.others = std::move(end.others);
   }
 }
 
 void make_barrier(const Position& position) {
   const auto [timeline, number] = position.turn;
-  const bool follows_all = position.follows + 1 == number;
-  timeline->barrier =
-      follows_all ? Position{position.turn, number, position.others}
-                  : Position{position.turn, position.follows, joined(position.others, {{timeline, number, number}})};
+  timeline->barrier = position;
+  if (follows_all(position)) {
+    timeline->barrier.follows = number;
+  } else {
+    timelines.gathered = {{timeline, number, number}};
+    take_gathered(timeline->barrier);
+  }
 }
 
 Position end_of(Timeline& timeline) { return {{&timeline, timeline.last}, timeline.last, timeline.others}; }
 
 bool is_before(Turn earlier, const Position& later) {
   return (earlier.timeline == later.turn.timeline && earlier.number <= later.follows) ||
-         (later.others && has(*later.others, earlier));
+         has(later.others.all(), earlier);
 }
 
 bool is_known_out_of_order(Turn turn) { return has(turn.timeline->known_later, turn); }
 
 void learn_past(const Position& position) {
   learn(Stretch{position.turn.timeline, 1, position.follows});
-  if (position.others) {
-    for (const Stretch& stretch : *position.others) {
-      learn(stretch);
-    }
+  for (const Stretch& stretch : position.others.all()) {
+    learn(stretch);
   }
 }
 
 void learn(const Position& position) {
-  learn_past(position);
-  learn(Stretch{position.turn.timeline, position.turn.number, position.turn.number});
+  const auto [timeline, number] = position.turn;
+  if (follows_all(position) && position.others.is_empty()) {
+    learn(Stretch{timeline, 1, number});
+  } else {
+    learn_past(position);
+    learn(Stretch{timeline, number, number});
+  }
 }
 
 }  // namespace clmimic::sim

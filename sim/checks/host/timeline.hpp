@@ -10,11 +10,13 @@
 
 #include "icd/findings/call_stack.hpp"
 #include "sim/checks/host/command_order.hpp"
+#include "sim/runtime/core/object.hpp"
 
 namespace clmimic::sim {
 
 class Context;
 class Device;
+class Event;
 class Queue;
 struct KernelTrace;
 
@@ -64,9 +66,10 @@ std::span<Timeline* const> all_timelines();
 std::span<Timeline* const> timelines_of(const Context& context);
 
 enum class Ordering : std::uint8_t { after_all, after_barrier };
-Position next_position(Timeline& timeline, Ordering ordering);
+// Fills in the empty position of a new command.
+void take_next_position(Timeline& timeline, Ordering ordering, Position& position);
 // These two are for the command that was the last to get a position.
-void put_after(Position& position, std::span<const Position* const> earlier);
+void put_after(Position& position, std::span<const Ref<Event>> wait_list);
 void make_barrier(const Position& position);
 // That of a marker that would be enqueued now. It has the last command's number.
 Position end_of(Timeline& timeline);

@@ -33,12 +33,12 @@ Timeline* first_unflushed(const Position& position) {
   if (position.turn.number > position.turn.timeline->last_flushed) {
     return position.turn.timeline;
   }
-  if (!position.others) {
-    return nullptr;
+  for (const Stretch& other : position.others.all()) {
+    if (other.last > other.timeline->last_flushed) {
+      return other.timeline;
+    }
   }
-  const auto found = std::ranges::find_if(
-      *position.others, [](const Stretch& other) { return other.last > other.timeline->last_flushed; });
-  return found == position.others->end() ? nullptr : found->timeline;
+  return nullptr;
 }
 
 void count_as_flushed(const Position& position) {
@@ -93,8 +93,6 @@ bool is_spinning(CommandOrder& order) {
 }
 
 }  // namespace
-
-void note_flush(const StateLock& /*lock*/, Timeline& timeline) { timeline.last_flushed = timeline.last; }
 
 bool needs_flush(const StateLock& /*lock*/, const Position& position) {
   return first_unflushed(position) != nullptr && is_enabled(Check::unflushed);

@@ -2,11 +2,12 @@
 // from its device. Once one has been reported, it counts as flushed, and the program goes on.
 #pragma once
 
+#include "sim/checks/host/timeline.hpp"
 #include "sim/runtime/core/command.hpp"
 
 namespace clmimic::sim {
 
-void note_flush(const StateLock& lock, Timeline& timeline);
+inline void note_flush(const StateLock& /*lock*/, Timeline& timeline) { timeline.last_flushed = timeline.last; }
 // Whether it, or a command that it comes after, has not been flushed.
 bool needs_flush(const StateLock& lock, const Position& position);
 

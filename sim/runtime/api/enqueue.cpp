@@ -68,7 +68,8 @@ Status enqueue(Queue& queue, cl_command_type type, const EventArguments& events,
   const EventList wait_list = TRY(look_up_wait_list(events, queue.context()));
   TRY(require(Rule::device_has_not_faulted, !is_faulted(queue)));
   TRY(check_none_has_failed(wait_list));
-  std::shared_ptr<Command> command = submit(queue, type, wait_list, std::move(work), accesses, is_blocking);
+  std::shared_ptr<Command> command =
+      submit(queue, type, events.site, wait_list, std::move(work), accesses, is_blocking);
   if (is_blocking) {
     TRY(finish_blocking(queue, *command));
   }

@@ -80,8 +80,10 @@ Status event_info(Event& event, cl_event_info query, std::size_t capacity, void*
 
 Result<Ref<Event>> create_user_event(Context& context) {
   auto command = std::make_shared<Command>();
+  Ref<Event> event = make_object<Event>(context, Ref<Queue>(), command);
+  command->enqueued_at = event->made_at();
   note_user_event(command);
-  return make_object<Event>(context, Ref<Queue>(), std::move(command));
+  return event;
 }
 
 Status set_user_event_status(Event& event, cl_int status) {

@@ -188,7 +188,7 @@ Status enqueue_copy(Queue& queue, cl_command_type type, Location from, Location 
   }
   const HostRead read = host_read_of(queue, from);
   auto copy = [time, read, from = std::move(from), to = std::move(to), taken = std::move(taken),
-               origin = CommandOrigin{type}]() -> Result<Nanoseconds> {
+               origin = CommandOrigin{type, events.site.stack}]() -> Result<Nanoseconds> {
     prepare_for_use(from);
     prepare_for_writing(to);
     CommandWatch watch(origin);
@@ -216,7 +216,7 @@ Status enqueue_fill(Queue& queue, cl_command_type type, Location to, std::string
   to.region = without_overrun(to.region, to.overrun);
   const std::array accesses{to.access(true)};
   auto fill = [time, to = std::move(to), pattern = std::move(pattern),
-               origin = CommandOrigin{type}]() -> Result<Nanoseconds> {
+               origin = CommandOrigin{type, events.site.stack}]() -> Result<Nanoseconds> {
     prepare_for_writing(to);
     CommandWatch watch(origin);
     TRY(watch.begin_transfer(to, MemoryUse::Kind::overwrite));

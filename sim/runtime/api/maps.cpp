@@ -29,10 +29,10 @@ Status check_access(Memory& memory, const Region& region, cl_map_flags flags) {
   return {};
 }
 
-Mapping place_on_host(const Location& mapped, cl_map_flags flags) {
+Mapping place_on_host(const Location& mapped, cl_map_flags flags, CallStack mapped_at) {
   const Region& region = mapped.region;
   Mapping mapping{without_overrun(region, mapped.overrun), region, (flags & writing_flags) != 0, flags == CL_MAP_READ,
-                  current_call_stack()};
+                  mapped_at};
   if (mapped.svm) {
     mapping.on_host.start += mapped.svm->address() - to_word(mapped.svm->device_data());
   } else if (const void* used = mapped.memory->used_memory()) {
@@ -64,7 +64,8 @@ Status end_map(Queue& queue, cl_command_type type, const Location& owner, const 
   const bool goes_back = mapping.is_copy() && mapping.is_for_writing;
   const Nanoseconds time = goes_back ? queue.device().time_to_reach_host(mapping.on_host.size()) : 0;
   check_before_unmap(owner, mapping);
-  auto work = [owner, mapping, goes_back, time, origin = CommandOrigin{type}]() -> Result<Nanoseconds> {
+  auto work = [owner, mapping, goes_back, time,
+               origin = CommandOrigin{type, events.site.stack}]() -> Result<Nanoseconds> {
     const CommandWatch watch(origin);
     if (goes_back) {
       TRY(watch.check_copy_back(owner, mapping));
@@ -90,10 +91,10 @@ Result<Region> enqueue_map(Queue& queue, cl_command_type type, const Location& m
                            const EventArguments& events, cl_bool is_blocking) {
   TRY(check_map_flags(flags));
   TRY(mapped.memory ? check_access(*mapped.memory, mapped.region, flags) : Status());
-  const Mapping mapping = place_on_host(mapped, flags);
+  const Mapping mapping = place_on_host(mapped, flags, events.site.stack);
   const bool keeps_contents = flags != CL_MAP_WRITE_INVALIDATE_REGION;
   const Nanoseconds time = queue.device().time_to_reach_host(mapped.region.size());
-  auto work = [mapped, mapping, keeps_contents, time, type, flags,
+  auto work = [mapped, mapping, keeps_contents, time, type, flags, is_watched = events.site.is_watched,
                read = host_read_of(queue, mapped)]() -> Result<Nanoseconds> {
     prepare_for_use(mapped, expected_writes(mapping));
     const CommandWatch watch({type, mapping.mapped_at});
@@ -102,7 +103,7 @@ Result<Region> enqueue_map(Queue& queue, cl_command_type type, const Location& m
     if (keeps_contents && mapping.is_copy()) {
       copy_region(mapping.on_device, mapping.on_host);
     }
-    watch.end_map(mapped, mapping);
+    watch.end_map(mapped, mapping, is_watched);
     return time;
   };
   TRY(enqueue(queue, type, events, std::move(work), is_blocking != CL_FALSE, accesses_of(mapped, mapping)));

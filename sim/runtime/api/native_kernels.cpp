@@ -34,7 +34,7 @@ Status enqueue_native_kernel(Queue& queue, void (*function)(void*), void* given,
     }
     std::memcpy(&arguments[offset], &data, sizeof data);
   }
-  const CommandOrigin origin{CL_COMMAND_NATIVE_KERNEL};
+  const CommandOrigin origin{CL_COMMAND_NATIVE_KERNEL, events.site.stack};
   return enqueue(queue, origin.type, events, [function, arguments, buffers, origin]() mutable -> Result<Nanoseconds> {
     CommandWatch watch(origin);
     for (const Ref<Buffer>& buffer : buffers) {

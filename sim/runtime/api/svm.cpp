@@ -78,7 +78,7 @@ Status enqueue_free(Queue& queue, cl_uint count, void** given, FreeCallback call
   TRY(require(Rule::svm_free_not_empty, count != 0));
   TRY(require(Rule::svm_free_list_without_null, std::ranges::count(pointers, nullptr) == 0));
   return enqueue(queue, CL_COMMAND_SVM_FREE, events,
-                 [&queue, callback, user_data, pointers, at = current_call_stack()]() mutable {
+                 [&queue, callback, user_data, pointers, at = events.site.stack]() mutable {
                    if (callback != nullptr) {
                      lend(queue.handle());
                      callback(queue.handle(), pointers.size(), pointers.data(), user_data);

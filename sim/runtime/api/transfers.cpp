@@ -140,7 +140,7 @@ Status migrate(Queue& queue, cl_uint count, const cl_mem* handles, cl_mem_migrat
   if (flags != CL_MIGRATE_MEM_OBJECT_HOST) {
     return enqueue(queue, CL_COMMAND_MIGRATE_MEM_OBJECTS, events, nullptr);
   }
-  const CommandOrigin origin{CL_COMMAND_MIGRATE_MEM_OBJECTS};
+  const CommandOrigin origin{CL_COMMAND_MIGRATE_MEM_OBJECTS, events.site.stack};
   return enqueue(queue, origin.type, events, [objects = std::move(objects), origin]() -> Result<Nanoseconds> {
     for (const Ref<Memory>& memory : objects) {
       TRY(update_used_memory(*memory, origin));

@@ -34,7 +34,7 @@ struct Command {
   void show_unstarted(bool is_queued) { status.store(is_queued ? CL_QUEUED : CL_SUBMITTED, std::memory_order_relaxed); }
 
   cl_command_type type = CL_COMMAND_USER;
-  CallStack enqueued_at = current_call_stack();
+  CallStack enqueued_at = CallStack::unknown;
   bool is_profiled = false;
   // What its event says. It may be read with no lock, and so may the next four once it says that the command has ended.
   std::atomic<cl_int> status = CL_SUBMITTED;

@@ -6,11 +6,12 @@
 #include <cstring>
 
 #include "icd/checks.hpp"
-#include "icd/host_memory.hpp"
 #include "sim/checks/host/command_hooks.hpp"
 #include "sim/checks/host/freed_svm.hpp"
 #include "sim/checks/host/host_view.hpp"
+#include "sim/checks/host/hot_loops.hpp"
 #include "sim/checks/host/leaks.hpp"
+#include "sim/checks/host/program_memory.hpp"
 #include "sim/checks/kernel/shadow_memory.hpp"
 #include "sim/engine/rounding.hpp"
 #include "sim/runtime/core/callback_thread.hpp"
@@ -299,11 +300,13 @@ void Storage::find_room_for_object(cl_mem_flags flags, HostBlock::Contents conte
   // Kernels leave nothing in a read-only object to go stale, and its memory may not be writable.
   const bool is_copied = used_ != nullptr && (flags & CL_MEM_READ_ONLY) == 0 &&
                          is_copied_for_check("host_pointer_sharing_alignment", size_) &&
-                         is_readable_now(to_word(used_), size_);
+                         can_read_now(to_word(used_), size_);
   find_room(contents, !is_copied);
-  if (used_ != nullptr && data_ != nullptr) {
-    watch_.view = HostView::open(Region::linear(to_word(used_), size_), to_word(data_),
-                                 sharing_of(data_ == used_, can_share(used_, size_)), false);
+  if (used_ != nullptr && data_ != nullptr && is_enabled(Check::host_pointer)) {
+    const bool is_watched = count_current_call().is_watched || is_copied;
+    (is_watched ? watch_.view : watch_.unwatched_view) =
+        HostView::open(Region::linear(to_word(used_), size_), to_word(data_),
+                       sharing_of(data_ == used_, can_share(used_, size_)), false, is_watched);
   }
 }
 
@@ -329,7 +332,7 @@ Status Storage::claim_more(std::uint64_t bytes) {
   if (used_ != nullptr && used_ != data_) {
     std::call_once(upload_, [&] {
       // If the program has freed it, the check says so when the command runs.
-      if (!watch_.view || is_readable_now(to_word(used_), size_)) {
+      if (!watch_.view || can_read_now(to_word(used_), size_)) {
         std::memcpy(data_, used_, size_);
       }
     });

@@ -301,6 +301,7 @@ Queue::Queue(Context& context, Device& device, Settings settings)
   const StateLock lock;
   timeline_ = timeline_for(lock, *this);
   all_queues.insert(this);
+  forget_hot_loops();
 }
 
 Queue::~Queue() {
@@ -315,17 +316,19 @@ void open_scheduler() {
   pthread_atfork([] { StateLock::the_mutex.lock(); }, [] { StateLock::the_mutex.unlock(); }, carry_on_in_child);
 }
 
-std::shared_ptr<Command> submit(Queue& queue, cl_command_type type, std::span<const Ref<Event>> wait_list,
-                                CommandWork work, Accesses accesses, bool is_blocking) {
+std::shared_ptr<Command> submit(Queue& queue, cl_command_type type, CallSite site,
+                                std::span<const Ref<Event>> wait_list, CommandWork work, Accesses accesses,
+                                bool is_blocking) {
   fail_orphans();
   auto command = std::make_shared<Command>();
   command->type = type;
+  command->enqueued_at = site.stack;
   command->is_profiled = (queue.flags() & CL_QUEUE_PROFILING_ENABLE) != 0;
   command->is_flushed = !behaviours().work_needs_flush;
   command->queue = queue;
   command->work = std::move(work);
   if (queue.timeline() != nullptr) {
-    before_enqueue(*command, accesses, is_blocking);
+    before_enqueue(*command, accesses, is_blocking, site.is_watched);
   }
 
   StateLock lock;

@@ -7,6 +7,7 @@
 // host_watch.hpp). One thread at a time then runs all that lags, in the order of enqueueing.
 #pragma once
 
+#include "sim/checks/host/hot_loops.hpp"
 #include "sim/runtime/core/access.hpp"
 #include "sim/runtime/core/command.hpp"
 
@@ -17,8 +18,9 @@ void open_scheduler();
 
 // A marker or a barrier orders the queue as its type says. `work` may be empty. One that is blocking must be waited
 // for.
-std::shared_ptr<Command> submit(Queue& queue, cl_command_type type, std::span<const Ref<Event>> wait_list,
-                                CommandWork work, Accesses accesses, bool is_blocking);
+std::shared_ptr<Command> submit(Queue& queue, cl_command_type type, CallSite site,
+                                std::span<const Ref<Event>> wait_list, CommandWork work, Accesses accesses,
+                                bool is_blocking);
 void flush(Queue& queue);
 void run_lagging_work();
 

@@ -1,6 +1,7 @@
 #include "sim/runtime/programs/kernel.hpp"
 
 #include "icd/checks.hpp"
+#include "sim/checks/host/hot_loops.hpp"
 #include "sim/checks/host/kernel_threads.hpp"
 #include "sim/runtime/programs/kernel_resources.hpp"
 
@@ -51,6 +52,7 @@ Kernel::Kernel(Program& program, std::vector<KernelOnDevice> on_devices, const K
   if (is_enabled(Check::kernel_threads)) {
     watch_ = std::make_unique<SetUpWatch>(*this);
   }
+  forget_hot_loops();
   program_->attach_kernel();
 }
 

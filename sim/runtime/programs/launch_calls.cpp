@@ -39,8 +39,12 @@ void open_to_parent(Allocation& part, const Memory& parent) {
 // The command's work. It owns all that the kernel may touch, so the program may release any of that at once.
 class PendingLaunch {
  public:
-  PendingLaunch(const KernelOnDevice& kernel, Queue& queue)
-      : binary_(kernel.binary), kernel_(kernel.info), context_(&queue.context()), device_(queue.device()) {
+  PendingLaunch(const KernelOnDevice& kernel, Queue& queue, CallStack launched_at)
+      : binary_(kernel.binary),
+        kernel_(kernel.info),
+        context_(&queue.context()),
+        device_(queue.device()),
+        launched_at_(launched_at) {
     apply_settings(launch_, kernel);
     launch_.printf_style = printf_style(binary_->device());
   }
@@ -249,7 +253,7 @@ class PendingLaunch {
   // Each with the index of its argument.
   std::vector<std::pair<std::size_t, Ref<Memory>>> memory_;
   std::vector<std::pair<std::size_t, std::shared_ptr<const SvmAllocation>>> svm_;
-  CallStack launched_at_ = current_call_stack();
+  CallStack launched_at_;
   bool has_system_pointer_ = false;
   bool has_image_ = false;
   Launch launch_;
@@ -276,7 +280,7 @@ Status launch(Queue& queue, const Kernel& kernel, cl_command_type type, const Gi
               given.dimensions >= 1 && given.dimensions <= built.binary->limits().dimensions));
   const bool is_range_first = behaviours().range_checked_before_arguments;
   std::optional<Range> range = is_range_first ? TRY(read_range(given, built, queue.device())) : std::nullopt;
-  PendingLaunch pending(built, queue);
+  PendingLaunch pending(built, queue, events.site.stack);
   TRY(kernel.take_arguments([&](const std::vector<ArgumentValue>& values) {
     TRY(pending.take_arguments(values));
     return check_memory(built, values);
