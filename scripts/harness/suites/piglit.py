@@ -92,6 +92,9 @@ _FINDINGS = [
         "races", "program@execute@atomic_*-local", "of 'out'.* wrote here too", "Every work-item stores the result."
     ),
     mistake("races", "custom@flush after enqueue kernel", "wrote here too", "Every work-item copies the whole buffer."),
+    on_purpose(
+        "uninitialised", "api@*", "^read of uninitialised memory", "It reads a new buffer only to try the call."
+    ),
     on_purpose("portability", "api@*", "", "It makes invalid calls to see their errors."),
     on_purpose(
         "failed-call",

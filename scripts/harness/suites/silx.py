@@ -18,7 +18,7 @@ _FINDINGS = [
         "The filter clears its padded sinogram on the FFT's queue, and copies into it on its own.",
     ),
     mistake("races", "median", "kernel 'medfilt2d'", "It reuses the sort's local memory with no barrier between."),
-    mistake("races", "codec", "kernel 'scan_lev[12]'", "PyOpenCL's scan has a barrier for local memory only."),
+    mistake("races", "codec", "kernel 'scan_lev1'", "PyOpenCL's scan has a barrier for local memory only."),
 ]
 
 
