@@ -45,7 +45,7 @@ struct Executable::State {
       : flow(decoded), code(without_dead_code(std::move(decoded), flow)), traits(code, flow), targets(code) {}
 
   const OwnPlaces& own_places() {
-    std::call_once(finding_own_places, [this] { found_own_places = std::make_unique<OwnPlaces>(code, targets); });
+    std::call_once(finding_own_places, [this] { found_own_places = std::make_unique<OwnPlaces>(code, flow, targets); });
     return *found_own_places;
   }
 

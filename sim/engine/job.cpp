@@ -66,7 +66,7 @@ Job::Job(const LaunchContext& context, const GroupBox& groups, const Packing& ch
   packing.fit({static_cast<std::uint32_t>(plan.packed_register_bytes / chunk_lanes), memory.private_bytes(),
                memory.local_bytes()});
   const std::uint32_t copies = memory.shadows() != nullptr ? 2 : 1;
-  chunk_bytes = odd_lines(plan.register_bytes + copies * memory.private_bytes() * chunk_lanes);
+  chunk_bytes = odd_lines(plan.register_bytes + std::size_t{copies} * memory.private_bytes() * chunk_lanes);
   local_stride = memory.local_bytes() == 0 ? 0 : odd_lines(copies * memory.local_bytes());
   chunks_hold_one_group = packing.groups_per_batch == 1 || packing.slice_lanes % chunk_lanes == 0;
   batches = (box.groups() - 1) / packing.groups_per_batch + 1;

@@ -8,8 +8,9 @@
 namespace clmimic::sim {
 namespace {
 
-// The local id in each dimension, and then the group's.
-constexpr std::size_t id_count = 6;
+// The local id in each dimension, then the group's, then the number of a loop's round.
+constexpr std::size_t id_count = 7;
+constexpr std::size_t round_id = id_count - 1;
 // Nothing overflows 128 bits below this.
 constexpr std::uint64_t greatest_count = 1ULL << 40U;
 // Of instructions, for one offset.
@@ -43,9 +44,9 @@ Affine add_multiple(Affine sum, const Affine& other, std::uint64_t times) {
 
 class Prover {
  public:
-  Prover(const KernelCode& code, const std::vector<const Instruction*>& definitions,
-         const std::vector<const Input*>& inputs, const Launch& launch)
-      : code_(code), definitions_(definitions), inputs_(inputs), launch_(launch) {
+  Prover(const KernelCode& code, const std::vector<Origin>& origins, const Launch& launch)
+      : code_(code), origins_(origins), launch_(launch) {
+    counts_[round_id] = 1;
     const Range& range = launch.range;
     for (std::size_t dimension = 0; dimension < 3; ++dimension) {
       counts_[dimension] = range.local_size[dimension];
@@ -58,6 +59,7 @@ class Prover {
     std::optional<Affine> first;
     __int128_t lowest = 0;
     __int128_t end = 0;
+    loop_ = ControlFlow::no_loop;
     for (const Instruction* access : accesses) {
       steps_left_ = longest_derivation;
       const std::optional<Affine> offset = derive(access->operands[1]);
@@ -70,7 +72,7 @@ class Prover {
       end = std::max(first ? end : start, start + access->bytes());
       first = offset;
     }
-    return first && spreads(*first, end - lowest, is_local ? 3 : id_count);
+    return first && spreads(*first, end - lowest, is_local ? 3 : round_id);
   }
 
  private:
@@ -93,10 +95,13 @@ class Prover {
       digits[id] = {factor < 0 ? -factor : factor, counts_[id] - 1};
     }
     std::ranges::sort(digits);
-    return std::ranges::all_of(digits, [&](const auto& digit) {
+    const bool are_ids_apart = std::ranges::all_of(digits, [&](const auto& digit) {
       const auto [stride, steps] = digit;
       return steps == 0 || stride >= std::exchange(extent, extent + stride * steps);
     });
+    // There may be any number of rounds, so each must step over all the rest.
+    const __int128_t per_round = static_cast<std::int64_t>(sum.factors[round_id]);
+    return are_ids_apart && (per_round == 0 || per_round >= extent || -per_round >= extent);
   }
 
   [[nodiscard]] std::optional<Affine> of_input(const Input& input) const {
@@ -145,11 +150,29 @@ class Prover {
     }
   }
 
+  // It takes the count not to wrap, which would first lead far out of bounds.
+  std::optional<Affine> of_counter(const Origin& counter) {
+    if (loop_ != ControlFlow::no_loop && loop_ != counter.loop) {
+      return std::nullopt;
+    }
+    loop_ = counter.loop;
+    std::optional<Affine> sum = derive(counter.start);
+    const std::optional<Affine> step = derive(counter.step);
+    if (!sum || !step || !step->is_constant()) {
+      return std::nullopt;
+    }
+    sum->factors[round_id] = step->constant;
+    return sum;
+  }
+
   std::optional<Affine> derive(ValueId value) {
     std::optional<Affine> sum;
-    const Instruction* definition = definitions_[value];
-    if (inputs_[value] != nullptr) {
-      sum = of_input(*inputs_[value]);
+    const Origin& origin = origins_[value];
+    const Instruction* definition = origin.definition;
+    if (origin.input != nullptr) {
+      sum = of_input(*origin.input);
+    } else if (origin.loop != ControlFlow::no_loop && --steps_left_ > 0) {
+      sum = of_counter(origin);
     } else if (definition != nullptr && definition->opcode == Opcode::operation && --steps_left_ > 0) {
       std::array<Affine, max_operation_operands> operands;
       for (std::size_t index = 0; index < definition->operands.size(); ++index) {
@@ -165,21 +188,50 @@ class Prover {
   }
 
   const KernelCode& code_;
-  const std::vector<const Instruction*>& definitions_;
-  const std::vector<const Input*>& inputs_;
+  const std::vector<Origin>& origins_;
   const Launch& launch_;
   // How many values each id takes.
   std::array<std::uint64_t, id_count> counts_{};
   int steps_left_ = 0;
+  // The one whose rounds the accesses in hand depend on.
+  BlockId loop_ = ControlFlow::no_loop;
 };
+
+void find_counters(const KernelCode& code, const ControlFlow& flow, BlockId loop, std::vector<Origin>& origins) {
+  const std::vector<BlockId>& from = flow.predecessors(loop);
+  if (!flow.is_header(loop) || from.size() != 2) {
+    return;
+  }
+  const Instruction& entry = code.blocks[std::ranges::min(from)].terminator();
+  const Instruction& back_edge = code.blocks[std::ranges::max(from)].terminator();
+  for (std::size_t index = 0; index < back_edge.operands.size(); ++index) {
+    const ValueId parameter = code.blocks[loop].parameters[index];
+    const Instruction* next = origins[back_edge.operands[index]].definition;
+    if (next != nullptr && next->is(Operation::add) && std::ranges::count(next->operands, parameter) == 1) {
+      origins[parameter] = {
+          .loop = loop, .start = entry.operands[index], .step = next->operands[next->operands[0] == parameter ? 1 : 0]};
+    }
+  }
+}
+
+std::vector<Origin> find_origins(const KernelCode& code, const ControlFlow& flow) {
+  std::vector<Origin> origins;
+  for (const Instruction* definition : find_definitions(code)) {
+    origins.push_back({.definition = definition});
+  }
+  for (const Input& input : code.inputs) {
+    origins[input.value].input = &input;
+  }
+  for (BlockId id = 0; id < code.blocks.size(); ++id) {
+    find_counters(code, flow, id, origins);
+  }
+  return origins;
+}
 
 }  // namespace
 
-OwnPlaces::OwnPlaces(const KernelCode& code, const Targets& targets)
-    : definitions_(find_definitions(code)), inputs_(definitions_.size()), accesses_(list_accesses(code)), code_(code) {
-  for (const Input& input : code.inputs) {
-    inputs_[input.value] = &input;
-  }
+OwnPlaces::OwnPlaces(const KernelCode& code, const ControlFlow& flow, const Targets& targets)
+    : origins_(find_origins(code, flow)), accesses_(list_accesses(code)), code_(code) {
   // By stretch, which global memory lacks, and by object.
   std::map<std::pair<std::optional<std::size_t>, TargetSet>, Family> families;
   for (std::size_t index = 0; index < accesses_.size(); ++index) {
@@ -201,7 +253,7 @@ OwnPlaces::OwnPlaces(const KernelCode& code, const Targets& targets)
       return access.operands[0] == allocation && access.space != AddressSpace::generic;
     };
     const auto writes = [&](std::size_t member) { return accesses_[member].instruction->writes(); };
-    if (inputs_[allocation] != nullptr && family.members.size() <= largest_family &&
+    if (origins_[allocation].input != nullptr && family.members.size() <= largest_family &&
         std::ranges::all_of(family.members, is_plain) && std::ranges::any_of(family.members, writes)) {
       families_.push_back(std::move(family));
     }
@@ -210,7 +262,7 @@ OwnPlaces::OwnPlaces(const KernelCode& code, const Targets& targets)
 
 std::vector<bool> OwnPlaces::prove(const Launch& launch, TargetSet aliased) const {
   std::vector<bool> is_own(accesses_.size());
-  Prover prover(code_, definitions_, inputs_, launch);
+  Prover prover(code_, origins_, launch);
   for (const Family& family : families_) {
     std::array<const Instruction*, largest_family> members;
     std::ranges::transform(family.members, members.begin(),

@@ -7,10 +7,20 @@
 
 namespace clmimic::sim {
 
+// Where a value comes from. At most one of these is set.
+struct Origin {
+  const Input* input = nullptr;
+  const Instruction* definition = nullptr;
+  // For a parameter of a loop to which each round adds a value.
+  BlockId loop = ControlFlow::no_loop;
+  ValueId start = no_value;
+  ValueId step = no_value;
+};
+
 class OwnPlaces {
  public:
   // It keeps a reference to the code.
-  OwnPlaces(const KernelCode& code, const Targets& targets);
+  OwnPlaces(const KernelCode& code, const ControlFlow& flow, const Targets& targets);
 
   // For each of list_accesses: whether no other work-item can meet it.
   [[nodiscard]] std::vector<bool> prove(const Launch& launch, TargetSet aliased) const;
@@ -23,9 +33,8 @@ class OwnPlaces {
     std::vector<std::size_t> members = {};
   };
 
-  std::vector<const Instruction*> definitions_;
-  // By value. Null unless it is one.
-  std::vector<const Input*> inputs_;
+  // By value.
+  std::vector<Origin> origins_;
   std::vector<ListedAccess> accesses_;
   std::vector<Family> families_;
   const KernelCode& code_;

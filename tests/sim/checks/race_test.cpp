@@ -34,8 +34,9 @@ TEST(Races, ATreeReduction) {
       "local int t[64]; t[l] = a[i]; barrier(CLK_LOCAL_MEM_FENCE);"
       "for (int s = get_local_size(0) / 2; s > 0; s /= 2) { if (l < s) t[l] += t[l + s];";
   const std::string end = "barrier(CLK_LOCAL_MEM_FENCE); } if (l == 0) b[g] = t[0];";
+  const std::string with_last_barriers_left_out = level + "if (s > 2)" + end;
   for (const std::size_t group : {4, 16, 64}) {
-    expect_race({level + "if (s > 2)" + end, {1024}, {group}});
+    expect_race({with_last_barriers_left_out, {1024}, {group}});
     expect_no_race({level + end, {1024}, {group}});
   }
 }
@@ -191,6 +192,21 @@ TEST(Races, ACountMustBeCompleteBeforeItIsRead) {
   };
   expect_race(compact(""));
   expect_no_race(compact("barrier(CLK_LOCAL_MEM_FENCE);"));
+}
+
+TEST(Races, InLoopsThatStepThroughABuffer) {
+  expect_no_race({"for (int n = i; n < a[4000]; n += get_global_size(0)) b[n] += i;"});
+  expect_race({"for (int n = i; n < a[4000]; n += get_global_size(0) - 1) b[n] += i;"});
+  expect_race({"for (int n = i; n < a[4000]; n += get_local_size(0)) b[n] += i;"});
+  expect_race({"for (int n = 0; n < a[9]; ++n) b[8 * i + n] = i;"});
+  expect_race(
+      {"for (int n = 0; n < a[2]; ++n) b[256 * n + i] = i; for (int n = 0; n < a[2]; ++n) b[255 * n + i] = l;"});
+}
+
+TEST(Races, BetweenLanesWithAStride) {
+  const std::string fill = "local int t[256]; t[a[l] * 2] = i;";
+  expect_no_race({fill + "t[a[l] * 2 + 1] = l; b[i] = t[a[l] * 2];"});
+  expect_race({fill + "b[i] = t[a[l] * 2 + 2];"});
 }
 
 TEST(Races, AReleaseCoversOnlyWhatCameBefore) {

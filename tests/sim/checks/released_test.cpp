@@ -170,7 +170,7 @@ TEST(Released, SvmMustOutlastItsCommands) {
 
 TEST(Leaks, ObjectsFoldByWhereTheyWereMade) {
   expect_only_when_wrong(
-      "^clmimic: leak: buffer never released[^\n]*\n[^\n]*3 buffers \\(3,072 bytes\\)[^:]*(:[0-9]+[^:]*)*$",
+      "^clmimic: leak: buffer never released[^\n]*\n[^\n]*3 buffers \\(3,072 bytes\\)[^\n]*\n(  [^\n]*\n)*$",
       [](const ObjectRig& rig, bool is_wrong) {
         // The compiler must not make three places of one.
         const volatile int rounds = 3;

@@ -94,6 +94,7 @@ TEST_F(StrayPointers, LeaveTheHostsMemoryAlone) {
     const Kernel kernel = this->kernel(with_body("out[(int)i - 32] = 1;"), "run");
     set_arguments(kernel, middle);
     launch(kernel, {96});
+    clEnqueueMapBuffer(queue, middle, CL_TRUE, CL_MAP_READ, 0, 32 * sizeof(cl_uint), 0, nullptr, nullptr, nullptr);
     std::fprintf(stderr, "intact: %td\n", std::count(host.begin(), host.end(), 7));
   };
   EXPECT_FINDING(overrun(), "intact: 64");

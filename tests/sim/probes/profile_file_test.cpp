@@ -34,6 +34,7 @@ TEST(OwnProfile, ExtendsOneLowersALimitAndAddsAQuirkADeviceAndAnEmptyPlatform) {
 
 TEST(OwnProfile, GivesARuleAnotherReactionInOneCall) {
   expect_under_profile("rules.transfer_in_range = { error = -9999, calls.clEnqueueWriteBuffer = 'ignore' }", [] {
+    turn_off_check("portability");
     const Rig rig;
     const Mem buffer = rig.empty_buffer(4);
     char byte = 0;
