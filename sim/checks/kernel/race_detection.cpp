@@ -1,7 +1,6 @@
 // Compares touches with the cells of their memory, a chunk at a time where its lanes have a cell each, side by side.
 
 #include "sim/checks/kernel/race_judge.hpp"
-#include "sim/engine/fragment.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/checks/kernel/race_detection.cpp"
@@ -105,9 +104,7 @@ class Detector {
     if (touch_.pattern == Pattern::consecutive) {
       check_rows();
     } else if (touch_.pattern == Pattern::scattered) {
-      if (!check_gathered(offsets[touch_.offsets])) {
-        check_lanes(0, touch_.mask, offsets[touch_.offsets].data(), 0);
-      }
+      check_lanes(0, touch_.mask, offsets[touch_.offsets].data(), 0);
     } else {
       // Any two lanes show all that there is to see.
       check_lanes(0, 1U << std::countr_zero(touch_.mask) | std::bit_floor(touch_.mask), nullptr, 0);
@@ -125,20 +122,19 @@ class Detector {
     return std::countr_zero(address | touch_.bytes | largest_cell);
   }
 
-  // `load(plane, first lane)` gives the lanes' cells.
-  template <typename Load>
-  [[nodiscard]] HWY_INLINE bool row_conflicts(const Rules<Row>& rules, const Page& page, std::uint32_t item,
-                                              Load load) const {
+  [[nodiscard]] HWY_INLINE bool row_conflicts(const Rules<Row>& rules, const Page& page, std::size_t cell,
+                                              std::uint32_t item) const {
     const std::uint32_t* writes = page.planes[RaceShadow::writes];
     const std::uint32_t* shared = page.planes[RaceShadow::shared];
     const unsigned lanes = lanes_where(Row(), [&](std::size_t first) HWY_ATTR {
       const auto items = hn::Iota(Row(), item + first);
       auto conflicts = hn::FirstN(Row(), 0);
       if (writes != nullptr) {
-        conflicts = rules.conflicts_with_writes(load(writes, first), items);
+        conflicts = rules.conflicts_with_writes(rules.load(writes + cell + first, page.cells()), items);
       }
       if (shared != nullptr) {
-        conflicts = hn::Or(conflicts, rules.conflicts_with_shared(load(shared, first), items));
+        conflicts =
+            hn::Or(conflicts, rules.conflicts_with_shared(rules.load(shared + cell + first, page.cells()), items));
       }
       return conflicts;
     });
@@ -167,68 +163,13 @@ class Detector {
       const std::uint64_t address = touch_.address + std::uint64_t{lane} * touch_.bytes;
       Page& page = shadow_.open(address, shift);
       const std::size_t cell = address % page_bytes >> page.shift;
-      const auto load = [&](const std::uint32_t* plane, std::size_t first)
-                            HWY_ATTR { return rules.load(plane + cell + first, page.cells()); };
       if (touch_.bytes != 1U << page.shift || cell + chunk_lanes > page.cells() ||
-          row_conflicts(rules, page, touch_.item + lane, load)) [[unlikely]] {
+          row_conflicts(rules, page, cell, touch_.item + lane)) [[unlikely]] {
         check_lanes(lane, touch_.mask, nullptr, touch_.bytes);
       } else if (leaves_mark) {
         mark_row(rules, page, cell, touch_.item + lane);
       }
     }
-  }
-
-  // Null unless the active lanes have a cell each, in rising order, in one page.
-  HWY_INLINE Page* find_cells(const LaneOffsets& offsets, std::array<std::int32_t, chunk_lanes>& cells) const {
-    const std::uint64_t start = touch_.address + offsets[std::countr_zero(touch_.mask)];
-    const unsigned shift = shift_for(start);
-    std::uint64_t next = start % page_bytes;
-    bool is_regular = touch_.bytes == 1U << shift;
-    for (unsigned rest = touch_.mask; rest != 0; rest &= rest - 1) {
-      const int lane = std::countr_zero(rest);
-      const std::uint64_t place = touch_.address + offsets[lane] - (start - start % page_bytes);
-      is_regular &= (place >= next) & (place < page_bytes) & ((place & (touch_.bytes - 1)) == 0);
-      cells[lane] = static_cast<std::int32_t>(place >> shift);
-      next = place + 1;
-    }
-    Page* page = is_regular ? &shadow_.open(start, shift) : nullptr;
-    return page != nullptr && page->shift == shift ? page : nullptr;
-  }
-
-  // For lanes with a short stride. False, with nothing changed, if they have none or if any is in conflict.
-  [[nodiscard]] HWY_INLINE bool check_gathered(const LaneOffsets& offsets) const {
-    // Fewer are quicker one by one.
-    constexpr int fewest_lanes = 4;
-    alignas(64) std::array<std::int32_t, chunk_lanes> cells{};
-    Page* const page = std::popcount(touch_.mask) >= fewest_lanes ? find_cells(offsets, cells) : nullptr;
-    if (page == nullptr) {
-      return false;
-    }
-    const Row row;
-    const Rules<Row> rules(touch_, judge_);
-    const std::size_t count = page->cells();
-    const auto load = [&](const std::uint32_t* plane, std::size_t first) HWY_ATTR {
-      const auto indices = hn::Load(Part<std::int32_t>(), &cells[first]);
-      return typename Rules<Row>::Cells{hn::GatherIndex(row, plane, indices),
-                                        hn::GatherIndex(row, plane + count, indices)};
-    };
-    if (row_conflicts(rules, *page, touch_.item, load)) {
-      return false;
-    }
-    if (leaves_mark) {
-      std::uint32_t* plane = shadow_.plane(*page, own_plane);
-      alignas(64) LaneOffsets stamps;
-      for (std::size_t first = 0; first < chunk_lanes; first += hn::Lanes(row)) {
-        hn::Store(Kind == AccessKind::write ? rules.all(touch_.stamp)
-                                            : rules.joined(load(plane, first), hn::Iota(row, touch_.item + first)),
-                  row, &stamps[first]);
-      }
-      for_each_lane(touch_.mask, [&](unsigned lane) {
-        plane[cells[lane]] = touch_.item + lane;
-        plane[count + cells[lane]] = stamps[lane];
-      });
-    }
-    return true;
   }
 
   // `is_known_race` keeps an access to several cells from counting more than once.
