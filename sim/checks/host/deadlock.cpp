@@ -177,7 +177,8 @@ void BlockedWait::look(StateLock& lock, bool has_lagging_work) {
     reason = waiting.size() == 1 ? "the program has no other thread that could end the wait"
                                  : "all of the program's threads are waiting in OpenCL calls";
   } else if (limit_.is_reached(census)) {
-    reason = reason_at_limit();
+    reason =
+        census.are_all_stuck ? "all of the program's threads have long been waiting for each other" : reason_at_limit();
   } else {
     return;
   }

@@ -58,9 +58,10 @@ ThreadCensus take_census(std::span<const pid_t> waiting) {
     if (std::ranges::count(waiting, thread) == 0) {
       census.has_others = census.has_others || !is_own_thread(thread);
       census.is_any_busy = census.is_any_busy || activity_of(thread).is_busy;
+      census.are_all_stuck = census.are_all_stuck && waits_for_ever(thread);
     }
   });
-  return is_listed ? census : ThreadCensus{.has_others = true};
+  return is_listed ? census : ThreadCensus{.has_others = true, .are_all_stuck = false};
 }
 
 bool do_all_threads_wait_for_ever() {
@@ -73,9 +74,10 @@ bool WaitLimit::is_reached(const ThreadCensus& census) {
   // Longer than this between looks, and the whole process was stopped, as in a debugger.
   constexpr std::chrono::duration<double> longest_step(1);
   constexpr double patience_with_work = 30;
+  constexpr double haste_when_stuck = 5;
   const auto now = std::chrono::steady_clock::now();
   const auto step = std::min<std::chrono::duration<double>>(now - std::exchange(last_look_, now), longest_step);
-  waited_ += census.is_any_busy ? step / patience_with_work : step;
+  waited_ += census.is_any_busy ? step / patience_with_work : step * (census.are_all_stuck ? haste_when_stuck : 1);
   return waited_.count() >= wait_limit_seconds();
 }
 

@@ -13,6 +13,8 @@ struct ThreadCensus {
   bool has_others = false;
   // Whether any, the simulator's included, is running or waiting for a core or a disk.
   bool is_any_busy = false;
+  // Whether all wait, with no time limit, for another thread to wake them. Only a signal's handler could then.
+  bool are_all_stuck = true;
 };
 
 // Of all threads but these.

@@ -428,6 +428,16 @@ TEST(Deadlock, AnotherThreadHasUntilTheLimit) {
   });
 }
 
+TEST(Deadlock, ThreadsThatWaitForEachOtherHaveLess) {
+  expect_mistake("deadlock in clWaitForEvents.*waiting for each other",
+                 [](OrderRig& rig) {
+                   const Event gate = rig.user_event();
+                   std::thread([&] { rig.wait(gate); }).join();
+                   clSetUserEventStatus(gate, CL_COMPLETE);
+                 },
+                 {.wait_limit = "1"});
+}
+
 TEST(Deadlock, PollingBehindAUserEventHasTheSameLimit) {
   expect_mistake("deadlock in clGetEventInfo",
                  [](OrderRig& rig) {
