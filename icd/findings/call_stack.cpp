@@ -41,6 +41,18 @@ struct Unwinding {
   // Without this library's own.
   std::vector<std::uintptr_t> addresses = {};
   CallStack stack = CallStack::unknown;
+  // That of the thread's next call, when it last made this one.
+  Unwinding* successor = nullptr;
+
+  // Null if this is the thread's stack now. The depth must be the same.
+  [[nodiscard]] const Slot* first_change() const {
+    for (const Slot& slot : slots) {
+      if (*slot.place != slot.return_address) {
+        return &slot;
+      }
+    }
+    return nullptr;
+  }
 };
 
 bool is_own_code(std::uintptr_t address) {
@@ -78,30 +90,36 @@ _Unwind_Reason_Code take_frame(_Unwind_Context* frame, void* data) {
 class RecentStacks {
  public:
   CallStack find(std::uintptr_t depth) {
+    // A loop makes its calls in the same order every time.
+    if (Unwinding* guess = last_ == nullptr ? nullptr : last_->successor;
+        guess != nullptr && guess->depth == depth && guess->first_change() == nullptr) {
+      last_ = guess;
+      return guess->stack;
+    }
     std::uint64_t key = depth;
     for (;;) {
       key = (key ^ (key >> 29U)) * 0x9e3779b97f4a7c15U + 1;
-      std::unique_ptr<const Unwinding>& entry = entries_[(key >> 40U) % entries_.size()];
+      std::unique_ptr<Unwinding>& entry = entries_[(key >> 40U) % entries_.size()];
       if (entry == nullptr) {
+        last_ = nullptr;
         return unwind(depth, entry);
       }
       if (entry->depth != depth) {
         continue;
       }
-      const Slot* slot = entry->slots.data();
-      const Slot* const end = slot + entry->slots.size();
-      while (slot != end && *slot->place == slot->return_address) {
-        ++slot;
+      if (const Slot* change = entry->first_change()) {
+        key += *change->place;
+        continue;
       }
-      if (slot == end) [[likely]] {
-        return entry->stack;
+      if (Unwinding* before = std::exchange(last_, entry.get())) {
+        before->successor = last_;
       }
-      key += *slot->place;
+      return entry->stack;
     }
   }
 
  private:
-  [[gnu::noinline]] CallStack unwind(std::uintptr_t depth, std::unique_ptr<const Unwinding>& free_entry) {
+  [[gnu::noinline]] CallStack unwind(std::uintptr_t depth, std::unique_ptr<Unwinding>& free_entry) {
     Unwinding unwinding{depth};
     unwinding.slots.reserve(2 * most_frames);
     unwinding.addresses.reserve(most_frames);
@@ -117,8 +135,9 @@ class RecentStacks {
     return stack;
   }
 
-  std::array<std::unique_ptr<const Unwinding>, 2048> entries_;
+  std::array<std::unique_ptr<Unwinding>, 2048> entries_;
   std::size_t count_ = 0;
+  Unwinding* last_ = nullptr;
 };
 
 // It has no destructor, because programs make calls after those of their threads' variables have run.

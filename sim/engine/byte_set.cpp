@@ -16,6 +16,7 @@ std::uint64_t bits_within(std::size_t word, std::uint64_t first, std::uint64_t e
 }  // namespace
 
 ByteSet& ByteSet::operator=(ByteSet&& other) noexcept {
+  run_ = std::exchange(other.run_, {});
   pages_ = std::exchange(other.pages_, {});
   recent_ = std::exchange(other.recent_, {});
   return *this;
@@ -40,6 +41,16 @@ ByteSet::Page& ByteSet::page_numbered(std::uint64_t number) {
 }
 
 void ByteSet::add(std::uint64_t start, std::uint64_t size) {
+  if (run_.start == run_.end) {
+    run_ = {start, start + size};
+  } else if (start <= run_.end && run_.start <= start + size) {
+    run_ = {std::min(run_.start, start), std::max(run_.end, start + size)};
+  } else {
+    add_to_pages(start, size);
+  }
+}
+
+void ByteSet::add_to_pages(std::uint64_t start, std::uint64_t size) {
   while (size != 0) {
     const std::uint64_t first = start % page_bytes;
     const std::uint64_t end = std::min(page_bytes, first + size);
@@ -57,6 +68,8 @@ void ByteSet::add(std::uint64_t start, std::uint64_t size) {
 }
 
 void ByteSet::absorb(ByteSet&& other) {
+  const Run run = std::exchange(other.run_, {});
+  add(run.start, run.end - run.start);
   other.recent_ = {};
   pages_.merge(other.pages_);
   for (const auto& [number, theirs] : other.pages_) {
@@ -70,6 +83,19 @@ void ByteSet::absorb(ByteSet&& other) {
 }
 
 std::optional<std::uint64_t> ByteSet::first_in(std::uint64_t start, std::uint64_t end) const {
+  const std::uint64_t first = std::max(start, run_.start);
+  return first < std::min(end, run_.end) ? first_in_pages(start, first).value_or(first) : first_in_pages(start, end);
+}
+
+std::optional<std::uint64_t> ByteSet::first_in(const ByteSet& other) const {
+  std::optional<std::uint64_t> lowest = first_in_pages(other);
+  for (const auto found : {first_in(other.run_.start, other.run_.end), other.first_in(run_.start, run_.end)}) {
+    lowest = found && (!lowest || *found < *lowest) ? found : lowest;
+  }
+  return lowest;
+}
+
+std::optional<std::uint64_t> ByteSet::first_in_pages(std::uint64_t start, std::uint64_t end) const {
   for (auto next = pages_.lower_bound(start / page_bytes); next != pages_.end(); ++next) {
     const std::uint64_t origin = next->first * page_bytes;
     if (origin >= end || start >= end) {
@@ -86,9 +112,9 @@ std::optional<std::uint64_t> ByteSet::first_in(std::uint64_t start, std::uint64_
   return std::nullopt;
 }
 
-std::optional<std::uint64_t> ByteSet::first_in(const ByteSet& other) const {
+std::optional<std::uint64_t> ByteSet::first_in_pages(const ByteSet& other) const {
   if (other.pages_.size() < pages_.size()) {
-    return other.first_in(*this);
+    return other.first_in_pages(*this);
   }
   for (const auto& [number, own] : pages_) {
     const auto theirs = other.pages_.find(number);

@@ -18,7 +18,7 @@ class ByteSet {
   void add(std::uint64_t start, std::uint64_t size);
   void absorb(ByteSet&& other);
 
-  [[nodiscard]] bool is_empty() const { return pages_.empty(); }
+  [[nodiscard]] bool is_empty() const { return pages_.empty() && run_.start == run_.end; }
   // These give the lowest such address.
   [[nodiscard]] std::optional<std::uint64_t> first_in(std::uint64_t start, std::uint64_t end) const;
   [[nodiscard]] std::optional<std::uint64_t> first_in(const ByteSet& other) const;
@@ -36,8 +36,18 @@ class ByteSet {
     std::unique_ptr<Bits> bits;
   };
 
-  Page& page_numbered(std::uint64_t number);
+  struct Run {
+    std::uint64_t start = 0;
+    std::uint64_t end = 0;
+  };
 
+  Page& page_numbered(std::uint64_t number);
+  void add_to_pages(std::uint64_t start, std::uint64_t size);
+  [[nodiscard]] std::optional<std::uint64_t> first_in_pages(std::uint64_t start, std::uint64_t end) const;
+  [[nodiscard]] std::optional<std::uint64_t> first_in_pages(const ByteSet& other) const;
+
+  // It has these too: the first that were added, and all that joined them. Many sets then need no page.
+  Run run_;
   std::map<std::uint64_t, Page> pages_;
   // Recent lookups, by the low bits of the number.
   std::array<std::pair<const std::uint64_t, Page>*, 16> recent_{};

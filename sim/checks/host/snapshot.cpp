@@ -96,12 +96,15 @@ void Snapshot::keep(Word start, Word end) {
       continue;
     }
     const Word size = std::min({end, start + largest_piece, next == pieces_.end() ? end : next->first}) - start;
-    std::string piece;
-    if (size == largest_piece && !spare_.empty()) {
-      piece.swap(spare_.back());
+    const std::string_view bytes(from_word<const char*>(start), size);
+    if (spare_.empty() || spare_.back().mapped().size() != size) {
+      pieces_.emplace_hint(next, start, bytes);
+    } else {
+      spare_.back().key() = start;
+      spare_.back().mapped() = bytes;
+      pieces_.insert(next, std::move(spare_.back()));
       spare_.pop_back();
     }
-    pieces_.emplace_hint(next, start, std::move(piece.assign(from_word<const char*>(start), size)));
     start += size;
   }
 }
@@ -109,7 +112,7 @@ void Snapshot::keep(Word start, Word end) {
 void Snapshot::forget(const Region& region) {
   const Word end = region.end();
   for (auto next = first_past(region.start); next != pieces_.end() && next->first < end;) {
-    const auto piece = pieces_.extract(next++);
+    auto piece = pieces_.extract(next++);
     const Word start = piece.key();
     if (start < region.start) {
       pieces_.emplace(start, piece.mapped().substr(0, region.start - start));
@@ -117,8 +120,8 @@ void Snapshot::forget(const Region& region) {
     if (start + piece.mapped().size() > end) {
       pieces_.emplace(end, piece.mapped().substr(end - start));
     }
-    if (piece.mapped().size() == largest_piece) {
-      spare_.push_back(std::move(piece.mapped()));
+    if (piece.mapped().size() == largest_piece || piece.mapped().size() == sampled_piece) {
+      spare_.push_back(std::move(piece));
     }
   }
 }

@@ -46,8 +46,8 @@ class Snapshot {
   bool is_programs_memory_;
   // By address. None overlaps another.
   Pieces pieces_;
-  // Full pieces that were forgotten, until the next renewal. Allocating them again would fault their pages in again.
-  std::vector<std::string> spare_;
+  // Pieces that were forgotten, until the next renewal. Allocating full ones again would fault their pages in again.
+  std::vector<Pieces::node_type> spare_;
 };
 
 bool has_snapshot_allowance();
