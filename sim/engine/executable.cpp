@@ -85,7 +85,9 @@ struct Executable::State {
     // Each of those work-items takes the memory of a whole chunk.
     constexpr std::uint64_t most_private_bytes = 1U << 20U;
     std::vector<GroupBox> boxes = boxes_of(launch.range);
-    if (launch.merges_identical_items && traits.has_identical_items && traits.may_race_globally) {
+    // One work-item that stood for all would have nobody to race with.
+    if (launch.merges_identical_items && traits.has_identical_items && traits.may_race_globally &&
+        !is_enabled(Check::races)) {
       for (GroupBox& box : boxes) {
         box.is_merged = true;
         box.count = launch.merges_identical_groups && traits.has_identical_groups ? Size3{1, 1, 1} : box.count;

@@ -8,6 +8,14 @@ void expect_no_race(const KernelRun& run) { expect_silent("races", run); }
 
 TEST(Races, AreNotLookedForByDefault) { expect_silent("default", {"b[0] += i;"}); }
 
+TEST(Races, OnADeviceThatMergesIdenticalWorkItems) {
+  const auto count = [] {
+    use_profile("extends = 'nvidia-h100'");
+    KernelRun{"++b[0];"}.run_and_exit("races");
+  };
+  EXPECT_FINDING(count(), "data race on global memory");
+}
+
 TEST(Races, AMissingBarrierBetweenWaves) {
   expect_race({"local int t[64]; t[l] = i;\nb[i] = t[l ^ 32];"},
               "data race on local memory.*of 't', which work-item .[0-9]+, 0, 0. (wrote|read) at line [23]");
