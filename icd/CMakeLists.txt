@@ -23,11 +23,13 @@ add_library(clmimic_icd STATIC
   findings/report_formats.cpp
   findings/stack_table.cpp
   findings/suppressions.cpp
+  findings/unwinder.cpp
   gates.cpp
   host_memory.cpp
   images.cpp
   journal.cpp
   launcher_memory.cpp
+  leak_checker.cpp
   program_code.cpp
   real_drivers.cpp
   report.cpp
@@ -39,6 +41,8 @@ add_library(clmimic_icd STATIC
 target_include_directories(clmimic_icd PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(clmimic_icd PUBLIC opencl_headers fmt::fmt-header-only Threads::Threads PRIVATE xxhash_headers ${CMAKE_DL_LIBS})
 target_link_libraries(clmimic_icd PRIVATE backtrace nlohmann_json::nlohmann_json)
+# See findings/unwinder.cpp. libgcc comes after this library, too late to draw that file from it.
+target_link_options(clmimic_icd INTERFACE LINKER:--wrap=_Unwind_Find_FDE LINKER:--undefined=__wrap__Unwind_Find_FDE)
 set_source_files_properties(findings/report_formats.cpp PROPERTIES COMPILE_DEFINITIONS CLMIMIC_VERSION="${PROJECT_VERSION}")
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")

@@ -5,7 +5,6 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
-#include <unwind.h>
 
 #include <array>
 #include <memory>
@@ -14,6 +13,7 @@
 
 #include "icd/checks.hpp"
 #include "icd/findings/stack_table.hpp"
+#include "icd/findings/unwinder.hpp"
 
 namespace clmimic {
 namespace {
@@ -123,7 +123,7 @@ class RecentStacks {
     Unwinding unwinding{depth};
     unwinding.slots.reserve(2 * most_frames);
     unwinding.addresses.reserve(most_frames);
-    _Unwind_Backtrace(take_frame, &unwinding);
+    walk_frames(take_frame, &unwinding);
     const CallStack stack = intern_stack(unwinding.addresses);
     if (count_ == entries_.size() / 2) {
       entries_ = {};

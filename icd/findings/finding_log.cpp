@@ -14,6 +14,7 @@
 #include "icd/findings/host_frames.hpp"
 #include "icd/findings/report_file.hpp"
 #include "icd/findings/suppressions.hpp"
+#include "icd/leak_checker.hpp"
 #include "icd/report.hpp"
 #include "icd/settings.hpp"
 
@@ -219,7 +220,8 @@ std::atomic<Log*> process_log = nullptr;
 
 Log& own_log() {
   if (process_log == nullptr) {
-    [[maybe_unused]] static const int once = pthread_atfork(nullptr, nullptr, [] { process_log = nullptr; });
+    [[maybe_unused]] static const int once =
+        pthread_atfork(nullptr, nullptr, [] { abandon(process_log.exchange(nullptr)); });
     auto* made = new Log;
     if (Log* none = nullptr; !process_log.compare_exchange_strong(none, made)) {
       delete made;

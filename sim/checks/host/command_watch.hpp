@@ -67,6 +67,9 @@ class CommandWatch {
   // Both of those, for either side of a copy or a fill.
   Status begin_transfer(const Location& location, MemoryUse::Kind kind) {
     if (location.is_on_host()) {
+      if (kind != MemoryUse::Kind::read) {
+        forget_map_contents(location.region);
+      }
       return {};
     }
     return is_idle(watch_of(location.memory.get(), location.svm.get()))

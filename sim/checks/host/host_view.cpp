@@ -5,6 +5,7 @@
 
 #include "icd/checks.hpp"
 #include "sim/runtime/core/device.hpp"
+#include "sim/runtime/core/region_index.hpp"
 #include "sim/runtime/core/state_lock.hpp"
 
 namespace clmimic::sim {
@@ -14,23 +15,17 @@ namespace {
 constexpr Word largest_copied = Word{1} << 20U;
 constexpr Word largest_copied_if_thorough = Word{8} << 20U;
 
-// Under the StateLock. By their starts in the host's memory.
-auto& views = *new std::multimap<Word, std::shared_ptr<HostView>>;
-// No view has been larger since there was none. It may be read with no lock.
-std::atomic<Word> largest_view = 0;
+// Under the StateLock. By their places in the host's memory.
+auto& views = *new RegionIndex<std::shared_ptr<HostView>>;
+std::atomic<bool> is_any_view_open = false;
 
 std::vector<std::shared_ptr<HostView>> views_over(const StateLock& /*lock*/, const Region& on_host) {
   std::vector<std::shared_ptr<HostView>> found;
-  for (auto next = views.lower_bound(on_host.start - std::min(on_host.start, largest_view.load()));
-       next != views.end() && next->first < on_host.end(); ++next) {
-    if (next->second->on_host().overlaps(on_host)) {
-      found.push_back(next->second);
-    }
-  }
+  views.for_each_over(on_host, [&](const std::shared_ptr<HostView>& view) { found.push_back(view); });
   return found;
 }
 
-bool has_views() { return largest_view.load(std::memory_order_relaxed) != 0; }
+bool has_views() { return is_any_view_open.load(std::memory_order_relaxed); }
 
 }  // namespace
 
@@ -49,8 +44,8 @@ std::shared_ptr<HostView> HostView::open(const Region& on_host, Word on_device, 
   }
   StateLock lock;
   const std::vector<std::shared_ptr<HostView>> rivals = views_over(lock, on_host);
-  view->entry_ = views.emplace(on_host.start, view);
-  largest_view.store(std::max(largest_view.load(), on_host.size()), std::memory_order_relaxed);
+  views.add(on_host, view);
+  is_any_view_open.store(true, std::memory_order_relaxed);
   lock.unlock();
   // What is done rightly to one of several objects over the same memory looks wrong to the others.
   if (!rivals.empty()) {
@@ -70,10 +65,8 @@ void HostView::close() {
     snapshot_.clear();
   }
   const StateLock lock;
-  views.erase(entry_);
-  if (views.empty()) {
-    largest_view.store(0, std::memory_order_relaxed);
-  }
+  views.remove_if(on_host_, [&](const std::shared_ptr<HostView>& view) { return view.get() == this; });
+  is_any_view_open.store(!views.is_empty(), std::memory_order_relaxed);
 }
 
 void HostView::stop_comparing() {

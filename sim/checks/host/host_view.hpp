@@ -2,7 +2,6 @@
 // Any thread may use this, but not under the StateLock.
 #pragma once
 
-#include <map>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -39,7 +38,6 @@ class HostView {
   // A command has written to this region of the host's memory, of which any part may be in the view.
   void accept(const Region& written);
 
-  [[nodiscard]] const Region& on_host() const { return on_host_; }
   [[nodiscard]] bool is_shared() const { return sharing_ == Sharing::shared; }
 
  private:
@@ -52,8 +50,6 @@ class HostView {
   const Region on_host_;
   const Word on_device_;
   const Sharing sharing_;
-  // Among all that are open. Under the StateLock.
-  std::multimap<Word, std::shared_ptr<HostView>>::iterator entry_;
 
   std::mutex mutex_;
   Snapshot snapshot_;

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "icd/leak_checker.hpp"
 #include "icd/report.hpp"
 #include "sim/checks/host/object_text.hpp"
 #include "sim/runtime/core/findings.hpp"
@@ -115,6 +116,7 @@ void open_leak_check() {
   if (is_enabled(Check::leaks)) {
     ledger = new Ledger;
     pthread_atfork(nullptr, nullptr, [] {
+      abandon(ledger);
       ledger = new Ledger;
       ++forks_so_far;
     });

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "icd/checks.hpp"
+#include "icd/findings/unwinder.hpp"
 #include "icd/host_memory.hpp"
 #include "sim/checks/host/program_memory.hpp"
 
@@ -53,7 +54,8 @@ LentMemory::Presence LentMemory::presence() const {
   const Word end = region_.end();
   if (stack_top_ != 0) {
     if (const Extent stack = live_stack(); stack.end == stack_top_) {
-      return stack.has(start, end) ? Presence::there : Presence::out_of_scope;
+      // A coroutine's stack may be a local array, with live frames below it.
+      return stack.has(start, end) || !is_on_threads_own_stack() ? Presence::there : Presence::out_of_scope;
     }
   }
   const bool is_there = is_in_heap_or_static_data(start, end) || is_readable_now(start, end - start);

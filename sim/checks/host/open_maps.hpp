@@ -6,8 +6,9 @@
 #include <mutex>
 #include <optional>
 
-#include "sim/checks/host/snapshot.hpp"
+#include "sim/checks/host/map_contents.hpp"
 #include "sim/runtime/core/memory.hpp"
+#include "sim/runtime/core/region_index.hpp"
 
 namespace clmimic::sim {
 
@@ -53,6 +54,7 @@ class OpenMaps {
 
  private:
   struct Map {
+    [[nodiscard]] bool is_dead() const { return object != nullptr && !life.is_alive(); }
     [[nodiscard]] bool is(const Memory* other_object, const Mapping& other) const;
 
     // Only to be compared, as the program may release an object that is mapped.
@@ -65,7 +67,7 @@ class OpenMaps {
     bool is_for_writing;
     CallStack mapped_at;
     // Of a map for reading, for as long as nothing else has the right to change the bytes.
-    Snapshot contents;
+    MapContents contents;
   };
 
   struct EndedMap {
@@ -77,12 +79,19 @@ class OpenMaps {
     Snapshot contents;
   };
 
+  [[nodiscard]] std::size_t count() const { return reading_.size() + writing_.size(); }
+  RegionIndex<Map>& maps_like(const Mapping& mapping) { return mapping.is_for_writing ? writing_ : reading_; }
+  template <typename Visitor>
+  void for_each_rival(const Region& on_device, bool writes, const Visitor& visit);
   void drop_maps_of_dead();
-  void update_idleness() { is_idle_.store(maps_.empty() && last_.contents.is_empty(), std::memory_order_relaxed); }
+  void update_idleness() { is_idle_.store(count() == 0 && last_.contents.is_empty(), std::memory_order_relaxed); }
 
   std::atomic<bool> is_idle_ = true;
   std::mutex mutex_;
-  std::vector<Map> maps_;
+  // By the device's bytes.
+  RegionIndex<Map> reading_;
+  RegionIndex<Map> writing_;
+  std::size_t uses_since_sweep_ = 0;
   // Its contents last until the next use.
   EndedMap last_;
 };

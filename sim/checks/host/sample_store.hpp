@@ -15,7 +15,7 @@ class SampleStore {
  public:
   std::optional<Word> add(Word size) {
     if (used_ + size > capacity_) {
-      const Word capacity = std::max(used_ + size, std::min(2 * capacity_, most_sampled));
+      const Word capacity = std::max(used_ + size, 2 * capacity_);
       char* grown = static_cast<char*>(std::realloc(bytes_, capacity));
       if (grown == nullptr) {
         return std::nullopt;

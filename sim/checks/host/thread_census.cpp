@@ -36,18 +36,36 @@ bool for_each_thread(const Visitor& visit) {
   return is_listed;
 }
 
+// Whether another process may have it too. If that can't be found out, one may.
+bool is_in_shared_memory(unsigned long address) {
+  bool is_shared = true;
+  if (std::FILE* file = std::fopen("/proc/self/maps", "re")) {
+    unsigned long start = 0;
+    unsigned long end = 0;
+    char sharing = 0;
+    while (end <= address && std::fscanf(file, "%lx-%lx %*3c%c%*[^\n]", &start, &end, &sharing) == 3) {
+      is_shared = address < start || address >= end || sharing == 's';
+    }
+    std::fclose(file);
+  }
+  return is_shared;
+}
+
 bool waits_for_ever(pid_t thread) {
   long call = 0;
+  unsigned long address = 0;
   unsigned long operation = 0;
   unsigned long timeout = 0;
   int fields = 0;
   if (std::FILE* file = std::fopen(("/proc/self/task/" + std::to_string(thread) + "/syscall").c_str(), "re")) {
-    fields = std::fscanf(file, "%ld %*x %lx %*x %lx", &call, &operation, &timeout);
+    fields = std::fscanf(file, "%ld %lx %lx %*x %lx", &call, &address, &operation, &timeout);
     std::fclose(file);
   }
+  // A join and a std::future do not say that theirs are private.
+  const bool is_private = (operation & FUTEX_PRIVATE_FLAG) != 0;
   operation &= FUTEX_CMD_MASK;
-  return fields == 3 && call == SYS_futex && (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET) &&
-         timeout == 0;
+  return fields == 4 && call == SYS_futex && (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET) &&
+         timeout == 0 && (is_private || !is_in_shared_memory(address));
 }
 
 }  // namespace

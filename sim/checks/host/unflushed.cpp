@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <array>
 #include <ctime>
 #include <thread>
 
@@ -18,12 +19,15 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Polls with no command enqueued between them are a spin if there are this many, or the second many that last a while.
-constexpr std::uint16_t polls_of_spin = 128;
-constexpr std::uint16_t polls_of_slow_spin = 8;
-constexpr std::chrono::steady_clock::duration slow_spin = 500ms;
+// Polls with no command enqueued between them are a spin once they are this many and have lasted this long. A correct
+// program may poll for less, and then wait.
+struct Spin {
+  std::uint16_t polls;
+  std::chrono::steady_clock::duration time;
+};
+constexpr std::array<Spin, 3> spins{{{8192, 0s}, {128, 1s}, {8, 3s}}};
 // A program that keeps enqueueing is not only waiting, and would fill a real driver's queue in the end.
-constexpr std::uint16_t most_polls = 4 * polls_of_spin;
+constexpr std::uint16_t most_polls = 512;
 constexpr auto between_looks = 2ms;
 
 // Under the StateLock. Later waits then do not give other threads their time again.
@@ -88,8 +92,9 @@ bool is_spinning(CommandOrder& order) {
     order.first_idle_poll = now.count();
   }
   ++order.idle_polls;
-  return order.idle_polls >= polls_of_spin ||
-         (order.idle_polls >= polls_of_slow_spin && now.count() - order.first_idle_poll >= slow_spin.count());
+  return std::ranges::any_of(spins, [&](const Spin& spin) {
+    return order.idle_polls >= spin.polls && now.count() - order.first_idle_poll >= spin.time.count();
+  });
 }
 
 }  // namespace
@@ -173,7 +178,9 @@ ShownStatus check_poll(const StateLock& lock, Command& command, cl_int status) {
   if (is_spin) {
     report_spin(command);
   }
-  if (++order.polls >= most_polls || is_spin) {
+  order.polls += order.polls < most_polls ? 1 : 0;
+  const bool follows_enqueue = order.idle_polls == 1;
+  if (is_spin || (order.polls == most_polls && follows_enqueue)) {
     count_as_flushed(order.position);
     return {status, true};
   }

@@ -101,7 +101,8 @@ Result<Region> enqueue_map(Queue& queue, cl_command_type type, const Location& m
     TRY(watch.begin_map(mapped, mapping, keeps_contents));
     follow_map(mapped, flags, read);
     if (keeps_contents && mapping.is_copy()) {
-      copy_region(mapping.on_device, mapping.on_host);
+      const bool is_programs_memory = mapped.memory && !mapping.staging;
+      (is_programs_memory ? update_region : copy_region)(mapping.on_device, mapping.on_host);
     }
     watch.end_map(mapped, mapping, is_watched);
     return time;

@@ -120,7 +120,7 @@ Status update_used_memory(const Memory& memory, CommandOrigin origin) {
   const Region on_host = bytes.moved_to(to_word(memory.used_memory()));
   CommandWatch watch(origin);
   TRY(watch.begin({&memory, nullptr, on_device, MemoryUse::Kind::read}));
-  copy_region(on_device, on_host);
+  update_region(on_device, on_host);
   note_host_written(on_host);
   return {};
 }

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <deque>
 
+#include "icd/leak_checker.hpp"
 #include "sim/engine/threads.hpp"
 #include "sim/runtime/core/device.hpp"
 #include "sim/runtime/core/host_watch.hpp"
@@ -115,6 +116,7 @@ bool has_callbacks_elsewhere(const StateLock& /*lock*/) {
 
 // The parent delivers those that were due. Its state is abandoned, as threads that are gone may be waiting on it.
 void restart_callbacks_after_fork() {
+  abandon(delivery);
   delivery = new Delivery;
   has_undelivered = false;
 }

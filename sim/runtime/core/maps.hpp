@@ -1,6 +1,7 @@
 // The parts of a memory object, or of an SVM allocation, that the program has mapped. Any thread may use this.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "icd/findings/call_stack.hpp"
 #include "icd/region.hpp"
 #include "sim/runtime/core/host_block.hpp"
+#include "sim/runtime/core/region_index.hpp"
 
 namespace clmimic::sim {
 
@@ -36,15 +38,19 @@ class Maps {
 
   [[nodiscard]] std::vector<Mapping> list() const;
   // Where one for writing was made that has any of these bytes.
-  [[nodiscard]] std::optional<CallStack> find_for_writing(const Region& on_device) const;
+  [[nodiscard]] std::optional<CallStack> find_for_writing(const Region& on_device);
   // Room for a copy, with any contents.
   [[nodiscard]] std::shared_ptr<HostBlock> staging_for(std::size_t size);
 
  private:
-  [[nodiscard]] std::vector<Mapping>::const_iterator choose(const void* pointer) const;
+  using ByPointer = std::multimap<Word, Mapping>;
+
+  [[nodiscard]] ByPointer::const_iterator choose(const void* pointer) const;
 
   // Under the StateLock.
-  std::vector<Mapping> mappings_;
+  ByPointer mappings_;
+  // Those of them that are for writing, by the device's bytes.
+  RegionIndex<const Mapping*> for_writing_;
   // The last copy that was unmapped. Programs get away with using one on real drivers, and the next map can have it.
   std::shared_ptr<HostBlock> spare_;
 };

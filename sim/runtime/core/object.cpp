@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "icd/file.hpp"
+#include "icd/leak_checker.hpp"
 #include "icd/report.hpp"
 #include "sim/checks/host/released.hpp"
 #include "sim/runtime/core/device.hpp"
@@ -18,8 +19,11 @@ constexpr std::size_t most_slots = std::size_t{1} << 24U;
 constexpr std::size_t fewest_slots = std::size_t{1} << 16U;
 // A stale handle stays invalid until at least this many other objects of its sort have been destroyed.
 constexpr std::size_t slots_kept_free = std::size_t{1} << 15U;
+// A leak checker reads every slot that it is told of.
+constexpr std::size_t slots_announced_at_once = fewest_slots;
 
 const cl_icd_dispatch* the_dispatch = nullptr;
+LeakChecker leak_checker;
 HandleSlot* slots = nullptr;
 std::size_t slot_count = 0;
 // Under the StateLock. The oldest is first.
@@ -33,6 +37,9 @@ HandleSlot& take_slot(HandleKind kind) {
   const StateLock lock;
   std::deque<HandleSlot*>& free_slots = free_slots_for(kind);
   if (free_slots.size() <= slots_kept_free && slots_used < slot_count) {
+    if (slots_used % slots_announced_at_once == 0) {
+      leak_checker.add_roots(&slots[slots_used], slots_announced_at_once * sizeof(HandleSlot));
+    }
     HandleSlot& slot = slots[slots_used++];
     slot.dispatch = the_dispatch;
     return slot;
@@ -63,10 +70,13 @@ bool change_unless_zero(std::atomic<std::uint32_t>& count, int change) {
 
 void open_handles(const cl_icd_dispatch& dispatch) {
   the_dispatch = &dispatch;
+  leak_checker = LeakChecker::find();
   all_free_slots = new std::array<std::deque<HandleSlot*>, 2>;
   for (std::size_t count = most_slots; slots == nullptr; count /= 4) {
     try {
-      slots = reinterpret_cast<HandleSlot*>((new Mapping(count * sizeof(HandleSlot)))->data());
+      const auto* pages = new Mapping(count * sizeof(HandleSlot));
+      abandon(pages);
+      slots = reinterpret_cast<HandleSlot*>(pages->data());
       slot_count = count;
     } catch (const SystemFailure&) {
       if (count <= fewest_slots) {

@@ -85,6 +85,23 @@ void copy_region(const Region& from, const Region& to) {
   }
 }
 
+void update_region(const Region& from, const Region& to) {
+  constexpr Word page = 4096;
+  to.for_each_run([&](Word start, Word packed_start, Word length) {
+    from.for_each_run(packed_start, length, [&](Word source, Word packed_offset, Word left) {
+      for (Word target = start + (packed_offset - packed_start); left != 0;) {
+        const Word part = std::min(left, page - target % page);
+        if (std::memcmp(from_word<const void*>(target), from_word<const void*>(source), part) != 0) {
+          std::memcpy(from_word<void*>(target), from_word<const void*>(source), part);
+        }
+        source += part;
+        target += part;
+        left -= part;
+      }
+    });
+  });
+}
+
 void fill_region(const Region& region, std::string_view pattern) {
   region.for_each_run(
       [&](Word address, Word /*packed*/, Word length) { fill_run(from_word<char*>(address), length, pattern); });

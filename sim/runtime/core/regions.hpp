@@ -33,6 +33,8 @@ inline bool share_bytes(const Region& left, const Region& right) { return first_
 
 // These regions start at addresses in the host's memory. The two of a copy have one shape, and any pitches.
 void copy_region(const Region& from, const Region& to);
+// A copy that writes no page in which the two are the same, since the target may be a table of constants.
+void update_region(const Region& from, const Region& to);
 // Each row starts with the pattern, and may end within one.
 void fill_region(const Region& region, std::string_view pattern);
 

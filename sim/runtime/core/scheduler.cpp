@@ -6,6 +6,7 @@
 #include <set>
 #include <thread>
 
+#include "icd/leak_checker.hpp"
 #include "sim/checks/host/command_hooks.hpp"
 #include "sim/checks/host/deadlock.hpp"
 #include "sim/checks/host/host_transfers.hpp"
@@ -227,6 +228,8 @@ void fail_orphans() {
 }
 
 void carry_on_in_child() {
+  abandon(any_progress);
+  abandon(lagging);
   any_progress = new std::condition_variable;
   lagging = lagging->copy_for_child();
   runner = {};

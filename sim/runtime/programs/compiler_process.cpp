@@ -17,6 +17,7 @@
 #include <thread>
 
 #include "icd/file.hpp"
+#include "icd/leak_checker.hpp"
 #include "icd/report.hpp"
 
 // glibc's other name for clone. ThreadSanitizer takes over the usual one, and handles it as if it were fork.
@@ -227,6 +228,7 @@ class Pool {
   // In a child of the program, which lacks the threads that were using the old pool.
   static void start_afresh() {
     current->members_.clear();
+    abandon(current);
     current = new Pool;
   }
 

@@ -183,5 +183,20 @@ TEST(HostPointer, SvmThatAKernelFindsByAddressIsWatchedToo) {
   });
 }
 
+TEST(HostPointer, MayBeATableOfConstants) {
+  expect_silence([](const ObjectRig& rig) {
+    static constexpr std::array<cl_int, ObjectRig::count> table{5};
+    for (const cl_mem_flags access : {CL_MEM_READ_WRITE, CL_MEM_READ_ONLY}) {
+      const Mem data = CREATE(clCreateBuffer, rig.context, access | CL_MEM_USE_HOST_PTR, sizeof table,
+                              const_cast<cl_int*>(table.data()));
+      cl_int* mapped = rig.map(data, CL_MAP_READ);
+      EXPECT_EQ(mapped[0], 5);
+      rig.unmap(data, mapped);
+      CALL(clEnqueueMigrateMemObjects, rig.queue, 1, data.address(), CL_MIGRATE_MEM_OBJECT_HOST, 0, nullptr, nullptr);
+      rig.finish();
+    }
+  });
+}
+
 }  // namespace
 }  // namespace simtest

@@ -48,6 +48,15 @@ TEST(WriteSource, OutOfScopeAlthoughUnchanged) {
   });
 }
 
+TEST(WriteSource, OutOfScopeOnAnotherThread) {
+  expect_twins("source went out of scope", [](OrderRig& rig, bool is_correct) {
+    std::thread([&] {
+      write_from_stack(rig, is_correct);
+      CALL(clFinish, rig.queue);
+    }).join();
+  });
+}
+
 TEST(WriteSource, ThatIsNeverWaitedForIsLeftAlone) {
   expect_correct([](OrderRig& rig) { write_from_stack(rig, CL_FALSE); });
 }
@@ -354,6 +363,21 @@ TEST(HostTransfers, MoreThanAreKeptAllArrive) {
       ASSERT_EQ(values[index], static_cast<cl_int>(index % 256 + 1));
     }
   });
+}
+
+TEST(UnwaitedRead, SamplesSurviveTheGrowthOfTheirStore) {
+  expect_correct(
+      [](OrderRig& rig) {
+        const Values values = OrderRig::counting(large / 4);
+        const Mem source = rig.buffer_of(values);
+        std::vector<Values> targets(10, Values(values.size()));
+        for (Values& target : targets) {
+          rig.fetch(rig.queue, source, target);
+        }
+        CALL(clFinish, rig.queue);
+        EXPECT_EQ(std::count(targets.begin(), targets.end(), values), 10);
+      },
+      {.checks = "all,-leaks"});
 }
 
 }  // namespace

@@ -116,6 +116,33 @@ TEST(Maps, AReadOnlyMapMayNotBeWrittenThrough) {
   });
 }
 
+TEST(Maps, ACommandMayFillAMapForReading) {
+  expect_only_when_wrong("write through a read-only map.*offset 400 ", [](const ObjectRig& rig, bool is_wrong) {
+    const Mem pinned = rig.zeros(CL_MEM_ALLOC_HOST_PTR);
+    const Mem data = rig.zeros();
+    rig.add(data);
+    for (const cl_bool is_blocking : {CL_TRUE, CL_FALSE}) {
+      cl_int* mapped = rig.map(pinned, CL_MAP_READ);
+      CALL(clEnqueueReadBuffer, rig.queue, data, is_blocking, 0, 64, mapped, 0, nullptr, nullptr);
+      mapped[100] += is_wrong ? 1 : 0;
+      rig.unmap(pinned, mapped);
+      rig.finish();
+    }
+  });
+}
+
+TEST(Maps, OneAmongManyOfAllSizesIsFound) {
+  expect_only_when_wrong("read of memory that is mapped for writing", [](const ObjectRig& rig, bool is_wrong) {
+    const Mem parent = rig.zeros(0, 64 * count);
+    std::vector<cl_int*> mapped;
+    for (std::size_t part = 0; part < 64; ++part) {
+      mapped.push_back(rig.map(parent, CL_MAP_WRITE, part * size, size >> (part % 8)));
+    }
+    rig.unmap(parent, mapped[is_wrong ? 40 : 41]);
+    std::ignore = rig.read<cl_int>(ObjectRig::part_of(parent, 41));
+  });
+}
+
 TEST(Maps, AMapForWritingMayChangeWhatAnotherHasForReading) {
   expect_silence([](const ObjectRig& rig) {
     const Mem data = rig.zeros();

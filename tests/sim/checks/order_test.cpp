@@ -1,3 +1,8 @@
+#include <semaphore.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <future>
 
 #include "tests/sim/checks/order_rig.hpp"
@@ -244,6 +249,16 @@ TEST(Unflushed, AFewLooksAndThenAWait) {
   });
 }
 
+TEST(Unflushed, ABoundedSpinAndThenAWait) {
+  expect_correct([](OrderRig& rig) {
+    const Event filled = rig.fill(rig.queue, rig.data);
+    for (int look = 0; look < 1000; ++look) {
+      EXPECT_EQ(status_of(filled), CL_QUEUED);
+    }
+    rig.wait(filled);
+  });
+}
+
 TEST(Unflushed, LookingWhileEnqueueingIsNoSpin) {
   expect_always_correct([](OrderRig& rig) {
     const Event first = rig.fill(rig.queue, rig.data);
@@ -318,6 +333,22 @@ TEST(Unflushed, AWaitForACallback) {
       CALL(clFlush, rig.queue);
     }
     called.get_future().wait();
+  });
+}
+
+TEST(Unflushed, AnotherProcessMayEndAWait) {
+  expect_correct([](OrderRig& rig) {
+    auto* posted =
+        static_cast<sem_t*>(mmap(nullptr, sizeof(sem_t), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+    sem_init(posted, 1, 0);
+    if (fork() == 0) {
+      usleep(200'000);
+      _exit(sem_post(posted));
+    }
+    rig.on_completion(rig.fill(rig.queue, rig.data), [] {});
+    sem_wait(posted);
+    finish({rig.queue});
+    wait(nullptr);
   });
 }
 

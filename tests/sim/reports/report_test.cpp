@@ -60,6 +60,17 @@ TEST_F(Reports, GiveTheLineOfALibraryThatHasBeenClosed) {
                     {"buffer created at " + place("in plugin", "plugin.c")}));
 }
 
+TEST_F(Reports, LeaveNothingForLeakSanitizerToFind) {
+  if (simulate({LEAK_CHECKED}).status != 0) {
+    GTEST_SKIP() << "LeakSanitizer does not work on this machine";
+  }
+  for (const std::string way : {"correct", "overrun", "fork"}) {
+    const Outcome outcome = simulate({LEAK_CHECKED, way});
+    EXPECT_EQ(outcome.status, way == "overrun" ? status_finding : 0) << way << outcome.err;
+    EXPECT_FALSE(contains(outcome.err, "detected memory leaks")) << way << outcome.err;
+  }
+}
+
 TEST_F(Reports, HaveColourOnATerminalUnlessItIsRefused) {
   const int terminal = posix_openpt(O_RDWR | O_NOCTTY);
   if (terminal < 0 || unlockpt(terminal) != 0) {
