@@ -134,9 +134,9 @@ TEST(Maps, ACommandMayFillAMapForReading) {
 TEST(Maps, OneAmongManyOfAllSizesIsFound) {
   expect_only_when_wrong("read of memory that is mapped for writing", [](const ObjectRig& rig, bool is_wrong) {
     const Mem parent = rig.zeros(0, 64 * count);
-    std::vector<cl_int*> mapped;
-    for (std::size_t part = 0; part < 64; ++part) {
-      mapped.push_back(rig.map(parent, CL_MAP_WRITE, part * size, size >> (part % 8)));
+    std::vector<cl_int*> mapped(64);
+    for (std::size_t part = 0; part < mapped.size(); ++part) {
+      mapped[part] = rig.map(parent, CL_MAP_WRITE, part * size, size >> (part % 8));
     }
     rig.unmap(parent, mapped[is_wrong ? 40 : 41]);
     std::ignore = rig.read<cl_int>(ObjectRig::part_of(parent, 41));

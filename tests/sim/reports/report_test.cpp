@@ -61,7 +61,7 @@ TEST_F(Reports, GiveTheLineOfALibraryThatHasBeenClosed) {
 }
 
 TEST_F(Reports, LeaveNothingForLeakSanitizerToFind) {
-  if (simulate({LEAK_CHECKED}).status != 0) {
+  if (sandbox.run({LEAK_CHECKED}).status != 0) {
     GTEST_SKIP() << "LeakSanitizer does not work on this machine";
   }
   for (const std::string way : {"correct", "overrun", "fork"}) {
