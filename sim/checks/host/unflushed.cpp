@@ -25,7 +25,7 @@ struct Spin {
   std::uint16_t polls;
   std::chrono::steady_clock::duration time;
 };
-constexpr std::array<Spin, 3> spins{{{8192, 0s}, {128, 1s}, {8, 3s}}};
+constexpr std::array<Spin, 2> spins{{{64, 0s}, {8, 3s}}};
 // A program that keeps enqueueing is not only waiting, and would fill a real driver's queue in the end.
 constexpr std::uint16_t most_polls = 512;
 constexpr auto between_looks = 2ms;

@@ -249,11 +249,14 @@ TEST(Unflushed, AFewLooksAndThenAWait) {
   });
 }
 
-TEST(Unflushed, ABoundedSpinAndThenAWait) {
-  expect_correct([](OrderRig& rig) {
+TEST(Unflushed, ASpinThatWouldGiveUpAndWait) {
+  expect_twins("clFlush", [](OrderRig& rig, bool is_correct) {
     const Event filled = rig.fill(rig.queue, rig.data);
-    for (int look = 0; look < 1000; ++look) {
-      EXPECT_EQ(status_of(filled), CL_QUEUED);
+    if (is_correct) {
+      CALL(clFlush, rig.queue);
+    }
+    int looks = 0;
+    while (++looks < 100 && status_of(filled) != CL_COMPLETE) {
     }
     rig.wait(filled);
   });
