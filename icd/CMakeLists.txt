@@ -31,6 +31,7 @@ add_library(clmimic_icd STATIC
   launcher_memory.cpp
   leak_checker.cpp
   program_code.cpp
+  progress.cpp
   real_drivers.cpp
   report.cpp
   run_status.cpp

@@ -92,7 +92,7 @@ bool Follower::step(FollowerListener& listener) {
   if (kind == CallKind::command) {
     enqueue(*recorded, key, listener);
   } else if (kind == CallKind::create) {
-    create(*recorded, key);
+    create(*recorded, key, listener);
   } else if (kind != CallKind::query) {
     apply(model, call, key, code_);
   }
@@ -154,7 +154,7 @@ void Follower::add_object(const RecordedCall& recorded, Made made) {
   }
 }
 
-void Follower::create(RecordedCall& recorded, const Digest& key) {
+void Follower::create(RecordedCall& recorded, const Digest& key, FollowerListener& listener) {
   const Call& call = recorded.call;
   if (call.id() == CallId::clSVMAlloc) {
     postponed_.emplace(recorded.finished_before, [this, key, arguments = call.arguments, address = call.returned] {
@@ -170,6 +170,7 @@ void Follower::create(RecordedCall& recorded, const Digest& key) {
       const auto& memory = static_cast<const Memory&>(*made.object);
       memory.allocation->storage.write(Region::linear(0, upload->blob.size), Origin::from_host(upload->blob));
     }
+    listener.on_object(recorded, made);
     add_object(recorded, std::move(made));
   }
 }
@@ -182,6 +183,7 @@ void Follower::enqueue(RecordedCall& recorded, const Digest& key, FollowerListen
     return;
   }
   Command command = make_command(model, call, key);
+  listener.on_enqueue(recorded, command);
   command.recorded = make_outcome(model, command, recorded);
   if (command.event) {
     command.event->is_recorded = true;

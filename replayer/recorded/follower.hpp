@@ -12,7 +12,11 @@ class FollowerListener {
   // Each is called before the model changes.
   virtual void on_call(RecordedCall& recorded, const Digest& key, const Code& code) = 0;
   // `command.recorded` is filled in. Its thread is the one whose call made it run.
-  virtual void on_execution(const Command& command) = 0;
+  virtual void on_execution(const Command& /*command*/) {}
+
+  // These come after on_call for the same call, whose data is still whole. Only accepted commands are enqueued.
+  virtual void on_enqueue(const RecordedCall& /*recorded*/, const Command& /*command*/) {}
+  virtual void on_object(const RecordedCall& /*recorded*/, const Made& /*made*/) {}
 };
 
 class Follower {
@@ -28,7 +32,7 @@ class Follower {
  private:
   void load_code(const RecordedCall& recorded);
   void learn_from_query(const RecordedCall& recorded);
-  void create(RecordedCall& recorded, const Digest& key);
+  void create(RecordedCall& recorded, const Digest& key, FollowerListener& listener);
   void enqueue(RecordedCall& recorded, const Digest& key, FollowerListener& listener);
   void execute(Command& command, std::uint32_t thread, FollowerListener& listener);
   void add_object(const RecordedCall& recorded, Made made);
