@@ -23,10 +23,15 @@ Blob Blob::of(const Region& host, Range range, ChunkSink& sink) {
 }
 
 bool Blob::is_well_formed() const {
-  return stored.size() == (is_inline() ? size : ((size - 1) / chunk_size + 1) * sizeof(Digest));
+  return is_dropped() || stored.size() == (is_inline() ? size : ((size - 1) / chunk_size + 1) * sizeof(Digest));
 }
 
 void Blob::copy_to(const Region& host, Word offset, const ChunkSource& source) const {
+  if (is_dropped()) {
+    host.for_each_run(offset, size,
+                      [](Word address, Word /*packed*/, Word length) { std::memset(from_word<void*>(address), 0, length); });
+    return;
+  }
   if (is_inline()) {
     unpack_bytes(stored, host, offset);
     return;
@@ -44,6 +49,9 @@ void Blob::copy_to(const Region& host, Word offset, const ChunkSource& source) c
 std::string Blob::read(Range range, const ChunkSource& source) const {
   if (range.offset >= size) {
     return {};
+  }
+  if (is_dropped()) {
+    return std::string(std::min(range.size, size - range.offset), '\0');
   }
   if (is_inline()) {
     return stored.substr(range.offset, range.size);

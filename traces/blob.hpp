@@ -37,6 +37,8 @@ struct Blob {
   static Blob of(std::string_view bytes, ChunkSink& sink) { return of(Region::of(bytes), sink); }
 
   [[nodiscard]] bool is_inline() const { return size <= max_inline_blob; }
+  // Only its size was kept, for privacy. It reads as zeros.
+  [[nodiscard]] bool is_dropped() const { return size != 0 && stored.empty(); }
   [[nodiscard]] bool is_well_formed() const;
   [[nodiscard]] Digest digest() const { return digest_of(stored); }
 
