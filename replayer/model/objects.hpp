@@ -15,6 +15,10 @@
 
 namespace clmimic {
 
+namespace values {
+class History;
+}  // namespace values
+
 class ObjectTable;
 struct Context;
 struct Outcome;
@@ -118,6 +122,8 @@ struct Allocation {
     std::weak_ptr<Outcome> command;
   };
   std::vector<User> users;
+  // Kept by a values::Provenance, if the follower has one.
+  std::shared_ptr<values::History> history;
 
   // On the live side: the program's memory that it uses directly, and where maps and SVM pointers lead.
   std::unique_ptr<Watch> watch;

@@ -11,6 +11,10 @@
 
 namespace clmimic {
 
+namespace values {
+struct ProgramTypes;
+}  // namespace values
+
 // The code that comes with a call: a source, a module or binaries, or the headers that a build reads from disk.
 struct Code {
   std::vector<std::string> pieces;
@@ -26,6 +30,8 @@ struct Build {
   // Kept from a compilation, for the link to analyse.
   std::vector<std::string> texts;
   std::string options;
+  // Kept by a values::Provenance, if a follower has one.
+  mutable std::shared_ptr<values::ProgramTypes> types;
 };
 
 class ProgramLibrary {

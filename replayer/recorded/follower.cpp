@@ -86,6 +86,9 @@ bool Follower::step(FollowerListener& listener) {
   }
   load_code(*recorded);
   const Digest key = key_of(model, call, code_);
+  if (observer != nullptr) {
+    observer->on_call(*recorded, key, code_);
+  }
   listener.on_call(*recorded, key, code_);
 
   apply_host_changes(model, *recorded);
@@ -170,6 +173,9 @@ void Follower::create(RecordedCall& recorded, const Digest& key, FollowerListene
       const auto& memory = static_cast<const Memory&>(*made.object);
       memory.allocation->storage.write(Region::linear(0, upload->blob.size), Origin::from_host(upload->blob));
     }
+    if (observer != nullptr) {
+      observer->on_object(recorded, made);
+    }
     listener.on_object(recorded, made);
     add_object(recorded, std::move(made));
   }
@@ -183,6 +189,9 @@ void Follower::enqueue(RecordedCall& recorded, const Digest& key, FollowerListen
     return;
   }
   Command command = make_command(model, call, key);
+  if (observer != nullptr) {
+    observer->on_enqueue(recorded, command);
+  }
   listener.on_enqueue(recorded, command);
   command.recorded = make_outcome(model, command, recorded);
   if (command.event) {
@@ -212,6 +221,9 @@ void Follower::execute(Command& command, std::uint32_t thread, FollowerListener&
     command.mapping->was_filled = std::ranges::count(outcome.results, Purpose::download, &Data::purpose) != 0;
   }
   order_among_threads(command);
+  if (observer != nullptr) {
+    observer->on_execution(command);
+  }
   listener.on_execution(command);
 
   // A map that the program never saw filled can't have been written through.

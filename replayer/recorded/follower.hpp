@@ -28,6 +28,8 @@ class Follower {
 
   Model model;
   CallReader reader;
+  // Hears of everything just before the listener does.
+  FollowerListener* observer = nullptr;
 
  private:
   void load_code(const RecordedCall& recorded);
