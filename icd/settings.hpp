@@ -54,6 +54,10 @@ constexpr Setting stop_at_first{"--stop-at-first", "CLMIMIC_STOP_AT_FIRST",
                                 "End the process at its first finding, or break into its debugger"};
 constexpr Setting vector_limit{"--vector-limit", "CLMIMIC_VECTOR_LIMIT",
                                "The widest instructions that kernels may run on: none, sse4, avx2 or avx512"};
+constexpr Setting work_limit{"--work-limit", "CLMIMIC_WORK_LIMIT",
+                             "Billions of operations that one launch may take; 0 for no limit"};
+// For a trace's kernels. A program's own have no limit unless one is given.
+constexpr double default_work_limit = 200;
 constexpr Setting cache_dir{"--cache-dir", "CLMIMIC_CACHE_DIR", "Where compiled kernels are kept"};
 constexpr Setting cache_size{"--cache-size", "CLMIMIC_CACHE_SIZE", "Megabytes of compiled kernels to keep; 0 for none"};
 
@@ -86,6 +90,9 @@ constexpr Setting journal{"", "CLMIMIC_JOURNAL", "Where simulated processes tell
 constexpr Setting begun_report{"", "CLMIMIC_BEGUN_REPORT",
                                "The report that a launcher has emptied, for others to add to"};
 constexpr Setting report_root{"", "CLMIMIC_REPORT_ROOT", "The directory to which findings give their paths"};
+constexpr Setting sealed{
+    "", "CLMIMIC_SEALED",
+    "Set when the calls are a stranger's: the simulator reads no file and loads no binary for them"};
 constexpr Setting loader_layers{"", "OPENCL_LAYERS", "The layers for the loader, the nearest to the driver first"};
 
 // Whether a value of `profile` is a file's path, and not the name of a built-in profile.
