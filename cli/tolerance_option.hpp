@@ -6,13 +6,9 @@
 
 namespace clmimic {
 
-inline CLI::Option* add_tolerance_option(CLI::App& command, values::Tolerance& tolerance) {
-  return command
-      .add_option_function<std::string>(
-          "--tolerance", [&tolerance](const std::string& text) { tolerance = values::Tolerance::parse(text); },
-          "How far floating-point results may differ; 0 asks for the same bits (default: 1e-4 for float, 1e-9 for "
-          "double, 1e-2 for half)")
-      ->type_name("REL[,ABS]");
+// Pass the text to values::Tolerance::parse once the options have been read.
+inline void add_tolerance_option(CommandLine& options, std::string& text) {
+  options.add_text(settings::tolerance, "REL[,ABS]", text, false);
 }
 
 }  // namespace clmimic

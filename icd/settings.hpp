@@ -37,6 +37,10 @@ constexpr Setting ignore_arg{"--ignore-arg", "CLMIMIC_IGNORE_ARG",
 constexpr Setting ignore_bytes{
     "--ignore-bytes", "CLMIMIC_IGNORE_BYTES",
     "Leave some bytes of a kernel's argument, or of the buffer that it names, out of matching"};
+constexpr Setting tolerance{"--tolerance", "CLMIMIC_TOLERANCE",
+                            "How far floating-point results may differ, or 0 for the same bits; by default 1e-4 for "
+                            "float, 1e-9 for double and 1e-2 for half"};
+constexpr Setting second_trace{"other", "CLMIMIC_OTHER_TRACE", "The trace to compare it with"};
 constexpr Setting wait_limit{"--wait-limit", "CLMIMIC_WAIT_LIMIT",
                              "Seconds that a call may wait while the program makes no progress"};
 constexpr double default_wait_limit = 10;

@@ -1,4 +1,5 @@
 add_subdirectory(source)
+add_subdirectory(values)
 
 add_library(clmimic_replay_model STATIC
   leftovers.cpp

@@ -35,15 +35,18 @@ MacroTable::MacroTable(std::span<const BuildOption> options) {
   }
 }
 
-void MacroTable::define(std::span<const Token> tokens) {
-  if (tokens.empty() || !tokens[0].is_identifier()) {
-    return;
-  }
+Macro read_macro(std::span<const Token> tokens) {
   Macro macro;
   macro.is_function_like = tokens.size() > 1 && tokens[1].is("(") && !tokens[1].follows_space;
   const auto body = macro.is_function_like ? read_parameters(tokens.subspan(2), macro) : tokens.subspan(1);
   macro.body.assign(body.begin(), body.end());
-  macros_[tokens[0].text].push_back(std::move(macro));
+  return macro;
+}
+
+void MacroTable::define(std::span<const Token> tokens) {
+  if (!tokens.empty() && tokens[0].is_identifier()) {
+    macros_[tokens[0].text].push_back(read_macro(tokens));
+  }
 }
 
 std::span<const Macro> MacroTable::definitions(std::string_view name) const {

@@ -23,6 +23,9 @@ struct Macro {
   std::vector<Token> body;
 };
 
+// Takes what follows `#define`, which must not be empty.
+Macro read_macro(std::span<const Token> tokens);
+
 class MacroTable {
  public:
   // Starts with the -D options.

@@ -26,6 +26,8 @@ struct TypedParameter {
   bool is_used_once = false;
 };
 
+constexpr std::size_t max_parameters_typed = 1024;
+
 struct ProgramTypes {
   std::map<std::string, std::vector<std::shared_ptr<const TypedParameter>>, std::less<>> kernels;
 };

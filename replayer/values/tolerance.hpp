@@ -22,7 +22,7 @@ struct Tolerance {
   std::optional<double> relative;
   double absolute = 0;
 
-  // "RELATIVE" or "RELATIVE,ABSOLUTE". Throws a Failure for anything else.
+  // "RELATIVE", "RELATIVE,ABSOLUTE", or nothing for the default. Throws a Failure for anything else.
   static Tolerance parse(std::string_view text);
 
   // Every bit outside padding must be equal.
