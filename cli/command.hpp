@@ -33,6 +33,7 @@ Action record_command(CommandLine& options);
 Action replay_command(CommandLine& options);
 Action profiles_command(CommandLine& options);
 Action show_command(CommandLine& options);
+Action export_command(CommandLine& options);
 Action probe_command(CommandLine& options);
 
 }  // namespace clmimic

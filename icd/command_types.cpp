@@ -47,4 +47,14 @@ cl_command_type command_type_of(CallId call) {
   return found == std::end(command_types) ? CL_COMMAND_MARKER : found->type;
 }
 
+bool holds_back_later_commands(CallId call) {
+  return call == CallId::clEnqueueBarrier || call == CallId::clEnqueueBarrierWithWaitList ||
+         call == CallId::clEnqueueWaitForEvents;
+}
+
+bool awaits_whole_queue(CallId call, bool has_wait_list) {
+  const bool is_marker = call == CallId::clEnqueueMarker || call == CallId::clEnqueueMarkerWithWaitList;
+  return (is_marker || holds_back_later_commands(call)) && !has_wait_list;
+}
+
 }  // namespace clmimic

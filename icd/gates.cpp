@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "icd/command_types.hpp"
+
 namespace clmimic {
 
 // A chain of junctions can be as long as a queue, so neither this nor set() recurses along it.
@@ -50,10 +52,7 @@ void Gate::set(cl_int status) {
 }
 
 Gates QueueOrder::admit(CallId command, bool has_wait_list, Gates awaited) {
-  const bool is_barrier = command == CallId::clEnqueueBarrier || command == CallId::clEnqueueBarrierWithWaitList ||
-                          command == CallId::clEnqueueWaitForEvents;
-  const bool is_marker = command == CallId::clEnqueueMarker || command == CallId::clEnqueueMarkerWithWaitList;
-  const bool follows_all = in_order || ((is_barrier || is_marker) && !has_wait_list);
+  const bool follows_all = in_order || awaits_whole_queue(command, has_wait_list);
 
   outstanding_.forget_if_open();
   barriers_.forget_if_open();
@@ -63,7 +62,7 @@ Gates QueueOrder::admit(CallId command, bool has_wait_list, Gates awaited) {
   } else {
     outstanding_.add(awaited);
   }
-  if (is_barrier) {
+  if (holds_back_later_commands(command)) {
     barriers_ = awaited;
   }
   return awaited;

@@ -1,3 +1,4 @@
+add_subdirectory(export)
 add_subdirectory(source)
 add_subdirectory(values)
 
