@@ -9,9 +9,10 @@ namespace clmimic {
 namespace {
 
 void record_code(const Invocation& invocation, Purpose purpose, Word index, std::string_view code,
-                 std::string name = {}) {
+                 std::string name = {}, std::string inclusions = {}) {
   Recording& recording = Recording::get();
-  recording.writer.write(invocation.serial, Data{0, purpose, index, 0, std::move(name), recording.sink.store(code)});
+  recording.writer.write(invocation.serial, Data{0, purpose, index, 0, std::move(name), recording.sink.store(code),
+                                                 std::move(inclusions)});
 }
 
 void note_binary(Topic topic, std::string_view binary) {
@@ -32,7 +33,8 @@ void record_headers(const Invocation& invocation) {
   }
   const std::string source = source_of(invocation.driver, call.value("program"));
   for (Word index = 0; Header & header : read_included_headers(source, call.bytes(Role::options), embedded)) {
-    record_code(invocation, Purpose::header, index++, header.text, std::move(header.name));
+    record_code(invocation, Purpose::header, index++, header.text, std::move(header.name),
+                std::move(header.inclusions));
   }
 }
 

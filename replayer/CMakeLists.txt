@@ -1,5 +1,6 @@
 add_subdirectory(export)
 add_subdirectory(source)
+add_subdirectory(sealing)
 add_subdirectory(values)
 
 add_library(clmimic_replay_model STATIC

@@ -7,11 +7,6 @@
 namespace clmimic {
 
 template <typename Archive>
-void serialize(Archive& archive, Data& data) {
-  archive(data.calls_since, data.purpose, data.object, data.offset, data.name, data.blob.size, data.blob.stored);
-}
-
-template <typename Archive>
 void serialize(Archive& archive, Completion& completion) {
   archive(completion.calls_since, completion.status, completion.times);
 }
@@ -75,6 +70,19 @@ void put(ByteWriter& writer, const End& end, const Call* call) {
   }
 }
 
+void put(ByteWriter& writer, const Data& data, const Call* /*call*/) {
+  writer.put(data.calls_since);
+  writer.put(static_cast<unsigned>(data.purpose));
+  writer.put(data.object);
+  writer.put(data.offset);
+  writer.put_bytes(data.name);
+  writer.put(data.blob.size);
+  writer.put_bytes(data.blob.stored);
+  if (!data.inclusions.empty()) {
+    writer.put_bytes(data.inclusions);
+  }
+}
+
 template <typename Other>
 void put(ByteWriter& writer, const Other& record, const Call* /*call*/) {
   CompactOutput archive(writer);
@@ -87,6 +95,19 @@ void get(ByteReader& reader, Begin& begin) {
 
 void get(ByteReader& reader, End& end) {
   end = {reader.get<Serial>(), reader.get<std::uint64_t>(), reader.get<bool>(), reader.get<bool>()};
+}
+
+void get(ByteReader& reader, Data& data) {
+  data.calls_since = reader.get<Serial>();
+  data.purpose = static_cast<Purpose>(reader.get<std::uint8_t>());
+  data.object = reader.get<Word>();
+  data.offset = reader.get<Word>();
+  data.name = reader.get_bytes();
+  data.blob.size = reader.get<Word>();
+  data.blob.stored = reader.get_bytes();
+  if (!reader.rest().empty()) {
+    data.inclusions = reader.get_bytes();
+  }
 }
 
 template <typename Other>

@@ -52,6 +52,8 @@ struct Data {
   Word offset = 0;
   std::string name;
   Blob blob;
+  // For a header: Header::inclusions.
+  std::string inclusions{};  // NOLINT(readability-redundant-member-init): so that it may be left out
 };
 
 constexpr std::size_t profiling_points = 5;

@@ -8,6 +8,7 @@
 #include <iterator>
 #include <optional>
 #include <system_error>
+#include <tuple>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -22,24 +23,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// One runaway macro must not starve the other directives, and many must not make the time more than linear.
-constexpr std::size_t expansion_budget_per_directive = std::size_t{1} << 18;
-constexpr std::size_t expansion_budget_at_start = std::size_t{1} << 22;
-constexpr std::size_t expansion_budget_earned_per_directive = std::size_t{1} << 10;
-
 constexpr int max_revisits_of_computed_includes = 8;
 
 // Where the text that holds a directive lies. The program's source is in no directory.
 struct Origin {
   fs::path directory;
   bool is_on_disk = false;
+  std::size_t text = 0;
 };
 
-struct Request {
-  std::string name;
+struct Request : Inclusion {
   Origin origin;
-  bool is_angled = false;
-  bool wants_every_match = false;  // For #include_next, whose match depends on how its file was found.
 };
 
 struct Directive {
@@ -69,24 +63,21 @@ std::optional<std::string> read_file(const fs::path& path) {
   return text;
 }
 
-// A name with no delimiters is taken as it is: some drivers keep the quotes of `-D HEADER="a.h"`, which we remove.
 Request to_request(std::string_view spelling, const Directive& directive) {
-  const bool is_angled = spelling.starts_with('<') && spelling.ends_with('>');
-  if (spelling.size() >= 2 && (is_angled || (spelling.starts_with('"') && spelling.ends_with('"')))) {
-    spelling = spelling.substr(1, spelling.size() - 2);
-  }
-  return {std::string(spelling), directive.origin, is_angled, directive.is_include_next};
+  return {Inclusion::of(directive.origin.text, spelling, directive.is_include_next), directive.origin};
 }
 
 // Walks depth first, as the preprocessor does, with a stack of its own so that no chain of headers is too long.
 class HeaderSearch {
  public:
-  HeaderSearch(std::span<const BuildOption> options, std::span<const Header> embedded) : macros_(options) {
+  HeaderSearch(std::span<const BuildOption> options, std::span<const Header> embedded)
+      : macros_(options), embedded_list_(embedded) {
     for (const BuildOption& option : options) {
       if (option.names_include_directory()) {
         directories_.emplace_back(option.value);
       } else if (option.names_included_file()) {
-        forced_.push_back({option.value, {.directory = ".", .is_on_disk = true}});
+        forced_.push_back(
+            {{.form = Inclusion::Form::option, .name = option.value}, {.directory = ".", .is_on_disk = true}});
       }
     }
     for (const Header& header : embedded) {
@@ -152,14 +143,10 @@ class HeaderSearch {
   }
 
   std::vector<Request> expand(const Directive& directive) {
-    expansion_budget_ += expansion_budget_earned_per_directive;
-    std::size_t budget = std::min(expansion_budget_, expansion_budget_per_directive);
-    expansion_budget_ -= budget;
     std::vector<Request> requests;
-    for (const std::string& spelling : possible_expansions(directive.operand, macros_, budget)) {
-      requests.push_back(to_request(spelling, directive));
+    for (const Expansion& expansion : expander_.possible_expansions(directive.operand, macros_)) {
+      requests.push_back(to_request(expansion.text, directive));
     }
-    expansion_budget_ += budget;
     std::ranges::reverse(requests);
     return requests;
   }
@@ -168,20 +155,39 @@ class HeaderSearch {
     if (request.name.find('\0') != std::string::npos || open_embedded(request)) {
       return;
     }
+    std::vector<std::size_t> matches;
     const auto ends_search = [&](const fs::path& directory) {
-      return open_file(directory / request.name, request.name) && !request.wants_every_match;
+      const std::optional<std::size_t> match = open_file(directory / request.name, request.name);
+      if (match) {
+        matches.push_back(*match);
+      }
+      // The match of #include_next depends on how its own file was found, so it gets them all.
+      return match && !request.is_next;
     };
     const bool looks_beside_includer = request.origin.is_on_disk;
-    if (looks_beside_includer && !request.is_angled && ends_search(request.origin.directory)) {
-      return;
+    const bool is_angled = request.form == Inclusion::Form::angled;
+    if (!looks_beside_includer || is_angled || request.is_next || !ends_search(request.origin.directory)) {
+      // PoCL searches the current directory before the -I directories and other drivers after, so either may be read.
+      std::ignore = std::ranges::any_of(directories_, ends_search);
+      ends_search(".");
     }
-    // PoCL searches the current directory before the -I directories and other drivers after, so either may be read.
-    const bool is_in_options = std::ranges::any_of(directories_, ends_search);
-    const bool is_in_current_directory = ends_search(".");
-    if (!is_in_options && !is_in_current_directory && looks_beside_includer && request.is_angled) {
+    if (matches.empty() && looks_beside_includer && (is_angled || request.is_next)) {
       ends_search(request.origin.directory);
     }
+    note_inclusion(request, matches);
   }
+
+  void note_inclusion(const Inclusion& inclusion, const std::vector<std::size_t>& matches) {
+    auto match = matches.begin();
+    if (const auto own = std::ranges::find(matches, inclusion.includer); inclusion.is_next && own != matches.end()) {
+      match = std::find_if(own, matches.end(), [&](std::size_t text) { return text != inclusion.includer; });
+    }
+    if (const std::string key = inclusion.key(); match != matches.end() && noted_inclusions_.insert(key).second) {
+      headers_[*match - first_on_disk()].inclusions += key + '\0';
+    }
+  }
+
+  [[nodiscard]] std::size_t first_on_disk() const { return 1 + embedded_list_.size(); }
 
   bool open_embedded(const Request& request) {
     if (embedded_.empty()) {
@@ -191,7 +197,8 @@ class HeaderSearch {
     for (const fs::path& path : {beside / request.name, fs::path(request.name)}) {
       if (const auto found = embedded_.find(path.lexically_normal().string()); found != embedded_.end()) {
         if (visited_embedded_.insert(found->second).second) {
-          push(found->second->text, {path.parent_path(), false});
+          const auto place = static_cast<std::size_t>(found->second - embedded_list_.data());
+          push(found->second->text, {path.parent_path(), false, 1 + place});
         }
         return true;
       }
@@ -199,26 +206,28 @@ class HeaderSearch {
     return false;
   }
 
-  bool open_file(const fs::path& path, const std::string& name) {
+  // Returns the number of its text.
+  std::optional<std::size_t> open_file(const fs::path& path, const std::string& name) {
     std::error_code error;
     if (!fs::is_regular_file(path, error)) {
-      return false;
+      return std::nullopt;
     }
     const fs::path identity = fs::canonical(path, error);
     if (error) {
-      return false;
+      return std::nullopt;
     }
-    if (visited_files_.contains(identity.string())) {
-      return true;
+    if (const auto visited = visited_files_.find(identity.string()); visited != visited_files_.end()) {
+      return visited->second;
     }
     std::optional<std::string> text = read_file(path);
     if (!text) {
-      return false;
+      return std::nullopt;
     }
-    visited_files_.insert(identity.string());
+    const std::size_t number = first_on_disk() + headers_.size();
+    visited_files_.emplace(identity.string(), number);
     headers_.push_back({name, std::move(*text)});
-    push(headers_.back().text, {fs::canonical(path.parent_path(), error), true});
-    return true;
+    push(headers_.back().text, {fs::canonical(path.parent_path(), error), true, number});
+    return number;
   }
 
   void push(std::string_view text, Origin origin) {
@@ -232,16 +241,30 @@ class HeaderSearch {
 
   std::vector<fs::path> directories_;
   std::vector<Request> forced_;
+  std::span<const Header> embedded_list_;
   std::unordered_map<std::string, const Header*> embedded_;
   std::unordered_set<const Header*> visited_embedded_;
-  std::unordered_set<std::string> visited_files_;
+  std::unordered_map<std::string, std::size_t> visited_files_;
+  std::unordered_set<std::string> noted_inclusions_;
   std::vector<OpenText> open_;
   std::vector<Directive> computed_;
   bool is_stale_ = false;  // A macro was defined after a computed include was expanded.
-  std::size_t expansion_budget_ = expansion_budget_at_start;
+  IncludeExpander expander_;
 };
 
 }  // namespace
+
+Inclusion Inclusion::of(std::size_t includer, std::string_view spelling, bool is_next) {
+  const bool is_angled = spelling.starts_with('<') && spelling.ends_with('>');
+  if (spelling.size() >= 2 && (is_angled || (spelling.starts_with('"') && spelling.ends_with('"')))) {
+    spelling = spelling.substr(1, spelling.size() - 2);
+  }
+  return {includer, is_angled ? Form::angled : Form::quoted, is_next, std::string(spelling)};
+}
+
+std::string Inclusion::key() const {
+  return std::to_string(includer) + (is_next ? "+" : "") + static_cast<char>(form) + name;
+}
 
 std::vector<Header> read_included_headers(std::string_view source, std::string_view options,
                                           std::span<const Header> embedded) {

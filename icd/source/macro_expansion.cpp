@@ -12,6 +12,10 @@ namespace {
 
 constexpr int max_argument_nesting = 64;
 
+// One runaway macro must not starve the other directives, and many must not make the time more than linear.
+constexpr std::size_t budget_per_directive = std::size_t{1} << 18U;
+constexpr std::size_t budget_earned_per_directive = std::size_t{1} << 10U;
+
 // A token that owns its text, since # and ## make new ones.
 struct Piece {
   std::string text;
@@ -38,10 +42,10 @@ std::string spell(const Pieces& pieces) {
 // Steps through the combinations of definitions like an odometer, with a wheel for each macro in the order met.
 class Choices {
  public:
-  const Macro* choose(std::span<const Macro> definitions) {
+  const Macro* choose(const std::string& name, std::span<const Macro> definitions) {
     const auto [wheel, is_new] = wheel_of_.emplace(definitions.data(), wheels_.size());
     if (is_new) {
-      wheels_.push_back({definitions, 0});
+      wheels_.push_back({name, definitions, 0});
     }
     const std::size_t position = wheels_[wheel->second].position;
     return position < definitions.size() ? &definitions[position] : nullptr;
@@ -49,7 +53,7 @@ class Choices {
 
   bool advance() {
     while (!wheels_.empty()) {
-      auto& [definitions, position] = wheels_.back();
+      auto& [name, definitions, position] = wheels_.back();
       const bool try_undefined = !definitions.front().is_function_like;
       if (++position < definitions.size() + (try_undefined ? 1 : 0)) {
         return true;
@@ -60,8 +64,18 @@ class Choices {
     return false;
   }
 
+  [[nodiscard]] std::vector<MacroChoice> made() const {
+    std::vector<MacroChoice> choices;
+    choices.reserve(wheels_.size());
+    for (const Wheel& wheel : wheels_) {
+      choices.push_back({wheel.name, wheel.position < wheel.definitions.size() ? wheel.position + 1 : 0});
+    }
+    return choices;
+  }
+
  private:
   struct Wheel {
+    std::string name;
     std::span<const Macro> definitions;
     std::size_t position;
   };
@@ -123,7 +137,7 @@ class Expander {
 
   const Macro* macro_for(const Piece& piece) {
     const auto definitions = macros_.definitions(piece.text);
-    return piece.is_final || definitions.empty() ? nullptr : choices_.choose(definitions);
+    return piece.is_final || definitions.empty() ? nullptr : choices_.choose(piece.text, definitions);
   }
 
   std::vector<Pieces> take_arguments(const Macro& macro, Pieces& pending) {
@@ -212,17 +226,21 @@ class Expander {
 
 }  // namespace
 
-std::vector<std::string> possible_expansions(std::span<const Token> tokens, const MacroTable& macros,
-                                             std::size_t& budget) {
+std::vector<Expansion> IncludeExpander::possible_expansions(std::span<const Token> tokens, const MacroTable& macros) {
+  budget_ += budget_earned_per_directive;
+  std::size_t budget = std::min(budget_, budget_per_directive);
+  budget_ -= budget;
+
   Pieces input(tokens.size());
   std::ranges::transform(tokens, input.begin(), to_piece);
-  std::vector<std::string> expansions;
+  std::vector<Expansion> expansions;
   Choices choices;
   do {
     if (auto text = Expander(macros, choices, budget).run(input)) {
-      expansions.push_back(std::move(*text));
+      expansions.push_back({std::move(*text), choices.made()});
     }
   } while (budget > 0 && choices.advance());
+  budget_ += budget;
   return expansions;
 }
 

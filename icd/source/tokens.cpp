@@ -120,6 +120,7 @@ Lexer::Lexer(std::string_view text) : text_(text) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (text_.starts_with(byte_order_mark)) {
     text_.remove_prefix(byte_order_mark.size());
+    omissions_.emplace_back(0, byte_order_mark.size());
   }
   if (needs_cleaning(text_)) {
     clean();
@@ -129,6 +130,7 @@ Lexer::Lexer(std::string_view text) : text_(text) {
 // A splice may fall inside any token, so removing them first keeps every token one run of bytes.
 void Lexer::clean() {
   cleaned_.reserve(text_.size());
+  const std::size_t original_size = original_offset(text_.size());
   std::string_view rest = text_;
   while (true) {
     const auto special = std::ranges::find_if(rest, [](char c) { return c == '\\' || c == '\r' || c == '?'; });
@@ -145,6 +147,10 @@ void Lexer::clean() {
     } else {
       cleaned_.push_back(character.value);
     }
+    const std::size_t omitted = original_size - rest.size() - cleaned_.size();
+    if (omissions_.empty() || omissions_.back().second != omitted) {
+      omissions_.emplace_back(cleaned_.size(), omitted);
+    }
   }
   text_ = {cleaned_.data(), cleaned_.size()};
 }
@@ -153,6 +159,7 @@ Token Lexer::next() {
   const std::size_t previous_end = position_;
   skip_space();
   const std::size_t start = position_;
+  token_start_ = start;
   Token token{.text = {}, .line = current_line(), .kind = TokenKind::end, .follows_space = start != previous_end};
   if (start == text_.size() || text_[start] == '\n') {
     if (place_ > Place::code) {
@@ -280,6 +287,11 @@ void Lexer::advance_place(Token& token) {
   } else {
     place_ = Place::directive;
   }
+}
+
+std::size_t Lexer::original_offset(std::size_t position) const {
+  const auto later = std::ranges::upper_bound(omissions_, position, {}, &std::pair<std::size_t, std::size_t>::first);
+  return position + (later == omissions_.begin() ? 0 : std::prev(later)->second);
 }
 
 std::uint32_t Lexer::current_line() {

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace clmimic {
@@ -44,6 +45,10 @@ class Lexer {
   // Call after a directive_start. Consumes the directive's end, but leaves it out of the result.
   std::vector<Token> rest_of_directive();
 
+  // Where the token that `next` returned last begins and ends, in the bytes that the lexer was given.
+  std::size_t token_begin() const { return original_offset(token_start_); }
+  std::size_t token_end() const { return original_offset(position_); }
+
   // Whether the characters occur anywhere, comments included. Far cheaper than reading the tokens.
   bool contains(std::string_view characters) const { return text_.find(characters) != std::string_view::npos; }
 
@@ -59,12 +64,16 @@ class Lexer {
   bool scan_header_name();
   void advance_place(Token& token);
   std::uint32_t current_line();
+  std::size_t original_offset(std::size_t position) const;
   char peek(std::size_t ahead) const { return position_ + ahead < text_.size() ? text_[position_ + ahead] : '\0'; }
 
   std::string_view text_;
   std::vector<char> cleaned_;         // Backs text_ if the original needed changes.
   std::vector<std::size_t> splices_;  // Where in text_ a line ending was removed.
   std::size_t splices_passed_ = 0;
+  // From each of these places in text_ on, so many bytes of the original have been left out.
+  std::vector<std::pair<std::size_t, std::size_t>> omissions_;
+  std::size_t token_start_ = 0;
   std::size_t position_ = 0;
   std::uint32_t line_ = 1;
   Place place_ = Place::line_start;

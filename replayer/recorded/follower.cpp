@@ -113,7 +113,7 @@ void Follower::load_code(const RecordedCall& recorded) {
   const CallKind kind = recorded.call.spec().kind;
   for (const Data& data : recorded.data) {
     if (data.purpose == Purpose::header) {
-      code_.headers.push_back({data.name, data.blob.read(model.knowledge.trace)});
+      code_.headers.push_back({data.name, data.blob.read(model.knowledge.trace), data.inclusions});
     } else if (data.purpose == Purpose::kernel_name) {
       code_.pieces.push_back(data.name);
     } else if (data.purpose >= Purpose::source && kind == CallKind::create) {
