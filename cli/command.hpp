@@ -34,6 +34,7 @@ Action replay_command(CommandLine& options);
 Action profiles_command(CommandLine& options);
 Action show_command(CommandLine& options);
 Action export_command(CommandLine& options);
+Action diff_command(CommandLine& options);
 Action probe_command(CommandLine& options);
 
 }  // namespace clmimic

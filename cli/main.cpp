@@ -70,6 +70,7 @@ constexpr std::array commands{
     CommandEntry{"replay", "Run a program with a trace in place of the driver", replay_command},
     CommandEntry{"show", "Print a trace's summary and its calls", show_command},
     CommandEntry{"export", "Write a trace as a C program or as a timeline", export_command},
+    CommandEntry{"diff", "Compare two traces", diff_command},
     CommandEntry{"probe", "Measure a real driver, and write its profile", probe_command},
     CommandEntry{"profiles", "List the profiles and quirks, or show one", profiles_command},
 };

@@ -1,4 +1,5 @@
 add_subdirectory(export)
+add_subdirectory(diff)
 add_subdirectory(source)
 add_subdirectory(sealing)
 add_subdirectory(values)

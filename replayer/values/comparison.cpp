@@ -29,8 +29,8 @@ struct Pair {
 
 class Comparison {
  public:
-  Comparison(Bytes& expected, Bytes& actual, const Tolerance& tolerance)
-      : expected_(expected), actual_(actual), tolerance_(tolerance) {}
+  Comparison(Bytes& expected, Bytes& actual, const Tolerance& tolerance, const WordFilter& leaves_out)
+      : expected_(expected), actual_(actual), tolerance_(tolerance), leaves_out_(leaves_out) {}
 
   void add(const Run& run) {
     const Word end = std::min({run.range.end(), expected_.size(), actual_.size()});
@@ -78,6 +78,11 @@ class Comparison {
     actual_bytes_.assign(elements * type.size, '\0');
     expected_.copy({position, present.size}, expected_bytes_.data() + present.offset);
     actual_.copy({position, present.size}, actual_bytes_.data() + present.offset);
+    for (Word word = 0; leaves_out_ && word < expected_bytes_.size() / sizeof(Word); ++word) {
+      if (leaves_out_(load<Word>(expected_bytes_, word), load<Word>(actual_bytes_, word))) {
+        expected_bytes_.copy(actual_bytes_.data() + word * sizeof(Word), sizeof(Word), word * sizeof(Word));
+      }
+    }
     if (expected_bytes_ == actual_bytes_) {
       return;
     }
@@ -177,6 +182,7 @@ class Comparison {
   Bytes& expected_;
   Bytes& actual_;
   const Tolerance& tolerance_;
+  const WordFilter& leaves_out_;
   std::optional<Difference> found_;
   std::uint64_t compared_ = 0;
 
@@ -224,8 +230,9 @@ void Bytes::copy(Range range, char* into) {
   }
 }
 
-std::optional<Difference> compare(Bytes expected, Bytes actual, const Runs& runs, const Tolerance& tolerance) {
-  Comparison comparison(expected, actual, tolerance);
+std::optional<Difference> compare(Bytes expected, Bytes actual, const Runs& runs, const Tolerance& tolerance,
+                                  const WordFilter& leaves_out) {
+  Comparison comparison(expected, actual, tolerance, leaves_out);
   for (const Run& run : runs) {
     comparison.add(run);
   }

@@ -1,6 +1,8 @@
 // Compares two versions of some bytes by their types, a chunk at a time.
 #pragma once
 
+#include <functional>
+
 #include "replayer/values/history.hpp"
 #include "replayer/values/tolerance.hpp"
 
@@ -47,9 +49,13 @@ struct Difference {
   double largest_error = 0;
 };
 
+// Whether to leave out a pair of aligned words that differ, such as two addresses.
+using WordFilter = std::function<bool(Word expected, Word actual)>;
+
 // Absent if they agree. Padding, bytes that were never written and bytes beyond the shorter of the two are left out.
 // The caller leaves out a dropped blob. Equal bytes cost a digest or a memcmp, and nothing is read from a trace.
-std::optional<Difference> compare(Bytes expected, Bytes actual, const Runs& runs, const Tolerance& tolerance);
+std::optional<Difference> compare(Bytes expected, Bytes actual, const Runs& runs, const Tolerance& tolerance,
+                                  const WordFilter& leaves_out = {});
 // For bytes that are all written, and all of one type.
 Runs one_run(Word size, Type type);
 

@@ -27,17 +27,17 @@ void append(Run run, Runs& runs) {
 
 }  // namespace
 
+std::string parameter_text(const TypedParameter& parameter) {
+  const std::string route = parameter.index < 0 ? "a pointer to SVM" : fmt::format("argument {}", parameter.index);
+  return parameter.name.empty() ? route : fmt::format("{} ('{}')", route, printable(parameter.name));
+}
+
 std::string writer_text(const Writer& writer, std::string_view label) {
   if (!writer.parameter) {
     return fmt::format("{} ({})", spec_of(writer.call).name, label);
   }
-  const TypedParameter& parameter = *writer.parameter;
-  std::string route = parameter.index < 0 ? "a pointer to SVM" : fmt::format("argument {}", parameter.index);
-  if (!parameter.name.empty()) {
-    route += fmt::format(" ('{}')", printable(parameter.name));
-  }
-  return fmt::format("launch {} of kernel '{}' ({}), through {}", writer.launch, printable(parameter.kernel), label,
-                     route);
+  return fmt::format("launch {} of kernel '{}' ({}), through {}", writer.launch, printable(writer.parameter->kernel),
+                     label, parameter_text(*writer.parameter));
 }
 
 void History::read(Range range, Word new_offset, Runs& runs) const {

@@ -33,6 +33,8 @@ struct Run {
 
 using Runs = std::vector<Run>;
 
+// "argument 1 ('out')".
+std::string parameter_text(const TypedParameter& parameter);
 // "launch 3 of kernel 'blur' (#45), through argument 1 ('out')", "clEnqueueWriteBuffer (#7)". `label` is the call's.
 std::string writer_text(const Writer& writer, std::string_view label);
 

@@ -1,0 +1,47 @@
+#include "replayer/diff/findings.hpp"
+
+namespace clmimic::diff {
+
+void Findings::add(Sort sort, std::uint64_t subject, const std::function<Finding()>& describe) {
+  constexpr std::size_t max_of_one_sort = 100;
+  Tally& tally = tallies_[static_cast<std::size_t>(sort)];
+  if (const auto known = places_.find({sort, subject}); known != places_.end()) {
+    ++all_[known->second].times;
+  } else if (tally.kept == max_of_one_sort) {
+    ++tally.left_out;
+  } else {
+    ++tally.kept;
+    places_[{sort, subject}] = all_.size();
+    all_.emplace_back(describe()).sort = sort;
+  }
+}
+
+void Findings::add(Finding finding) {
+  add(finding.sort, digest_of(finding.summary).low, [&] { return std::move(finding); });
+}
+
+std::vector<Finding> Findings::in_order() const {
+  std::vector<Finding> sorted = all_;
+  std::ranges::stable_sort(sorted, {}, &Finding::sort);
+  return sorted;
+}
+
+std::string Session::labels(const Step& in_a, const Step& in_b) const {
+  return fmt::format("({}, {})", a.label(in_a), b.label(in_b));
+}
+
+std::optional<values::Difference> Session::compare(values::Bytes in_a, values::Bytes in_b,
+                                                   const values::Runs& runs) const {
+  values::WordFilter are_addresses;
+  if (!a.svm.empty() && !b.svm.empty()) {
+    are_addresses = [this](Word one, Word other) { return a.is_svm_address(one) && b.is_svm_address(other); };
+  }
+  return values::compare(std::move(in_a), std::move(in_b), runs, tolerance, are_addresses);
+}
+
+Finding finding_about(const Step& a, const Step& b, std::string summary) {
+  return {
+      .summary = std::move(summary), .in_a = CallPlace{a.process, a.serial}, .in_b = CallPlace{b.process, b.serial}};
+}
+
+}  // namespace clmimic::diff
