@@ -1,174 +1,100 @@
-#include <nlohmann/json.hpp>
-
 #include "cli/command.hpp"
 #include "icd/report.hpp"
-#include "traces/call_text.hpp"
-#include "traces/summary.hpp"
+#include "replayer/inspect/disclosure.hpp"
+#include "replayer/inspect/extraction.hpp"
+#include "replayer/inspect/report.hpp"
+#include "traces/stored_survey.hpp"
 
 namespace clmimic {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 struct ShowOptions {
   std::string trace;
   bool json = false;
   bool summary = false;
+  bool discloses = false;
+  inspect::FilterOptions filter;
+
+  std::string directory;
+  std::string format;
+  std::string limit;
+  bool force = false;
 };
 
-// Calls visit(process, call, printer) for each call that the program itself made.
-template <typename Visitor>
-void for_each_call(const Trace& trace, Visitor&& visit) {
-  for (std::uint32_t process = 0; process < trace.processes().size(); ++process) {
-    CallReader reader(trace, process);
-    CallPrinter printer;
-    while (const RecordedCall* recorded = reader.next()) {
-      if (recorded->by_recorder || recorded->inherited) {
-        printer.number_objects(*recorded);
-      } else {
-        visit(process, *recorded, printer);
-      }
-    }
+void refuse_conflicts(const ShowOptions& options) {
+  const std::array modes{options.summary, options.discloses, !options.directory.empty()};
+  if (std::ranges::count(modes, true) > 1) {
+    throw Failure("only one of --summary, --private and --extract can be given");
+  }
+  if (options.directory.empty() && !(options.format.empty() && options.limit.empty())) {
+    throw Failure("--format and --limit are for --extract");
   }
 }
 
-void print_rows(std::string_view heading, const std::vector<std::string>& rows) {
-  for (const std::string& row : rows) {
-    fmt::print("{:<14}{}\n", std::exchange(heading, ""), printable(row));
+inspect::ExtractionOptions extraction_options(const ShowOptions& options) {
+  using inspect::ExtractionOptions;
+  const std::string format = options.format.empty() ? "both" : options.format;
+  if (format != "both" && format != "raw" && format != "npy" && format != "none") {
+    throw Failure(fmt::format("--format takes both, raw, npy or none, not '{}'", printable(format)));
+  }
+  const std::uint64_t limit =
+      options.limit.empty() ? ExtractionOptions::default_limit : inspect::parse_count("--limit", options.limit);
+  if (limit > ExtractionOptions::max_limit) {
+    throw Failure(fmt::format("--limit is at most {}; --range takes a longer trace in parts", ExtractionOptions::max_limit));
+  }
+  return {.directory = options.directory,
+          .replace = options.force,
+          .raw = format == "both" || format == "raw",
+          .npy = format == "both" || format == "npy",
+          .limit = limit,
+          .json = options.json};
+}
+
+void print_private(inspect::Output& out, const ShowOptions& options, const Trace& trace, const Survey& survey) {
+  const inspect::Disclosure disclosure = inspect::find_disclosure(trace, survey);
+  (options.json ? inspect::print_disclosure_json : inspect::print_disclosure)(out, trace, survey, disclosure);
+  if (!disclosure.damage.empty()) {
+    throw Failure(disclosure.damage);
   }
 }
 
-void print_summary(const Trace& trace, const Summary& summary) {
-  std::vector<std::string> programs;
-  programs.reserve(summary.programs.size());
-  for (const auto& [origin, count] : summary.programs) {
-    programs.push_back(fmt::format("{} from {}", count, origin));
+void print(inspect::Output& out, const ShowOptions& options, const Trace& trace, const Survey& survey) {
+  const auto filter = inspect::Filter::parse(options.filter, survey);
+  if ((options.summary || options.discloses) && !filter.passes_all()) {
+    throw Failure(fmt::format("{} is about the whole trace, so it takes no filter", options.summary ? "--summary" : "--private"));
   }
-  std::vector<std::string> kernels;
-  kernels.reserve(summary.launches_by_kernel.size());
-  for (const auto& [name, launches] : summary.launches_by_kernel) {
-    kernels.push_back(fmt::format("{}: launched {}", name, counted(launches, "time")));
-  }
-  std::vector<std::string> failures;
-  failures.reserve(summary.failures.size());
-  for (const auto& [names, failed] : summary.failures) {
-    failures.push_back(fmt::format("{}: {}, {}, first at {}", names.first, names.second, counted(failed.times, "time"),
-                                   call_label(trace, failed.process, failed.serial)));
-  }
-  const auto or_none = [](const std::vector<std::string>& rows) {
-    return rows.empty() ? std::vector<std::string>{"none"} : rows;
-  };
-
-  print_rows("Platforms", or_none(trace.notes(Topic::platform)));
-  print_rows("Devices", or_none(trace.notes(Topic::device)));
-  print_rows("Calls", {fmt::format("{}, with {}, on {} in {} process{}", fmt::group_digits(summary.calls),
-                                   counted(summary.commands, "command"), counted(summary.threads, "thread"),
-                                   trace.processes().size(), trace.processes().size() == 1 ? "" : "es")});
-  print_rows("Programs", or_none(programs));
-  print_rows("Kernels", or_none(kernels));
-  print_rows("Failed calls", or_none(failures));
-  print_rows("Unfinished", summary.unfinished);
-  print_rows("Not recorded", trace.notes(Topic::unrecorded));
-  print_rows("Data",
-             {fmt::format("{} to the device, {} back, in a trace of {}", counted(summary.bytes_uploaded, "byte"),
-                          counted(summary.bytes_downloaded, "byte"), counted(trace.file().size(), "byte"))});
-  print_rows("Ending", {"the program " + ending_text(trace.header().ending)});
-  if (!trace.shortfall().empty()) {
-    print_rows("Incomplete", {trace.shortfall()});
-  }
-}
-
-void print_calls(const Trace& trace, bool names_threads) {
-  fmt::print("\n");
-  for_each_call(trace, [&](std::uint32_t process, const RecordedCall& recorded, CallPrinter& printer) {
-    fmt::print("{} {}{}\n", call_label(trace, process, recorded.serial),
-               names_threads ? fmt::format("[thread {}] ", recorded.thread) : "", printer.line(recorded));
-    for (const Callback& notification : recorded.notifications) {
-      fmt::print("    the driver said: {}\n", printable(notification.text));
-    }
-  });
-}
-
-std::string dump(const Json& json) { return json.dump(-1, ' ', true, Json::error_handler_t::replace); }
-
-Json summary_json(const Trace& trace, const Summary& summary) {
-  Json failures = Json::array();
-  for (const auto& [names, failed] : summary.failures) {
-    failures.push_back({{"call", names.first},
-                        {"error", names.second},
-                        {"times", failed.times},
-                        {"process", failed.process},
-                        {"first", failed.serial}});
-  }
-  const bool has_ended = trace.header().ending.kind != Ending::Kind::unknown;
-  return {{"version", trace.header().version},
-          {"platforms", trace.notes(Topic::platform)},
-          {"devices", trace.notes(Topic::device)},
-          {"processes", trace.processes().size()},
-          {"threads", summary.threads},
-          {"calls", summary.calls},
-          {"commands", summary.commands},
-          {"launches", summary.launches},
-          {"programs", summary.programs},
-          {"kernels", summary.launches_by_kernel},
-          {"failed_calls", summary.failed_calls},
-          {"failures", failures},
-          {"unfinished", summary.unfinished},
-          {"not_recorded", trace.notes(Topic::unrecorded)},
-          {"bytes_uploaded", summary.bytes_uploaded},
-          {"bytes_downloaded", summary.bytes_downloaded},
-          {"driver_seconds", static_cast<double>(summary.driver_nanoseconds) * 1e-9},
-          {"status", has_ended ? Json(trace.header().ending.shell_status()) : Json()},
-          {"incomplete", trace.shortfall().empty() ? Json() : Json(trace.shortfall())}};
-}
-
-// The calls are written one at a time into the summary's object, since there may be millions.
-void print_json(const Trace& trace, const Summary& summary, bool with_calls) {
-  std::string opening = dump(summary_json(trace, summary));
-  if (!with_calls) {
-    fmt::print("{}\n", opening);
-    return;
-  }
-  opening.pop_back();
-  fmt::print("{},\"log\":[", opening);
-  std::string_view separator = "\n";
-  for_each_call(trace, [&](std::uint32_t process, const RecordedCall& recorded, CallPrinter& printer) {
-    const CallPrinter::Printed printed = printer.print(recorded);
-    Json arguments = Json::object();
-    for (const auto& [name, value] : printed.arguments) {
-      arguments[std::string(name)] = value;
-    }
-    fmt::print("{}{}", std::exchange(separator, ",\n"),
-               dump({{"process", process},
-                     {"number", recorded.serial},
-                     {"thread", recorded.thread},
-                     {"call", recorded.call.spec().name},
-                     {"arguments", arguments},
-                     {"result", printed.result},
-                     {"start_ns", recorded.start},
-                     {"duration_ns", recorded.duration}}));
-  });
-  fmt::print("\n]}}\n");
-}
-
-int show(const ShowOptions& options) {
-  const Trace trace(options.trace);
-  const Summary summary = summarise(trace);
-  if (options.json) {
-    print_json(trace, summary, !options.summary);
-  } else {
-    print_summary(trace, summary);
+  if (options.discloses) {
+    print_private(out, options, trace, survey);
+  } else if (!options.directory.empty()) {
+    extract(out, trace, survey, filter, extraction_options(options));
+  } else if (options.json) {
+    print_json(out, trace, survey, options.summary ? nullptr : &filter);
+  } else if (filter.passes_all()) {
+    print_summary(out, trace, survey);
     if (!options.summary) {
-      print_calls(trace, summary.threads > trace.processes().size());
+      out.text += '\n';
+      print_calls(out, trace, survey, filter);
     }
+  } else if (print_calls(out, trace, survey, filter) == 0) {
+    report("no call passes the filters");
   }
-  if (std::fflush(stdout) != 0) {
-    throw SystemFailure("cannot write the output", errno);
+}
+
+void show(const ShowOptions& options) {
+  refuse_conflicts(options);
+  const Trace trace(options.trace);
+  const Survey survey = survey_of(trace);
+  inspect::Output out;
+  try {
+    print(out, options, trace, survey);
+  } catch (const Failure&) {
+    out.flush();
+    throw;
   }
-  if (trace.is_damaged()) {
-    throw Failure(fmt::format("only part of '{}' could be read: {}", options.trace, trace.shortfall()));
+  out.flush();
+  if (trace.is_damaged() || !survey.damage.empty()) {
+    throw Failure(fmt::format("only part of '{}' could be read: {}", options.trace, inspect::shortfall_of(trace, survey)));
   }
-  return 0;
 }
 
 }  // namespace
@@ -178,7 +104,25 @@ Action show_command(CommandLine& options) {
   options.add_text(settings::trace, "FILE", chosen->trace, true);
   options.add_flag(settings::summary, chosen->summary);
   options.add_flag(settings::json, chosen->json);
-  return [chosen] { return show(*chosen); };
+  options.add_list(settings::show_call, "NAME", chosen->filter.calls);
+  options.add_text(settings::show_kernel, "NAME[@N]", chosen->filter.kernel, false);
+  options.add_text(settings::show_thread, "N", chosen->filter.thread, false);
+  options.add_text(settings::show_process, "N", chosen->filter.process, false);
+  options.add_text(settings::show_range, "FIRST-LAST", chosen->filter.range, false);
+  options.add_flag(settings::show_failed, chosen->filter.failed);
+  options.add_text(settings::extract, "DIRECTORY", chosen->directory, false);
+  options.add_text(settings::extract_format, "FORMAT", chosen->format, false);
+  options.add_text(settings::extract_limit, "N", chosen->limit, false);
+  options.add_flag(settings::force, chosen->force);
+  options.add_flag(settings::show_private, chosen->discloses);
+  return [chosen] {
+    try {
+      show(*chosen);
+    } catch (const inspect::ReaderHasGone&) {
+      return 0;
+    }
+    return 0;
+  };
 }
 
 }  // namespace clmimic

@@ -40,6 +40,16 @@ std::optional<std::string> name_among(std::span<const Constant> names, std::int6
   return found == names.end() ? std::nullopt : std::optional<std::string>(found->name);
 }
 
+// The first of those with that value. There are too many to search one by one for each line of a listing.
+std::optional<std::string> name_of_constant(std::int64_t value) {
+  static const std::vector<Constant>& sorted = *[] {
+    auto* copy = new std::vector(std::begin(constants), std::end(constants));
+    std::ranges::stable_sort(*copy, {}, &Constant::value);
+    return copy;
+  }();
+  return name_among(std::ranges::equal_range(sorted, value, {}, &Constant::value), value);
+}
+
 std::string flags_text(std::span<const Constant> names, Word flags) {
   std::vector<std::string> parts;
   for (const Constant& flag : names) {
@@ -72,12 +82,13 @@ std::string error_name(cl_int status) {
   if (status >= 0) {
     return status == CL_SUCCESS ? "CL_SUCCESS" : std::to_string(status);
   }
-  return name_among(constants, status).value_or(std::to_string(status));
+  return name_of_constant(status).value_or(std::to_string(status));
 }
 
 std::string constant_name(Word value) {
   const auto number = static_cast<std::int64_t>(value);
-  return (number > 0 ? name_among(constants, number) : std::nullopt).value_or(fmt::format("{:#x}", value));
+  std::optional<std::string> name = number > 0 ? name_of_constant(number) : std::nullopt;
+  return name ? std::move(*name) : fmt::format("{:#x}", value);
 }
 
 std::string number_text(Word value, Notation notation) {

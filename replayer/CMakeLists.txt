@@ -1,5 +1,6 @@
 add_subdirectory(export)
 add_subdirectory(diff)
+add_subdirectory(inspect)
 add_subdirectory(source)
 add_subdirectory(sealing)
 add_subdirectory(values)

@@ -41,6 +41,7 @@ RecordedCall* CallReader::next() {
 
 bool CallReader::read_record() {
   if (!records_.next()) {
+    has_met_end_ = true;
     return false;
   }
   Record& record = records_.record();
@@ -69,6 +70,7 @@ void CallReader::open_call(const Begin& begin) {
   open.thread = begin.thread;
   open.by_recorder = begin.by_recorder;
   open.inherited = records_.is_inherited();
+  open.bookmark = records_.bookmark(clock_);
   open.start = clock_ += begin.nanoseconds_since_last;
   open.duration = 0;
   open.finished = open.called_back = open.awaits_more = open.has_more = false;
@@ -130,6 +132,7 @@ void CallReader::complete_from_afar(OpenCall& call) {
 
 bool CallReader::scout_record() {
   if (!scout_->next()) {
+    has_met_end_ = true;
     return false;
   }
   if (const Exit* exit = std::get_if<Exit>(&scout_->record())) {

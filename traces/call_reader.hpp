@@ -15,6 +15,7 @@ struct RecordedCall {
   bool by_recorder = false;
   // Made by an ancestor, before this process was forked.
   bool inherited = false;
+  Bookmark bookmark;
 
   // Otherwise the process ended inside the call.
   bool finished = false;
@@ -38,6 +39,8 @@ struct RecordedCall {
 class CallReader {
  public:
   CallReader(const Trace& trace, std::uint32_t process) : records_(trace, process) {}
+  CallReader(const Trace& trace, std::uint32_t process, const Bookmark& from)
+      : records_(trace, process, from), clock_(from.clock) {}
 
   // Null at the end. The call is the caller's to use until it asks for another.
   RecordedCall* next();
@@ -45,6 +48,10 @@ class CallReader {
   // Known once the end, or a call that did not finish, has been reached.
   [[nodiscard]] std::optional<int> exit_status() const { return exit_status_; }
   [[nodiscard]] std::uint64_t inherited_commands() const { return records_.inherited_commands(); }
+  // Whether it has read ahead to the end, so that more records could still change the calls that it hands out.
+  [[nodiscard]] bool has_met_end() const { return has_met_end_; }
+  // At the end: what the driver said after the last call.
+  [[nodiscard]] const std::vector<Callback>& last_notifications() const { return early_notifications_; }
 
  private:
   struct OpenCall : RecordedCall {
@@ -72,6 +79,7 @@ class CallReader {
   std::uint64_t clock_ = 0;
   std::vector<Callback> early_notifications_;
   std::optional<int> exit_status_;
+  bool has_met_end_ = false;
 
   // When a call ends too far on for the window, a second reader runs ahead and keeps only such late records.
   std::optional<RecordReader> scout_;

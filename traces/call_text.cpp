@@ -21,110 +21,18 @@ std::string data_text(const RecordedCall& recorded) {
   return "<" + counted(size, "byte") + ">";
 }
 
-}  // namespace
-
-std::string call_label(const Trace& trace, std::uint32_t process, Serial serial) {
-  return trace.processes().size() > 1 ? fmt::format("#{}.{}", process, serial) : fmt::format("#{}", serial);
+void append_number(std::string& out, std::uint64_t number) {
+  const fmt::format_int digits(number);
+  out.append(digits.data(), digits.size());
 }
 
-void CallPrinter::number_objects(const RecordedCall& recorded) {
-  const Call& call = recorded.call;
-  if (call.spec().kind == CallKind::create || call.has("platforms") || call.has("devices")) {
-    print(recorded);
-  } else {
-    handle_text(ObjectKind::event, load<Word>(call.bytes(Role::event_out)), true);
-  }
+void append_label(std::string& out, const NamedObject& object) {
+  out.append(name_of(object.kind)).push_back('#');
+  append_number(out, object.number);
 }
 
-CallPrinter::Printed CallPrinter::print(const RecordedCall& recorded) {
-  Printed printed;
-  for (std::size_t index = 0; const Parameter& parameter : recorded.call.spec().parameters()) {
-    if (parameter.role != Role::errcode) {
-      printed.arguments.emplace_back(parameter.name, argument_text(recorded, index));
-    }
-    ++index;
-  }
-  printed.result = result_text(recorded);
-  return printed;
-}
-
-std::string CallPrinter::line(const RecordedCall& recorded) {
-  const Printed printed = print(recorded);
-  std::string text = std::string(recorded.call.spec().name) + "(";
-  for (std::string_view separator; const auto& [name, value] : printed.arguments) {
-    text.append(std::exchange(separator, ", ")).append(name).append("=").append(value);
-  }
-  text += ")";
-  if (!printed.result.empty()) {
-    text.append(recorded.finished ? " = " : " ").append(printed.result);
-  }
-  return text;
-}
-
-std::string CallPrinter::argument_text(const RecordedCall& recorded, std::size_t index) {
-  const Call& call = recorded.call;
-  const Parameter& parameter = call.spec().slots[index];
-  const Word value = call.arguments[index];
-  const std::string_view bytes = call.bytes_at(index);
-  if (parameter.role < Role::handle) {
-    return number_text(value, parameter.notation);
-  }
-  if (value == 0) {
-    return "NULL";
-  }
-  if (parameter.role == Role::handle) {
-    return handle_text(parameter.object, value);
-  }
-  if (parameter.role == Role::host_memory || parameter.role == Role::svm_pointer) {
-    return fmt::format("{:#x}", value);
-  }
-  if (parameter.role == Role::code && parameter.name != "lengths") {
-    return data_text(recorded);
-  }
-  if (bytes.empty()) {
-    return parameter.role == Role::text || parameter.role == Role::options ? "\"\"" : "...";
-  }
-  if (parameter.role == Role::event_out) {
-    return handle_text(ObjectKind::event, load<Word>(bytes), true);
-  }
-  if (parameter.object != ObjectKind::none) {
-    return handles_text(parameter.object, bytes, is_output(parameter.role) && call.spec().kind == CallKind::create);
-  }
-  if (parameter.role == Role::kernel_value && bytes.size() == sizeof(Word) && numbers_.contains(load<Word>(bytes))) {
-    return handle_text(ObjectKind::none, load<Word>(bytes));
-  }
-  if (parameter.role == Role::properties) {
-    return properties_text(bytes);
-  }
-  return parameter.notation == Notation::info ? answer_text(call, bytes) : pointee_text(parameter, bytes);
-}
-
-std::string CallPrinter::result_text(const RecordedCall& recorded) {
-  const Call& call = recorded.call;
-  if (!recorded.finished) {
-    return "did not return";
-  }
-  if (call.spec().result == ResultKind::nothing) {
-    return "";
-  }
-  if (call.spec().result == ResultKind::object && call.returned != 0) {
-    const std::string made = handle_text(call.spec().made, call.returned, true);
-    return call.succeeded() ? made : error_name(call.status) + ", " + made;
-  }
-  if (call.spec().result == ResultKind::pointer && call.succeeded()) {
-    return call.returned == 0 ? "NULL" : fmt::format("{:#x}", call.returned);
-  }
-  if (recorded.completion && recorded.completion->status != CL_COMPLETE) {
-    return error_name(call.status) + ", then failed with " + error_name(recorded.completion->status);
-  }
-  return error_name(call.status);
-}
-
-std::string CallPrinter::answer_text(const Call& call, std::string_view bytes) {
-  const Word query = call.value("param_name");
-  if (const ObjectKind kind = object_in_answer(query); kind != ObjectKind::none) {
-    return handles_text(kind, bytes, false);
-  }
+// Of an answer that holds no handles.
+std::string answer_text(Word query, std::string_view bytes) {
   switch (query) {
     case CL_DEVICE_TYPE:
       return number_text(load<Word>(bytes), Notation::device_type);
@@ -153,11 +61,131 @@ std::string CallPrinter::answer_text(const Call& call, std::string_view bytes) {
                                                                          : bytes_text(bytes);
 }
 
-std::string CallPrinter::properties_text(std::string_view properties) {
-  return list_text<std::array<Word, 2>>(properties, [&](const std::array<Word, 2>& property) {
+// One that no call made is shown as its address.
+std::string handle_text(Word handle, const NamedObject* object) {
+  return object != nullptr ? object_label(*object) : handle == 0 ? "NULL" : fmt::format("{:#x}", handle);
+}
+
+}  // namespace
+
+std::string call_label(const Trace& trace, std::uint32_t process, Serial serial) {
+  std::string label = "#";
+  if (trace.processes().size() > 1) {
+    append_number(label, process);
+    label += '.';
+  }
+  append_number(label, serial);
+  return label;
+}
+
+std::string object_label(const NamedObject& object) {
+  std::string label;
+  append_label(label, object);
+  return label;
+}
+
+std::string launch_label(std::string_view kernel, std::uint64_t number) {
+  std::string label = printable(kernel);
+  if (number != 0) {
+    label += '@';
+    append_number(label, number);
+  }
+  return label;
+}
+
+void CallText::add_line() {
+  out_.append(call_.spec().name).push_back('(');
+  std::string_view separator;
+  for (std::size_t index = 0; const Parameter& parameter : call_.spec().parameters()) {
+    if (parameter.role != Role::errcode) {
+      out_.append(std::exchange(separator, ", ")).append(parameter.name).push_back('=');
+      add_argument(index);
+    }
+    ++index;
+  }
+  out_ += ')';
+  if (!recorded_.finished || call_.spec().result != ResultKind::nothing) {
+    out_ += recorded_.finished ? " = " : " ";
+    add_result();
+  }
+}
+
+void CallText::add_argument(std::size_t index) {
+  const Parameter& parameter = call_.spec().slots[index];
+  const Word value = call_.arguments[index];
+  if (parameter.role < Role::handle && parameter.notation == Notation::decimal) {
+    append_number(out_, value);
+  } else if (parameter.role < Role::handle) {
+    out_ += number_text(value, parameter.notation);
+  } else if (value == 0) {
+    out_ += "NULL";
+  } else if (parameter.role == Role::handle) {
+    add_handle(value);
+    if (const KnownKernel* kernel = parameter.object == ObjectKind::kernel ? names_.find_kernel(value) : nullptr) {
+      out_.append(" ").append(launch_label(kernel->name, launch_));
+    }
+  } else if (parameter.role == Role::host_memory || parameter.role == Role::svm_pointer) {
+    fmt::format_to(std::back_inserter(out_), "{:#x}", value);
+  } else if (parameter.role == Role::code && parameter.name != "lengths") {
+    out_ += data_text(recorded_);
+  } else {
+    add_pointee(parameter, call_.bytes_at(index));
+  }
+}
+
+void CallText::add_pointee(const Parameter& parameter, std::string_view bytes) {
+  const bool is_handle = parameter.role == Role::kernel_value && bytes.size() == sizeof(Word) &&
+                         names_.find(load<Word>(bytes)) != nullptr;
+  if (bytes.empty()) {
+    out_ += parameter.role == Role::text || parameter.role == Role::options ? "\"\"" : "...";
+  } else if (parameter.role == Role::event_out || is_handle) {
+    add_handle(load<Word>(bytes), !is_handle);
+  } else if (parameter.object != ObjectKind::none) {
+    add_handles(bytes, is_output(parameter.role) && call_.spec().kind == CallKind::create);
+  } else if (parameter.role == Role::properties) {
+    add_properties(bytes);
+  } else if (parameter.notation == Notation::info) {
+    add_answer(bytes);
+  } else {
+    out_ += pointee_text(parameter, bytes);
+  }
+}
+
+void CallText::add_result() {
+  const ResultKind kind = call_.spec().result;
+  if (!recorded_.finished) {
+    out_ += "did not return";
+    return;
+  }
+  if (kind == ResultKind::object && call_.returned != 0) {
+    out_ += call_.succeeded() ? "" : error_name(call_.status) + ", ";
+    add_handle(call_.returned, true);
+  } else if (kind == ResultKind::pointer && call_.succeeded()) {
+    out_ += handle_text(call_.returned, nullptr);
+  } else if (kind != ResultKind::nothing) {
+    out_ += error_name(call_.status);
+  }
+  if (recorded_.completion && recorded_.completion->status != CL_COMPLETE) {
+    out_.append(", then failed with ").append(error_name(recorded_.completion->status));
+  } else if (recorded_.callback_status.value_or(CL_COMPLETE) < CL_COMPLETE) {
+    out_.append(", then called back with ").append(error_name(*recorded_.callback_status));
+  }
+}
+
+void CallText::add_answer(std::string_view bytes) {
+  const Word query = call_.value("param_name");
+  if (object_in_answer(query) != ObjectKind::none) {
+    add_handles(bytes, false);
+  } else {
+    out_ += answer_text(query, bytes);
+  }
+}
+
+void CallText::add_properties(std::string_view properties) {
+  out_ += list_text<std::array<Word, 2>>(properties, [&](const std::array<Word, 2>& property) {
     const auto [name, value] = property;
     if (name == CL_CONTEXT_PLATFORM) {
-      return constant_name(name) + ": " + handle_text(ObjectKind::platform, value);
+      return constant_name(name) + ": " + handle_text(value, names_.find(value));
     }
     const bool names_a_mode = name == CL_SAMPLER_ADDRESSING_MODE || name == CL_SAMPLER_FILTER_MODE;
     const Notation notation = name == CL_QUEUE_PROPERTIES ? Notation::queue_properties : Notation::decimal;
@@ -165,19 +193,38 @@ std::string CallPrinter::properties_text(std::string_view properties) {
   });
 }
 
-std::string CallPrinter::handles_text(ObjectKind kind, std::string_view handles, bool are_new) {
-  return list_text<Word>(handles, [&](Word handle) { return handle_text(kind, handle, are_new); });
+void CallText::add_handles(std::string_view handles, bool are_new) {
+  out_ += list_text<Word>(handles, [&](Word handle) {
+    return handle_text(handle, are_new ? names_.find_made(handle) : names_.find(handle));
+  });
 }
 
-std::string CallPrinter::handle_text(ObjectKind kind, Word handle, bool is_new) {
-  if (handle == 0) {
-    return "NULL";
+void CallText::add_handle(Word handle, bool is_new) {
+  if (const NamedObject* object = is_new ? names_.find_made(handle) : names_.find(handle)) {
+    append_label(out_, *object);
+  } else {
+    out_ += handle_text(handle, nullptr);
   }
-  const auto [entry, is_unseen] = numbers_.try_emplace(handle);
-  if (is_unseen || is_new) {
-    entry->second = {kind, ++made_[static_cast<std::size_t>(kind)]};
+}
+
+CallPrinter::Printed CallPrinter::print(const RecordedCall& recorded) {
+  names_.add(recorded);
+  Printed printed;
+  for (std::size_t index = 0; const Parameter& parameter : recorded.call.spec().parameters()) {
+    if (parameter.role != Role::errcode) {
+      CallText(printed.arguments.emplace_back(parameter.name, "").second, names_, recorded).add_argument(index);
+    }
+    ++index;
   }
-  return fmt::format("{}#{}", name_of(entry->second.first), entry->second.second);
+  CallText(printed.result, names_, recorded).add_result();
+  return printed;
+}
+
+std::string CallPrinter::line(const RecordedCall& recorded) {
+  names_.add(recorded);
+  std::string text;
+  CallText(text, names_, recorded).add_line();
+  return text;
 }
 
 }  // namespace clmimic

@@ -95,6 +95,8 @@ class CompactInput : public cereal::InputArchive<CompactInput, cereal::AllowEmpt
  public:
   explicit CompactInput(ByteReader& from) : InputArchive(this), reader(from) {}
   ByteReader& reader;
+  // In all its lists together, for those whose elements take far more room than their encodings.
+  std::size_t elements_left = SIZE_MAX;
 };
 
 template <std::integral T>
@@ -110,6 +112,13 @@ void load(CompactInput& archive, T& value) {
 inline void save(CompactOutput& archive, const std::string& bytes) { archive.writer.put_bytes(bytes); }
 inline void load(CompactInput& archive, std::string& bytes) { bytes = archive.reader.get_bytes(); }
 
+// cereal names the parts of pairs and maps, for archives that are text.
+template <typename Archive, typename T>
+  requires std::same_as<Archive, CompactOutput> || std::same_as<Archive, CompactInput>
+void serialize(Archive& archive, cereal::NameValuePair<T>& named) {
+  archive(named.value);
+}
+
 template <typename T>
 void save(CompactOutput& archive, const cereal::SizeTag<T>& length) {
   archive.writer.put(length.size);
@@ -118,6 +127,10 @@ void save(CompactOutput& archive, const cereal::SizeTag<T>& length) {
 template <typename T>
 void load(CompactInput& archive, cereal::SizeTag<T>& length) {
   length.size = archive.reader.get_length();
+  if (length.size > archive.elements_left) {
+    reject_record();
+  }
+  archive.elements_left -= length.size;
 }
 
 }  // namespace clmimic

@@ -101,12 +101,14 @@ void write_file_header(const File& file, FileHeader header) {
   file.write_at(0, {bytes_of(header)});
 }
 
+bool is_sound(const FrameHeader& header, std::uint64_t offset, std::uint64_t end) {
+  return header.check == check_of(header) && header.size <= max_frame_size && header.stored_size <= header.size &&
+         offset + header.length_in_file() <= end;
+}
+
 std::optional<FrameHeader> read_frame_header(const File& file, std::uint64_t offset, std::uint64_t end) {
   FrameHeader header;
-  const bool sound = file.read_value_at(offset, header) && header.check == check_of(header) &&
-                     header.size <= max_frame_size && header.stored_size <= header.size &&
-                     offset + header.length_in_file() <= end;
-  return sound ? std::optional(header) : std::nullopt;
+  return offset < end && file.read_value_at(offset, header) && is_sound(header, offset, end) ? std::optional(header) : std::nullopt;
 }
 
 bool read_frame_contents(const File& file, std::uint64_t offset, const FrameHeader& header, std::span<char> into) {

@@ -50,10 +50,13 @@ struct FileHeader {
 };
 static_assert(sizeof(FileHeader) == FileHeader{}.end);
 
-enum class FrameKind : std::uint16_t { segment = 1, journal, chunk, note };
+enum class FrameKind : std::uint16_t { segment = 1, journal, chunk, note, index };
 enum class Codec : std::uint16_t { none, zstd };
 
 enum class Topic : std::uint32_t { device = 1, unrecorded, binary_made, binary_loaded, platform };
+
+// The frames that close a large trace. They add nothing to what the others say.
+enum class IndexPart : std::uint32_t { names = 1, survey, directory };
 
 struct FrameHeader {
   FrameKind kind{};
@@ -61,7 +64,7 @@ struct FrameHeader {
   std::uint32_t stored_size = 0;
   std::uint32_t size = 0;
   std::uint32_t process = 0;
-  // A segment's place among those of its process, or a note's topic.
+  // A segment's place among those of its process, a note's topic, or an IndexPart.
   std::uint32_t number = 0;
   // In a segment: the calls that the program began, and the commands that the driver accepted.
   std::uint32_t calls = 0;
@@ -97,6 +100,8 @@ bool compresses_quickly(std::string_view contents);
 FileHeader read_file_header(const File& file);
 void write_file_header(const File& file, FileHeader header);
 
+// Whether the header is undamaged, and its frame fits between `offset` and `end`.
+bool is_sound(const FrameHeader& header, std::uint64_t offset, std::uint64_t end);
 // Nothing, if the frame there is cut short or damaged.
 std::optional<FrameHeader> read_frame_header(const File& file, std::uint64_t offset, std::uint64_t end);
 // False if the contents are damaged. `into` has the frame's size.

@@ -17,6 +17,21 @@ RecordReader::RecordReader(const Trace& trace, std::uint32_t process)
   }
 }
 
+RecordReader::RecordReader(const Trace& trace, std::uint32_t process, const Bookmark& from)
+    : trace_(&trace),
+      ancestry_{{process, UINT64_MAX}},
+      next_segment_(from.segment + 1),
+      end_(from.offset),
+      calls_begun_(from.serial),
+      records_read_(from.records_before) {
+  const std::vector<std::uint64_t>& segments = trace.processes()[process].segments;
+  // No process makes so many calls that their numbers come near wrapping round.
+  if (from.segment >= segments.size() || from.serial > INT64_MAX) {
+    throw Failure("the trace is damaged: its index names a place that it does not have");
+  }
+  trace.read_segment(segments[from.segment], segment_);
+}
+
 // Leaves the process's first segment loaded, ready for reading if it has no parent.
 std::optional<Fork> RecordReader::read_fork(std::uint32_t process) {
   const std::vector<std::uint64_t>& segments = trace_->processes()[process].segments;

@@ -6,10 +6,21 @@
 
 namespace clmimic {
 
+// Where one of a process's own calls begins, and what a reader must know to start there.
+struct Bookmark {
+  std::uint64_t segment = 0;
+  std::uint64_t offset = 0;
+  std::uint64_t records_before = 0;
+  Serial serial = 0;
+  // When the call before it began.
+  std::uint64_t clock = 0;
+};
+
 // A copy goes on from the same place by itself.
 class RecordReader {
  public:
   RecordReader(const Trace& trace, std::uint32_t process);
+  RecordReader(const Trace& trace, std::uint32_t process, const Bookmark& from);
 
   // False at the end. Otherwise the accessors describe the next record, until the call after.
   bool next();
@@ -24,6 +35,10 @@ class RecordReader {
   [[nodiscard]] std::optional<Serial> serial() const { return serial_; }
   [[nodiscard]] Serial calls_begun() const { return calls_begun_; }
   [[nodiscard]] std::uint64_t records_read() const { return records_read_; }
+  // For a Begin. The clock is the caller's to keep.
+  [[nodiscard]] Bookmark bookmark(std::uint64_t clock) const {
+    return {next_segment_ - 1, start_, records_read_ - 1, calls_begun_ - 1, clock};
+  }
   [[nodiscard]] bool is_inherited() const { return ancestry_.size() > 1; }
 
   [[nodiscard]] std::uint64_t inherited_commands() const { return inherited_commands_; }

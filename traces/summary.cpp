@@ -1,14 +1,10 @@
 #include "traces/summary.hpp"
 
-#include <set>
-#include <unordered_map>
-
-#include "icd/constants.hpp"
-#include "icd/transfers.hpp"
-#include "traces/call_reader.hpp"
-
 namespace clmimic {
 namespace {
+
+// Threads are numbered from 0. Any beyond this count as one.
+constexpr std::uint32_t max_thread = 1U << 24U;
 
 std::string_view program_origin(CallId id) {
   switch (id) {
@@ -25,95 +21,119 @@ std::string_view program_origin(CallId id) {
   }
 }
 
-class ProcessTally {
- public:
-  ProcessTally(Summary& summary, std::uint32_t process) : summary_(summary), process_(process) {}
-
-  void add(const RecordedCall& recorded) {
-    if (recorded.by_recorder) {
-      return;
-    }
-    name_kernels(recorded);
-    if (recorded.inherited) {
-      return;
-    }
-    ++summary_.calls;
-    summary_.threads += threads_.insert(recorded.thread).second ? 1 : 0;
-    add_time(recorded);
-    add_bytes(recorded);
-    if (!recorded.finished) {
-      summary_.unfinished.emplace_back(recorded.call.spec().name);
-    } else if (recorded.call.succeeded()) {
-      add_success(recorded.call);
-    } else {
-      add_failure(recorded);
-    }
+void add_failure(Summary::Failures& failures, std::pair<CallId, cl_int> what, const Summary::Failed& failed) {
+  if (const auto known = failures.find(what); known != failures.end()) {
+    known->second.times += failed.times;
+  } else if (failures.size() < Summary::max_listed) {
+    failures.emplace(what, failed);
   }
+}
 
- private:
-  void name_kernels(const RecordedCall& recorded) {
-    const Call& call = recorded.call;
-    if (call.id() == CallId::clCreateKernel) {
-      kernel_names_[call.returned] = call.bytes("kernel_name");
-    } else if (call.id() == CallId::clCloneKernel) {
-      const std::string name = kernel_names_[call.value("source_kernel")];
-      kernel_names_[call.returned] = name;
-    } else if (call.id() == CallId::clCreateKernelsInProgram) {
-      for (const Data& name : recorded.data) {
-        kernel_names_[load<Word>(call.bytes("kernels"), name.object)] = name.name;
-      }
-    }
+void number_after(const LaunchTotals& earlier, LaunchName& launch) {
+  if (const auto found = earlier.find(launch.kernel); found != earlier.end() && launch.number != 0) {
+    launch.number += found->second;
   }
-
-  void add_time(const RecordedCall& recorded) {
-    const std::uint64_t end = std::max(busy_until_, recorded.start + recorded.duration);
-    summary_.driver_nanoseconds += end - std::max(busy_until_, recorded.start);
-    busy_until_ = end;
-  }
-
-  void add_bytes(const RecordedCall& recorded) {
-    for (const Data& data : recorded.data) {
-      if (data.purpose == Purpose::upload || data.purpose == Purpose::host_change) {
-        summary_.bytes_uploaded += data.blob.size;
-      } else if (data.purpose == Purpose::download || data.purpose == Purpose::host_result) {
-        summary_.bytes_downloaded += data.blob.size;
-      }
-    }
-  }
-
-  void add_success(const Call& call) {
-    summary_.commands += call.spec().kind == CallKind::command ? 1 : 0;
-    if (is_launch(call.id())) {
-      ++summary_.launches;
-      ++summary_.launches_by_kernel[kernel_names_[call.value("kernel")]];
-    } else if (call.spec().made == ObjectKind::program) {
-      ++summary_.programs[std::string(program_origin(call.id()))];
-    }
-  }
-
-  void add_failure(const RecordedCall& recorded) {
-    ++summary_.failed_calls;
-    const std::pair names{std::string(recorded.call.spec().name), error_name(recorded.call.status)};
-    ++summary_.failures.try_emplace(names, Summary::Failed{0, process_, recorded.serial}).first->second.times;
-  }
-
-  Summary& summary_;
-  std::uint32_t process_;
-  std::unordered_map<Word, std::string> kernel_names_;
-  std::set<std::uint32_t> threads_;
-  std::uint64_t busy_until_ = 0;
-};
+}
 
 }  // namespace
 
-Summary summarise(const Trace& trace) {
-  Summary summary;
-  for (std::uint32_t process = 0; process < trace.processes().size(); ++process) {
-    ProcessTally tally(summary, process);
-    CallReader reader(trace, process);
-    while (const RecordedCall* recorded = reader.next()) {
-      tally.add(*recorded);
+void Summary::add(Summary later) {
+  if (later.first_failure && (!first_failure || later.first_failure->rank > first_failure->rank)) {
+    first_failure = std::move(later.first_failure);
+    number_after(launches_by_kernel, first_failure->kernel);
+    for (LaunchName& launch : first_failure->in_flight.latest) {
+      number_after(launches_by_kernel, launch);
     }
+  }
+  for (const auto total : {&Summary::calls, &Summary::commands, &Summary::failed_calls, &Summary::threads,
+                           &Summary::messages, &Summary::bytes_uploaded, &Summary::bytes_downloaded,
+                           &Summary::bytes_dropped, &Summary::values, &Summary::value_bytes, &Summary::driver_nanoseconds}) {
+    this->*total += later.*total;
+  }
+  for (const auto& [origin, count] : later.programs) {
+    programs[origin] += count;
+  }
+  for (const auto& [kernel, count] : later.launches_by_kernel) {
+    launches_by_kernel[kernel] += count;
+  }
+  for (const auto list : {&Summary::failures, &Summary::late_failures}) {
+    for (const auto& [what, failed] : later.*list) {
+      add_failure(this->*list, what, failed);
+    }
+  }
+  unfinished.insert(unfinished.end(), later.unfinished.begin(), later.unfinished.end());
+  unfinished.resize(std::min(unfinished.size(), max_listed));
+}
+
+void ProcessTally::add(const Trace& trace, const RecordedCall& recorded, const ObjectNames& names) {
+  const Call& call = recorded.call;
+  finder_.add(trace, process_, recorded, names);
+  ++summary_.calls;
+  summary_.messages += recorded.notifications.size();
+  const std::size_t thread = std::min(recorded.thread, max_thread);
+  if (thread >= threads_.size() || !threads_[thread]) {
+    threads_.resize(std::max(threads_.size(), thread + 1));
+    threads_[thread] = true;
+    ++summary_.threads;
+  }
+  add_time(recorded);
+  add_bytes(recorded);
+  add_value(call, names);
+  if (!recorded.finished) {
+    if (summary_.unfinished.size() < Summary::max_listed) {
+      summary_.unfinished.push_back({call.id(), process_, recorded.serial});
+    }
+  } else if (call.succeeded()) {
+    add_success(recorded, names);
+  } else {
+    ++summary_.failed_calls;
+    add_failure(summary_.failures, {call.id(), call.status}, {1, process_, recorded.serial});
+  }
+}
+
+void ProcessTally::add_time(const RecordedCall& recorded) {
+  const std::uint64_t end = std::max(busy_until_, recorded.start + recorded.duration);
+  summary_.driver_nanoseconds += end - std::max(busy_until_, recorded.start);
+  busy_until_ = end;
+}
+
+void ProcessTally::add_bytes(const RecordedCall& recorded) {
+  for (const Data& data : recorded.data) {
+    if (goes_to_device(data) || comes_from_device(data)) {
+      (goes_to_device(data) ? summary_.bytes_uploaded : summary_.bytes_downloaded) += data.blob.size;
+      summary_.bytes_dropped += data.blob.is_dropped() ? data.blob.size : 0;
+    }
+  }
+}
+
+void ProcessTally::add_value(const Call& call, const ObjectNames& names) {
+  const std::string_view value = call.id() == CallId::clSetKernelArg ? call.bytes(Role::kernel_value)
+                                 : call.id() == CallId::clEnqueueFillImage ? call.bytes(Role::colour)
+                                                                           : call.bytes("pattern");
+  if (!value.empty() && (value.size() != sizeof(Word) || names.find(load<Word>(value)) == nullptr)) {
+    ++summary_.values;
+    summary_.value_bytes += value.size();
+  }
+}
+
+void ProcessTally::add_success(const RecordedCall& recorded, const ObjectNames& names) {
+  const Call& call = recorded.call;
+  summary_.commands += call.spec().kind == CallKind::command ? 1 : 0;
+  if (recorded.completion && recorded.completion->status < CL_COMPLETE) {
+    add_failure(summary_.late_failures, {call.id(), recorded.completion->status}, {1, process_, recorded.serial});
+  }
+  if (call.spec().made == ObjectKind::program) {
+    ++summary_.programs[std::string(program_origin(call.id()))];
+  } else if (call.spec().kind == CallKind::create) {
+    names.for_each_kernel(recorded, [&](const KnownKernel& made) { summary_.launches_by_kernel.try_emplace(made.name); });
+  }
+}
+
+Summary ProcessTally::result(const ObjectNames& names, bool has_exited) const {
+  Summary summary = summary_;
+  summary.first_failure = finder_.result(has_exited);
+  for (const auto& [kernel, count] : names.launches()) {
+    summary.launches_by_kernel[kernel] = count;
   }
   return summary;
 }

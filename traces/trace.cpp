@@ -5,15 +5,20 @@
 #include <unordered_set>
 
 #include "icd/report.hpp"
+#include "traces/frame_directory.hpp"
 #include "traces/records.hpp"
 
 namespace clmimic {
 
 // Without O_NONBLOCK, being given a named pipe would hang rather than fail.
-Trace::Trace(const std::string& path)
+Trace::Trace(const std::string& path, Journals with_journals)
     : file_(path, O_RDONLY | O_NONBLOCK), header_(read_file_header(file_)), end_(std::min(header_.end, file_.size())) {
   std::vector<std::uint64_t> journals;
   std::uint64_t offset = sizeof(FileHeader);
+  for (const FrameHeader& frame : read_frame_directory(file_, header_.end)) {
+    index_frame(offset, frame, journals);
+    offset += frame.length_in_file();
+  }
   while (offset < header_.end) {
     const auto frame = read_frame_header(file_, offset, end_);
     if (!frame) {
@@ -24,6 +29,9 @@ Trace::Trace(const std::string& path)
     }
     index_frame(offset, *frame, journals);
     offset += frame->length_in_file();
+  }
+  if (with_journals == Journals::ignore) {
+    journals.clear();
   }
   Segment journal;
   for (const std::uint64_t place : journals) {
@@ -46,6 +54,11 @@ void Trace::index_frame(std::uint64_t offset, const FrameHeader& frame, std::vec
     notes_.emplace_back(static_cast<Topic>(frame.number), std::move(text));
     return;
   }
+  if (frame.kind == FrameKind::index) {
+    survey_offset_ = frame.number == static_cast<std::uint32_t>(IndexPart::survey) ? offset : survey_offset_;
+    return;
+  }
+  survey_offset_ = 0;
   // Processes are numbered as their first frames are written.
   if (frame.process > processes_.size()) {
     reject(offset);

@@ -24,7 +24,10 @@ struct Segment {
 
 class Trace final : public ChunkSource {
  public:
-  explicit Trace(const std::string& path);
+  // The journals of a trace that is being written change under a reader.
+  enum class Journals : std::uint8_t { read, ignore };
+
+  explicit Trace(const std::string& path, Journals with_journals = Journals::read);
 
   [[nodiscard]] const File& file() const { return file_; }
   [[nodiscard]] const FileHeader& header() const { return header_; }
@@ -34,6 +37,8 @@ class Trace final : public ChunkSource {
   // Why the trace holds less than was recorded, or less than the program did. Empty if it is whole.
   [[nodiscard]] std::string shortfall() const;
   [[nodiscard]] bool is_damaged() const { return !damage_.empty(); }
+  // Where the stored survey of its calls is. Zero if there is none, or calls were added after it.
+  [[nodiscard]] std::uint64_t survey_offset() const { return survey_offset_; }
 
   // Reads a segment, or a journal as the segment that it would become.
   void read_segment(std::uint64_t offset, Segment& segment) const;
@@ -56,6 +61,7 @@ class Trace final : public ChunkSource {
   File file_;
   FileHeader header_;
   std::uint64_t end_;
+  std::uint64_t survey_offset_ = 0;
   std::string damage_;
   std::vector<RecordedProcess> processes_;
   std::vector<ChunkPlace> chunks_;

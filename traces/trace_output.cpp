@@ -90,25 +90,38 @@ void wait_for_release(const fs::path& path) {
   }
 }
 
+bool close_recording(const fs::path& path, Ending ending) {
+  LockedTrace trace(path);
+  trace.header.ending = ending;
+  trace.commit();
+  if (trace.is_in_use()) {
+    return false;
+  }
+  // A write that failed or was killed may have left part of a frame.
+  fs::resize_file(path, trace.header.end);
+  compact_if_worthwhile(path, trace);
+  return true;
+}
+
 }  // namespace
 
 TraceOutput::TraceOutput(const fs::path& path, bool replace) : path_(fs::weakly_canonical(fs::absolute(path))) {
   if (!fs::exists(path_)) {
     create_empty_trace(path_);
-    return;
-  }
-  if (!fs::is_regular_file(path_)) {
+  } else if (!fs::is_regular_file(path_)) {
     throw Failure(fmt::format("cannot record to '{}': it is not a regular file", path.string()));
-  }
-  if (!replace) {
+  } else if (!replace) {
     throw Failure(fmt::format("'{}' exists; --force replaces it", path.string()));
+  } else {
+    staged_ = neighbour_of(path_);
+    create_empty_trace(staged_);
+    fs::permissions(staged_, fs::status(path_).permissions() | fs::perms::owner_read | fs::perms::owner_write);
   }
-  staged_ = neighbour_of(path_);
-  create_empty_trace(staged_);
-  fs::permissions(staged_, fs::status(path_).permissions() | fs::perms::owner_read | fs::perms::owner_write);
+  indexer_.emplace([this] { return current_path().string(); });
 }
 
 TraceOutput::~TraceOutput() {
+  indexer_.reset();
   if (!is_kept_) {
     remove_quietly(staged_.empty() ? path_ : staged_);
   }
@@ -126,18 +139,14 @@ FileHeader TraceOutput::header() {
 
 bool TraceOutput::finish(Ending ending) {
   is_kept_ = true;
+  indexer_->stop();
   // Still staged if the driver crashed as it was loaded.
   fs::rename(current_path(), path_);
   wait_for_release(path_);
-  LockedTrace trace(path_);
-  trace.header.ending = ending;
-  trace.commit();
-  if (trace.is_in_use()) {
+  if (!close_recording(path_, ending)) {
     return false;
   }
-  // A write that failed or was killed may have left part of a frame.
-  fs::resize_file(path_, trace.header.end);
-  compact_if_worthwhile(path_, trace);
+  indexer_->finish(path_);
   return true;
 }
 

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "traces/format.hpp"
+#include "traces/indexer.hpp"
 
 namespace clmimic {
 
@@ -32,6 +32,7 @@ class TraceOutput {
   std::filesystem::path path_;
   std::filesystem::path staged_;
   bool is_kept_ = false;
+  std::optional<Indexer> indexer_;
 };
 
 }  // namespace clmimic
