@@ -10,6 +10,7 @@ add_executable(
   scenario/failures.cpp
   scenario/images.cpp
   scenario/in_flight.cpp
+  scenario/jobs.cpp
   scenario/junk.cpp
   scenario/launches.cpp
   scenario/long_runs.cpp
