@@ -162,6 +162,7 @@ int compare(const DiffOptions& options) {
   const std::vector<Finding> findings = diff::findings_to_show(session);
   std::string damage = damage_of(options.a, session.a);
   damage = damage.empty() ? damage_of(options.b, session.b) : damage;
+  damage = damage.empty() ? session.damage : damage;
 
   (options.json ? print_json : print_text)(options, session, findings, damage.empty());
   if (std::fflush(stdout) != 0) {

@@ -35,7 +35,6 @@ void add_circumstances(const Side& side, const Step& step, Finding& finding) {
 }  // namespace
 
 void CallComparison::on_pair(const Step& a, const Step& b) {
-  ++session_.steps_paired;
   cause_ = nullptr;
   compare_results(a, b);
   if (!a.has_same_inputs(b)) {
@@ -47,11 +46,19 @@ void CallComparison::on_pair(const Step& a, const Step& b) {
         return fmt::format("kernel '{}' was built from another source or with other options", printable(a.kernel));
       });
     }
+    for (std::size_t index = 0; index < std::min(a.arguments.size(), b.arguments.size()); ++index) {
+      if (a.arguments[index].identity != b.arguments[index].identity) {
+        blame(mix(a.key(Likeness::same_call), index, Sort::device), [&] {
+          return fmt::format("{} of {} was made in another way", parameter_text(*a.arguments[index].parameter),
+                             title_of(a));
+        });
+      }
+    }
     if (a.key(Likeness::same_arguments) != b.key(Likeness::same_arguments)) {
       compare_arguments(a, b);
     }
   }
-  // A command that was refused has no memory of its own to pass a cause on to.
+  // A command that was refused has no memory, but that of its counterpart now differs.
   if (a.has_failed() != b.has_failed()) {
     const Step& done = a.has_failed() ? b : a;
     data_.taint_outputs(done, [&] { return cause_; });

@@ -27,6 +27,14 @@ Finding with_difference(Finding finding, const values::Difference& difference) {
   return finding;
 }
 
+// Whether what was read at `offset` is what had been uploaded there.
+bool was_left_in_place(const Side& side, const Download& download, Word offset, std::string_view bytes) {
+  return std::ranges::any_of(download.beneath, [&](const Piece& piece) {
+    return piece.position <= offset && offset < piece.end() &&
+           piece.origin->uploaded->read({piece.offset + (offset - piece.position), bytes.size()}, side.trace) == bytes;
+  });
+}
+
 }  // namespace
 
 void DataComparison::take_pair(const Step& a, const Step& b, Cause cause) {
@@ -188,11 +196,16 @@ void DataComparison::compare_download(const Step& a, const Step& b, const Downlo
     ++session_.results_within_tolerance;
     return;
   }
-  const Cause in_memory_of_a = cause_in(a.uses[in_a.use]);
-  const Cause cause = in_memory_of_a ? in_memory_of_a : cause_in(b.uses[in_b.use]);
+
   const auto& parameter = difference->run.writer->parameter;
   const std::uint64_t subject = parameter ? mix(digest_of(parameter->kernel), parameter->index) : mix(a.call.id());
   session_.findings.add(Sort::data, subject, [&] {
+    Cause cause = cause_in(a.uses[in_a.use]);
+    cause = cause ? cause : cause_in(b.uses[in_b.use]);
+    if (was_left_in_place(session_.a, in_a, difference->offset, difference->expected) &&
+        was_left_in_place(session_.b, in_b, difference->offset, difference->actual)) {
+      cause = std::make_shared<std::string>("the kernel skipped this element, which holds what the host uploaded");
+    }
     return describe_result(a, b, *difference, is_typed_by_a ? session_.a : session_.b, cause);
   });
 }

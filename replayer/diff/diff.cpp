@@ -47,12 +47,18 @@ void compare_processes(Session& session, StepReader* a, StepReader* b) {
 
 void compare_queries(Session& session, const Side& side, const Side& other) {
   for (const auto& [query, refusal] : side.refused) {
-    if (other.answered.contains(query) && !other.refused.contains(query)) {
+    if (other.answered.contains(query) && !side.answered.contains(query)) {
+      const auto [call, subject] = query;
+      const bool is_listing = call == CallId::clGetDeviceIDs;
+      const bool is_about_devices = is_listing || call == CallId::clGetDeviceInfo || call == CallId::clGetPlatformInfo;
       const auto& [status, place] = refusal;
-      Finding finding{.sort = Sort::status,
-                      .summary = fmt::format("{}{} ({}) failed with {} only in {}", spec_of(query.first).name,
-                                             query.second != 0 ? " for " + constant_name(query.second) : "",
-                                             side.label(place), error_name(status), side.name)};
+      Finding finding{
+          .sort = is_about_devices ? Sort::device : Sort::status,
+          .summary = fmt::format(
+              "{}{} ({}) failed with {} only in {}", spec_of(call).name,
+              subject == 0 ? ""
+                           : " for " + number_text(subject, is_listing ? Notation::device_type : Notation::constant),
+              side.label(place), error_name(status), side.name)};
       (&side == &session.a ? finding.in_a : finding.in_b) = place;
       session.findings.add(std::move(finding));
     }
@@ -90,10 +96,10 @@ void compare_traces(Session& session) {
       compare_exits(session, *in_a, *in_b);
     }
   }
+  compare_devices(session);
   compare_queries(session, session.a, session.b);
   compare_queries(session, session.b, session.a);
   compare_endings(session);
-  compare_devices(session);
 }
 
 std::vector<Finding> findings_to_show(const Session& session) {

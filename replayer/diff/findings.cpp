@@ -1,5 +1,7 @@
 #include "replayer/diff/findings.hpp"
 
+#include "icd/report.hpp"
+
 namespace clmimic::diff {
 
 void Findings::add(Sort sort, std::uint64_t subject, const std::function<Finding()>& describe) {
@@ -22,7 +24,11 @@ void Findings::add(Finding finding) {
 
 std::vector<Finding> Findings::in_order() const {
   std::vector<Finding> sorted = all_;
-  std::ranges::stable_sort(sorted, {}, &Finding::sort);
+  std::ranges::stable_sort(sorted, {}, [](const Finding& finding) {
+    // An upload is judged some time after it is made.
+    const CallPlace place = finding.sort == Sort::data ? *finding.in_a : CallPlace{};
+    return std::tuple(finding.sort, place.process, place.serial);
+  });
   return sorted;
 }
 
@@ -30,13 +36,17 @@ std::string Session::labels(const Step& in_a, const Step& in_b) const {
   return fmt::format("({}, {})", a.label(in_a), b.label(in_b));
 }
 
-std::optional<values::Difference> Session::compare(values::Bytes in_a, values::Bytes in_b,
-                                                   const values::Runs& runs) const {
+std::optional<values::Difference> Session::compare(values::Bytes in_a, values::Bytes in_b, const values::Runs& runs) {
   values::WordFilter are_addresses;
   if (!a.svm.empty() && !b.svm.empty()) {
     are_addresses = [this](Word one, Word other) { return a.is_svm_address(one) && b.is_svm_address(other); };
   }
-  return values::compare(std::move(in_a), std::move(in_b), runs, tolerance, are_addresses);
+  try {
+    return values::compare(std::move(in_a), std::move(in_b), runs, tolerance, are_addresses);
+  } catch (const Failure& failure) {
+    damage = failure.what();
+    return std::nullopt;
+  }
 }
 
 Finding finding_about(const Step& a, const Step& b, std::string summary) {

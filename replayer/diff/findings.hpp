@@ -65,7 +65,8 @@ struct Session {
   Findings findings{};
   // The devices' properties that differ, and are too many to be findings of their own.
   std::vector<Finding::Values> other_properties{};
-  std::uint64_t steps_paired = 0;
+  // Why some data could not be read. Such data counts as the same.
+  std::string damage{};
   std::uint64_t results_compared = 0;
   std::uint64_t results_within_tolerance = 0;
 
@@ -73,7 +74,7 @@ struct Session {
   [[nodiscard]] std::string labels(const Step& in_a, const Step& in_b) const;
   // Also leaves out words that are addresses of SVM on both sides.
   [[nodiscard]] std::optional<values::Difference> compare(values::Bytes in_a, values::Bytes in_b,
-                                                          const values::Runs& runs) const;
+                                                          const values::Runs& runs);
 };
 
 Finding finding_about(const Step& a, const Step& b, std::string summary);

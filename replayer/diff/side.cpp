@@ -75,7 +75,7 @@ void Surveyor::hear(const RecordedCall& recorded, const Model& model, const Code
 
 void Surveyor::hear_query(const RecordedCall& recorded) {
   const Call& call = recorded.call;
-  const Word query = call.value("param_name");
+  const Word query = call.value("param_name") + call.value("device_type");
   if (!recorded.finished) {
     return;
   }

@@ -17,7 +17,7 @@ struct CallPlace {
 
 // The answers that a device and its platform gave, by query.
 using Answers = std::map<cl_uint, std::string>;
-// A function and its `param_name`.
+// A function and its `param_name` or `device_type`.
 using Query = std::pair<CallId, Word>;
 
 struct Side {

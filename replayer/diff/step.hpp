@@ -42,6 +42,8 @@ struct LaunchArgument {
   // Of memory.
   Word size = 0;
   Word offset = 0;
+  // How a sampler was made.
+  Digest identity{};
 };
 
 struct MemoryUse {
@@ -61,6 +63,8 @@ struct Download {
   Word start = 0;
   Blob blob;
   values::Runs runs;
+  // What was uploaded there before a kernel that only stores, and that may have skipped some of it.
+  Content beneath{};
 };
 
 struct Step {

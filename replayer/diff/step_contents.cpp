@@ -19,6 +19,14 @@ values::Type type_seen(const Command& command, const Access& access, const Step&
   return memory != nullptr && is_image_type(memory->type) ? values::pixel_type(memory->format) : declared;
 }
 
+std::size_t weight_of(const Content& uploads) {
+  std::size_t weight = uploads.capacity() * sizeof(Piece);
+  for (const Piece& piece : uploads) {
+    weight += sizeof(Origin) + piece.origin->uploaded->stored.size();
+  }
+  return weight;
+}
+
 }  // namespace
 
 void keep_arguments(const Kernel& kernel, Step& step) {
@@ -33,6 +41,8 @@ void keep_arguments(const Kernel& kernel, Step& step) {
       kept.bytes = argument.bytes;
     } else if (argument.kind == Argument::Kind::local) {
       kept.size = argument.number;
+    } else if (argument.kind == Argument::Kind::object) {
+      kept.identity = argument.identity;
     } else if (argument.allocation) {
       kept.size = argument.region.size();
       kept.offset = argument.number;
@@ -64,6 +74,11 @@ void keep_memory(const Command& command, Step& step) {
       step.downloads.push_back({result.object,
                                 result.purpose == Purpose::host_result ? result.offset : access.region.start,
                                 result.blob, values::runs_of_result(command, result)});
+      for (const Buried& buried : command.recorded->buried) {
+        if (result.purpose == Purpose::download && buried.access == result.object) {
+          step.downloads.back().beneath.push_back(buried.piece);
+        }
+      }
     }
   }
 }
@@ -109,16 +124,14 @@ std::size_t weight_of(const Step& step) {
     weight += sizeof(argument) + argument.bytes.size();
   }
   for (const MemoryUse& use : step.uses) {
-    weight += sizeof(use) + sizeof(Allocation) + use.uploads.capacity() * sizeof(Piece);
-    for (const Piece& piece : use.uploads) {
-      weight += sizeof(Origin) + piece.origin->uploaded->stored.size();
-    }
+    weight += sizeof(use) + sizeof(Allocation) + weight_of(use.uploads);
   }
   for (const Blob& upload : step.uploads) {
     weight += sizeof(upload) + upload.stored.size();
   }
   for (const Download& download : step.downloads) {
-    weight += sizeof(download) + download.blob.stored.size() + download.runs.size() * sizeof(values::Run);
+    weight += sizeof(download) + download.blob.stored.size() + download.runs.size() * sizeof(values::Run) +
+              weight_of(download.beneath);
   }
   if (step.build) {
     weight += step.build->source.size() + step.build->options.size();

@@ -112,7 +112,9 @@ class Comparison {
           begin_difference(run, pair, group_position + std::max(offset, group.present.offset));
           found_->member = member.count == 1 ? member.name : fmt::format("{}[{}]", member.name, lane);
         }
-        found_->largest_error = std::max(found_->largest_error, pair.error());
+        if (member.scalar.kind != Kind::unknown) {
+          found_->largest_error = std::max(found_->largest_error, pair.error());
+        }
         differs = true;
       }
     }

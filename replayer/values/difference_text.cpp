@@ -49,7 +49,8 @@ std::vector<std::string> difference_lines(const Difference& difference, std::str
 
   const auto one = load<float>(difference.expected);
   const auto other = load<float>(difference.actual);
-  if (!type.is_known() && std::isnormal(one) && Tolerance{}.accepts(sizeof(float), one, other, 0)) {
+  const bool is_from_kernel = difference.run.writer && difference.run.writer->parameter;
+  if (!type.is_known() && is_from_kernel && std::isnormal(one) && Tolerance{}.accepts(sizeof(float), one, other, 0)) {
     lines.push_back(
         fmt::format("as floats these are {} and {}; --tolerance 1e-4 compares such words as floats", one, other));
   }
