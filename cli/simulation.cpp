@@ -5,6 +5,7 @@
 #include "cli/launch.hpp"
 #include "icd/opencl.hpp"
 #include "icd/report.hpp"
+#include "icd/sealed_mode.hpp"
 #include "traces/recorded_driver.hpp"
 
 namespace clmimic {
@@ -33,6 +34,7 @@ const SimulatorServices& simulator_services() {
 void SimulatorOptions::declare(CommandLine& options) {
   findings.declare(options);
   options.add_seconds(settings::wait_limit, wait_limit);
+  options.add_text(settings::work_limit, "BILLIONS", work_limit, false);
   options.add_text(settings::vector_limit, "INSTRUCTIONS", vector_limit, false);
   options.add_text(settings::cache_dir, "DIRECTORY", cache_dir, false);
   options.add_text(settings::cache_size, "MEGABYTES", cache_size, false);
@@ -43,6 +45,10 @@ bool SimulatorOptions::apply(const std::string& profile) const {
   is_path ? Launch::set_path(settings::profile.variable, profile) : Launch::set(settings::profile.variable, profile);
   findings.apply();
   Launch::set(settings::wait_limit.variable, std::to_string(wait_limit));
+  if (!work_limit.empty()) {
+    work_limit_in(work_limit);
+  }
+  Launch::set(settings::work_limit.variable, work_limit);
   Launch::set(settings::vector_limit.variable, vector_limit);
   Launch::set_path(settings::cache_dir.variable, cache_dir);
   Launch::set(settings::cache_size.variable, cache_size);

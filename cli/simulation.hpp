@@ -15,6 +15,8 @@ const SimulatorServices& simulator_services();
 struct SimulatorOptions {
   FindingOptions findings;
   std::string vector_limit;
+  // Empty for the default: none for a program, and settings::default_work_limit in sealed mode.
+  std::string work_limit;
   std::string cache_dir;
   std::string cache_size;
   double wait_limit = settings::default_wait_limit;

@@ -38,6 +38,7 @@ add_executable(clmimic-compiler
   extensions.cpp
   frontend.cpp
   leniencies.cpp
+  limits.cpp
   main.cpp
   recursion.cpp
   service.cpp

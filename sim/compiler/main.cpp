@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "icd/report.hpp"
+#include "sim/compiler/limits.hpp"
 #include "sim/compiler/service.hpp"
 
 namespace clmimic::sim {
@@ -31,7 +32,7 @@ std::string ask(const Reply& query) {
   return or_exit(receive_message(compiler_socket));
 }
 
-void serve() {
+void serve(bool is_limited) {
   // A crash then says where in the source Clang was, and the ICD puts that in the build log.
   llvm::setBugReportMsg("");
   llvm::EnablePrettyStackTrace();
@@ -40,6 +41,9 @@ void serve() {
                   [] { return ask(BitcodeQuery{}); });
   while (true) {
     const Request request = or_exit(decode<Request>(or_exit(receive_message(compiler_socket))));
+    if (is_limited) {
+      limit_next_request();
+    }
     send_message(compiler_socket, encode<Reply>(service.answer(request)));
     service.tidy_up();
   }
@@ -56,7 +60,7 @@ void keep_freed_memory() {
 }  // namespace
 }  // namespace clmimic::sim
 
-int main() {
+int main(int count, char** arguments) {
   using namespace clmimic;
   struct stat status{};
   if (fstat(sim::compiler_socket, &status) != 0 || !S_ISSOCK(status.st_mode)) {
@@ -67,7 +71,7 @@ int main() {
   setrlimit(RLIMIT_CORE, &no_core_file);
   sim::keep_freed_memory();
 
-  llvm::thread(std::optional(sim::stack_size), sim::serve).detach();
+  llvm::thread(std::optional(sim::stack_size), sim::serve, arguments[count - 1] == sim::limited_argument).detach();
   // The socket closes when the program ends, and nobody then waits for the build in hand.
   pollfd hang_up{sim::compiler_socket, POLLRDHUP, 0};
   TEMP_FAILURE_RETRY(poll(&hang_up, 1, -1));

@@ -60,6 +60,7 @@ void Batch::start(std::uint64_t index) {
   if (state_.races != nullptr) {
     state_.races->start();
   }
+  state_.observations->spend(effort::of_group * state_.groups + local_size());
   std::fill_n(state_.local_memory, local_size(), job.launch.zeroes_local_memory ? 0 : junk_byte);
   for (std::size_t group = 0; job.memory.shadows() != nullptr && group < state_.groups; ++group) {
     const std::size_t bytes = job.memory.local_bytes();
@@ -110,6 +111,7 @@ bool Batch::has_any(State state) {
 
 bool Batch::run(Patience& patience) {
   while (true) {
+    state_.observations->spend(effort::of_turn * used_);
     // A turn may add fragments, which get theirs in the same round.
     for (std::size_t index = 0; index < used_; ++index) {
       take_turn(fragments_[index], patience);

@@ -176,9 +176,9 @@ LaunchResult Executable::run(const Launch& launch) const {
     memory.add_shadows(*shadows);
   }
   const std::unique_ptr<RaceCheck> races = is_enabled(Check::races) ? std::make_unique<RaceCheck>(launch) : nullptr;
-  const LaunchContext context{state_->code, state_->traits,
-                              launch,       memory,
-                              races.get(),  launch.traces_footprints && can_afford_whole_footprint(launch.range)};
+  WorkMeter meter(launch.work_limit);
+  const bool traces_all = launch.traces_footprints && can_afford_whole_footprint(launch.range);
+  const LaunchContext context{state_->code, state_->traits, launch, memory, meter, races.get(), traces_all};
   PlanOptions options = plan_options_for(context, state_->targets);
   if (races) {
     options.keeps_to_own_place = state_->own_places().prove(launch, options.aliased);
@@ -188,6 +188,9 @@ LaunchResult Executable::run(const Launch& launch) const {
     const Packing packing(box, state_->traits, state_->code.wave_width, launch);
     Job job(context, box, packing, state_->plan_for(packing.shape(), options, shadowed));
     state_->run(job, observations);
+    if (meter.is_past_limit()) {
+      break;
+    }
   }
   if (races) {
     observations.absorb(races->take_observations());

@@ -43,6 +43,7 @@ std::size_t Fragment::frame_size() const {
 void Fragment::prepare(BatchState& batch) {
   batch_ = &batch;
   job_ = batch.job;
+  observations_ = batch.observations;
   const Plan& plan = job_->plan;
   steps_ = plan.steps.data();
   frame_ = memory_.resize(frame_size()) + plan.uniform_bytes;
@@ -84,6 +85,7 @@ void Fragment::start(std::uint32_t slice) {
   }
   active_ = at_start_;
   if (const std::size_t bytes = job_->memory.private_bytes() * chunk_lanes; bytes != 0) {
+    observations_->spend(bytes * active_.chunk_count);
     for (const ActiveChunk& chunk : active()) {
       std::memset(private_memory(chunk), job_->launch.zeroes_private_memory ? 0 : junk_byte, bytes);
       if (job_->memory.shadows() != nullptr) {
@@ -101,7 +103,18 @@ void Fragment::run() {
   for (const Step* step = next_; step != nullptr;) {
     step = step->run(step, *this);
   }
-  batch_->observations->work += std::exchange(work_, 0);
+  observations_->work += std::exchange(work_, 0);
+}
+
+void Fragment::renew_allowance(const Step& step) {
+  job_->meter.settle(observations_->effort_left);
+  if (job_->meter.is_past_limit()) {
+    const std::vector<StepId>& starts = job_->plan.block_starts;
+    const auto block = std::ranges::upper_bound(starts, &step - steps_) - starts.begin() - 1;
+    observations_->stopped_at = job_->code.blocks[block].terminator().site;
+    work_ = 0;
+    throw WorkLimitReached();
+  }
 }
 
 void Fragment::take_active_lanes(Fragment& other) {

@@ -122,7 +122,13 @@ class Fragment {
   [[nodiscard]] LaneSet active_lanes() const;
 
   // For the step that ends a block.
-  void count_work(const Step& step) { work_ += std::uint64_t{step.detail} * active_.lane_count; }
+  void count_work(const Step& step) {
+    work_ += std::uint64_t{step.detail} * active_.lane_count;
+    observations_->spend(step.effort * (active_.lane_count + effort::lanes_per_step));
+    if (observations_->effort_left < 0) [[unlikely]] {
+      renew_allowance(step);
+    }
+  }
   const Step* go_to(StepId target) { return target < first_waiting_ ? steps_ + target : wait_at(target); }
   // `taken` has a mask for each active chunk, and names some lanes but not all.
   const Step* diverge(const LaneSet& taken, StepId if_taken, StepId otherwise);
@@ -143,6 +149,8 @@ class Fragment {
   };
 
   [[nodiscard]] std::size_t frame_size() const;
+  // Throws WorkLimitReached.
+  [[gnu::cold]] void renew_allowance(const Step& step);
   void set_ids(const Plan::PlacedInput& placed);
   void activate(const LaneSet& lanes);
   LaneSet& waiting_at(StepId step);
@@ -152,6 +160,7 @@ class Fragment {
   StepId first_waiting_ = UINT32_MAX;
   const Step* steps_ = nullptr;
   std::uint64_t work_ = 0;
+  Observations* observations_ = nullptr;
   const Job* job_ = nullptr;
   BatchState* batch_ = nullptr;
   ActiveLanes active_;

@@ -7,6 +7,7 @@
 #include "sim/engine/memory_map.hpp"
 #include "sim/engine/packing.hpp"
 #include "sim/engine/plan.hpp"
+#include "sim/engine/work_meter.hpp"
 
 namespace clmimic::sim {
 
@@ -23,6 +24,7 @@ struct LaunchContext {
   const KernelTraits& traits;
   const Launch& launch;
   const MemoryMap& memory;
+  WorkMeter& meter;
   // Null unless that check is on.
   RaceCheck* races = nullptr;
   bool traces_whole_footprint = false;

@@ -111,6 +111,8 @@ struct Launch {
   PrintfStyle printf_style;
   // What would be printed beyond this is dropped.
   std::uint64_t printf_limit = 1U << 20U;
+  // In the effort of work_meter.hpp. Zero is no limit.
+  std::uint64_t work_limit = 0;
 };
 
 // A mistake at one place in the source, as the first work-item to make it did.
@@ -162,6 +164,8 @@ struct LaunchResult {
   std::vector<UnsetStore> unset_stores;
   // The lowest address of the wrong accesses that the device noticed.
   std::optional<std::uint64_t> fault;
+  // Set if it met the work limit, and so did not finish. It is " at FILE:LINE", or empty if that is not known.
+  std::optional<std::string> stopped_at;
   // Null unless Launch::traces_footprints.
   std::shared_ptr<const TouchedBytes> touched;
 };

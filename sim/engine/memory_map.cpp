@@ -190,7 +190,7 @@ std::optional<std::string_view> MemoryMap::text_at(std::uint64_t address) const 
     return std::nullopt;
   }
   const char* text = object.data + offset;
-  return std::string_view(text, strnlen(text, static_cast<std::size_t>(object.end - offset)));
+  return std::string_view(text, strnlen(text, std::min<std::uint64_t>(object.end - offset, max_printed_bytes)));
 }
 
 }  // namespace clmimic::sim

@@ -7,6 +7,9 @@
 namespace clmimic::sim {
 namespace {
 
+// Each takes a hundred times the memory of its shortest text.
+constexpr std::size_t max_texts = 1U << 20U;
+
 // The two accesses of a race may come in either order.
 auto key_of(const Fault& fault) {
   if (fault.kind == Fault::Kind::race) {
@@ -46,6 +49,7 @@ void refuse_parted_wave() {
 }
 
 void Observations::add_fault(const Fault& fault) {
+  spend(effort::of_fault);
   const auto [known, is_new] = faults_.try_emplace(key_of(fault), fault);
   if (!is_new) {
     Fault& first = known->second;
@@ -60,12 +64,13 @@ void Observations::add_device_fault(std::uint64_t address) {
 }
 
 void Observations::add_text(const WorkItem& item, std::string text) {
+  spend(effort::of_printing + effort::of_printed_byte * text.size());
   if (text.empty()) {
     return;
   }
   text_bytes_ += text.size();
   texts_.emplace_back(item, std::move(text));
-  if (text_bytes_ > 2 * printf_limit_) {
+  if (text_bytes_ > 2 * printf_limit_ || texts_.size() > 2 * max_texts) {
     keep_first_text();
   }
 }
@@ -77,7 +82,8 @@ void Observations::keep_first_text() {
                                                 std::make_move_iterator(texts_.end()));
   texts_.clear();
   text_bytes_ = 0;
-  for (auto next = in_order.begin(); next != in_order.end() && text_bytes_ < printf_limit_; ++next) {
+  for (auto next = in_order.begin(); next != in_order.end() && text_bytes_ < printf_limit_ && texts_.size() < max_texts;
+       ++next) {
     next->second.resize(std::min<std::uint64_t>(next->second.size(), printf_limit_ - text_bytes_));
     text_bytes_ += next->second.size();
     texts_.emplace_back(next->first, std::move(next->second));
@@ -98,6 +104,7 @@ void Observations::absorb(Observations&& other) {
     touched().updated.absorb(std::move(other.touched_->updated));
   }
   work += other.work;
+  stopped_at = std::max(stopped_at, other.stopped_at);
   has_parted_wave |= other.has_parted_wave;
   unset.absorb(other.unset);
   if (other.device_fault_) {
@@ -119,6 +126,11 @@ LaunchResult Observations::conclude(const LaunchContext& context) {
   LaunchResult result;
   result.work = work;
   result.fault = device_fault_;
+  if (context.meter.is_past_limit()) {
+    const Site site = stopped_at ? context.code.sites[*stopped_at] : Site{};
+    result.stopped_at =
+        site.line == 0 ? "" : fmt::format(" at {}:{}", printable(context.code.files[site.file]), site.line);
+  }
   if (context.launch.traces_footprints) {
     result.touched = std::make_shared<TouchedBytes>(std::move(touched()));
   }

@@ -23,7 +23,13 @@ class Observations {
 
   LaunchResult conclude(const LaunchContext& context);
 
+  void spend(std::uint64_t effort) { effort_left -= static_cast<std::int64_t>(effort); }
+
   std::uint64_t work = 0;
+  // Of this thread's allowance from the WorkMeter.
+  std::int64_t effort_left = 0;
+  // The site that a thread had come to when it met the work limit.
+  std::optional<std::uint32_t> stopped_at;
   // The launch then fails, unless a barrier was divergent.
   bool has_parted_wave = false;
   UnsetSightings unset;

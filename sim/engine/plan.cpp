@@ -8,6 +8,7 @@
 #include "sim/engine/planning/registers.hpp"
 #include "sim/engine/planning/rewriting.hpp"
 #include "sim/engine/steps/steps.hpp"
+#include "sim/engine/work_meter.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -23,6 +24,18 @@ bool is_contested(const Instruction& instruction, const Access& access, const st
   const bool is_shared = instruction.space == AddressSpace::global || instruction.space == AddressSpace::local;
   return access.writes && is_shared && access.allocation.is_uniform() && !access.offset.index &&
          !std::ranges::all_of(elements, &Slot::is_uniform);
+}
+
+// Beyond that of any step.
+std::uint32_t extra_effort_of(Opcode opcode) {
+  if (opcode == Opcode::load || opcode == Opcode::store) {
+    return effort::of_access;
+  }
+  if (opcode == Opcode::atomic || is_image_access(opcode)) {
+    return effort::of_service;
+  }
+  const bool is_simple = opcode == Opcode::operation || opcode >= Opcode::barrier;
+  return is_simple ? 0 : effort::of_math;
 }
 
 class StepWriter {
@@ -43,9 +56,12 @@ class StepWriter {
     std::vector<StepId>& starts = plan_.block_starts;
     for (BlockId id = 0; id < code_.blocks.size(); ++id) {
       starts.push_back(static_cast<StepId>(plan_.steps.size()));
+      extra_effort_ = 0;
       for (const Instruction& instruction : code_.blocks[id].instructions) {
+        extra_effort_ += extra_effort_of(instruction.opcode);
         is_terminator(instruction.opcode) ? write_terminator(id, instruction) : write(instruction);
       }
+      plan_.steps.back().effort = static_cast<std::uint32_t>(plan_.steps.size()) - starts.back() + extra_effort_;
     }
     starts.push_back(static_cast<StepId>(plan_.steps.size()));
     for (Step& step : plan_.steps) {
@@ -95,6 +111,7 @@ class StepWriter {
   void write_checks(const std::vector<StepFunction>& checks, std::uint32_t detail) {
     for (const StepFunction check : checks) {
       plan_.steps.push_back({.run = check, .detail = detail});
+      extra_effort_ += plan_.race_sites.is_empty() ? effort::of_access : effort::of_check;
     }
   }
 
@@ -234,6 +251,7 @@ class StepWriter {
   const PlanOptions& options_;
   const AccessChecks& checks_;
   std::size_t image_accesses_ = 0;
+  std::uint32_t extra_effort_ = 0;
   std::array<std::optional<Slot>, 2> spare_slots_;
 };
 

@@ -222,7 +222,7 @@ int format_printf(std::string_view format, std::span<const PrintfArgument> argum
                   const PrintfStyle& style, std::string& output) {
   std::size_t numbers_taken = 0;
   format = format.substr(0, format.find('\0'));
-  while (!format.empty()) {
+  while (!format.empty() && output.size() < max_printed_bytes) {
     const std::string_view plain = format.substr(0, format.find('%'));
     output += plain;
     format.remove_prefix(plain.size());

@@ -8,6 +8,9 @@
 
 namespace clmimic::sim {
 
+// What one launch can print, whatever a profile claims.
+constexpr std::uint64_t max_printed_bytes = 16U << 20U;
+
 struct PrintfStyle {
   // These have the order of the profile's choices.
   enum class Result : std::uint8_t { zero, arguments, characters };

@@ -34,6 +34,8 @@ struct Step {
   // Indexes the plan's accesses or services, or, where a block ends, says how many instructions it had.
   std::uint32_t detail = 0;
   std::array<StepId, 2> targets{};
+  // Where a block ends: what it costs for each lane, by work_meter.hpp.
+  std::uint32_t effort = 0;
 };
 
 struct Term {

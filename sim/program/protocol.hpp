@@ -151,6 +151,10 @@ std::optional<Message> decode(std::string_view bytes);
 // The compiler's end of the socket.
 constexpr int compiler_socket = 3;
 
+// With this last argument, the compiler keeps to limits of time and memory, and says these words if it passes one.
+constexpr std::string_view limited_argument = "--limited";
+constexpr std::string_view passed_limit_words = "a source in the trace takes the compiler past its limit of";
+
 // These fail only if the other end has gone, and never raise SIGPIPE.
 bool send_message(int socket, std::string_view bytes);
 std::optional<std::string> receive_message(int socket);

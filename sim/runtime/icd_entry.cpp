@@ -2,6 +2,7 @@
 
 #include "icd/loader_interface.hpp"
 #include "icd/report.hpp"
+#include "icd/sealed_mode.hpp"
 #include "icd/settings.hpp"
 #include "icd/simulator_services.hpp"
 #include "sim/checks/host/leaks.hpp"
@@ -48,6 +49,7 @@ Profile profile_or_trace(const std::string& name) {
 Profile chosen_profile() {
   check_vector_limit();
   chosen_checks();
+  chosen_work_limit();
   return profile_or_trace(std::string(settings::profile.value()));
 }
 

@@ -82,7 +82,7 @@ void Translator::add_parameters(const llvm::PHINode& phi, BlockId block) {
 }
 
 void Translator::jump(const llvm::BasicBlock& from, const llvm::BasicBlock& to) {
-  Instruction jump{.opcode = Opcode::jump, .targets = {order_.ids.at(&to)}};
+  Instruction jump{.opcode = Opcode::jump, .site = site_of(*from.getTerminator()), .targets = {order_.ids.at(&to)}};
   for (const llvm::PHINode& phi : to.phis()) {
     const Parts parts = parts_of(phi.getIncomingValueForBlock(&from));
     const bool keeps_allocation = only_object_of(phi) != nullptr;
@@ -103,7 +103,7 @@ void Translator::terminate(const llvm::Instruction& terminator) {
   } else {
     builder_.emit({.opcode = Opcode::branch,
                    .is_incidental = is_incidental(terminator),
-                   .site = options_.marks_unset_values ? site_of(terminator) : 0,
+                   .site = site_of(terminator),
                    .targets = {order_.branch_target(block, *branch->getSuccessor(0)),
                                order_.branch_target(block, *branch->getSuccessor(1))},
                    .operands = {scalar_of(branch->getCondition())}});

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "icd/report.hpp"
+#include "icd/sealed_mode.hpp"
 #include "sim/runtime/core/findings.hpp"
 #include "sim/runtime/programs/compiler.hpp"
 #include "sim/runtime/programs/disguise.hpp"
@@ -83,6 +84,10 @@ Binary::Binary(Context& context, const DeviceProfile& device, ProgramInfo info)
       executables_(info_.kernels.size()) {}
 
 std::shared_ptr<const Binary> Binary::load(Context& context, const DeviceProfile& device, std::string_view bytes) {
+  // Neither LLVM's reader nor the engine is meant for code that a stranger has put together.
+  if (is_sealed_mode()) {
+    return nullptr;
+  }
   const std::optional<std::string_view> contents = unseal(stamp_of(device), bytes);
   if (!contents && is_sealed(bytes)) {
     // A profile fixes the driver's version, so a program can't tell by that when its own cache is stale.

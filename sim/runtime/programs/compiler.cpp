@@ -7,6 +7,7 @@
 #include "icd/bytes.hpp"
 #include "icd/file.hpp"
 #include "icd/report.hpp"
+#include "icd/sealed_mode.hpp"
 #include "sim/runtime/programs/compiler_process.hpp"
 #include "sim/runtime/programs/disk_cache.hpp"
 
@@ -23,7 +24,7 @@ bool is_unchanged(const Dependency& dependency) { return state_of(find_file(depe
 
 FileAnswer find_file(const std::string& path) {
   struct stat status{};
-  if (stat(path.c_str(), &status) != 0) {
+  if (is_sealed_mode() || stat(path.c_str(), &status) != 0) {
     return {};
   }
   if (S_ISDIR(status.st_mode)) {
@@ -54,7 +55,7 @@ CompilerAnswer consult_compiler(const Request& request, bool ignores_headers, st
   const DiskCache cache;
   if (const std::optional<std::string> entry = cache.find(key)) {
     std::optional<Compilation> earlier = decode<Compilation>(*entry);
-    if (earlier && ((ignores_headers && earlier->outcome.has_succeeded) ||
+    if (earlier && ((ignores_headers && !is_sealed_mode() && earlier->outcome.has_succeeded) ||
                     std::ranges::all_of(earlier->dependencies, is_unchanged))) {
       return {std::move(earlier->outcome), key, true};
     }

@@ -19,6 +19,7 @@
 #include "icd/file.hpp"
 #include "icd/leak_checker.hpp"
 #include "icd/report.hpp"
+#include "icd/sealed_mode.hpp"
 
 // glibc's other name for clone. ThreadSanitizer takes over the usual one, and handles it as if it were fork.
 extern "C" int __clone(int (*function)(void*), void* stack, int flags, void* argument, ...);  // NOLINT
@@ -109,7 +110,8 @@ class Spawner {
  private:
   static int spawn(void* self) {
     Spawner& spawner = *static_cast<Spawner*>(self);
-    const std::array<char*, 3> arguments{spawner.path_.data(), spawner.label_.data()};
+    const std::array<char*, 4> arguments{spawner.path_.data(), spawner.label_.data(),
+                                         is_sealed_mode() ? spawner.limited_.data() : nullptr};
     const std::array<char*, 2> environment{spawner.time_zone_.empty() ? nullptr : spawner.time_zone_.data()};
     return posix_spawn(nullptr, spawner.path_.c_str(), &spawner.actions_, &spawner.attributes_, arguments.data(),
                        environment.data());
@@ -138,6 +140,7 @@ class Spawner {
   std::string path_ = compiler_path();
   // Only so that `ps` shows whom it serves.
   std::string label_ = fmt::format("--for={}", getpid());
+  std::string limited_{limited_argument};
   std::string time_zone_;
   posix_spawn_file_actions_t actions_{};
   posix_spawnattr_t attributes_{};
@@ -273,9 +276,12 @@ Outcome ask_compiler(const Question& question) {
       lease.is_sound = true;
       return std::move(*outcome);
     }
+    const std::string last_words = lease.process->last_words();
+    if (last_words.starts_with(passed_limit_words)) {
+      throw Failure(printable(last_words));
+    }
     // Only a new process's end is blamed on the request. An old one may have been killed while it was idle.
     if (!lease.process->has_answered) {
-      const std::string last_words = lease.process->last_words();
       Outcome crash;
       crash.is_repeatable = false;
       crash.reasons = last_words.empty() ? "error: the compiler was killed, or ran out of memory\n"

@@ -2,6 +2,7 @@
 
 #include "icd/bytes.hpp"
 #include "icd/report.hpp"
+#include "icd/settings.hpp"
 #include "sim/checks/host/freed_svm.hpp"
 #include "sim/checks/host/launch_watch.hpp"
 #include "sim/checks/host/released.hpp"
@@ -82,6 +83,10 @@ class PendingLaunch {
     if (!volume_of(launch_.range.global_size)) {
       throw Failure("the simulator's ranges have fewer than 2^64 work-items");
     }
+    if (launch_.work_limit != 0 && *volume_of(launch_.range.global_size) > launch_.work_limit) {
+      refuse_more_work(
+          fmt::format("has {}, which is past", counted(*volume_of(launch_.range.global_size), "work-item")));
+    }
     prepare_memory();
     Reachable reachable;
     KernelOrder order = begin_in_order();
@@ -106,6 +111,9 @@ class PendingLaunch {
     for (const KernelFinding& finding : result.findings) {
       report_kernel_finding(finding, *kernel_, binary_->info(), host_places_of(finding, watch));
     }
+    if (result.stopped_at) {
+      refuse_more_work(fmt::format("was stopped{} by", *result.stopped_at));
+    }
     for (const UnsetStore& store : result.unset_stores) {
       store.memory->add_store(to_word(store.first), to_word(store.end),
                               std::make_shared<Finding>(finding_from(store.finding, *kernel_, binary_->info(),
@@ -120,6 +128,12 @@ class PendingLaunch {
   }
 
  private:
+  [[noreturn]] void refuse_more_work(std::string_view what) const {
+    throw Failure(fmt::format(
+        "kernel '{}' {} the work limit of {:g} billion operations; if it is meant to do more, raise {}",
+        printable(kernel_->name), what, static_cast<double>(launch_.work_limit) / 1e9, settings::work_limit.option));
+  }
+
   KernelOrder begin_in_order() {
     KernelOrder order(*volume_of(launch_.range.global_size));
     if (order.is_interested()) {

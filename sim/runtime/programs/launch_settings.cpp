@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "icd/report.hpp"
+#include "icd/sealed_mode.hpp"
 #include "sim/runtime/programs/kernel_resources.hpp"
 
 namespace clmimic::sim {
@@ -55,7 +56,8 @@ void apply_settings(Launch& launch, const KernelOnDevice& kernel) {
   launch.zeroes_private_memory = driver.private_memory_starts_zeroed;
   launch.local_memory_wrap = driver.local_addresses_wrap && limits.local_memory != 0 ? limits.local_memory : UINT64_MAX;
   launch.buffer_spacing = std::clamp<Number>(driver.buffer_spacing, 0, INT32_MAX);
-  launch.printf_limit = limits.printf_bytes;
+  launch.printf_limit = std::min(limits.printf_bytes, max_printed_bytes);
+  launch.work_limit = chosen_work_limit();
   launch.faults = read_fault_rules(driver);
   if (driver.private_bytes_in_registers > 0 && private_memory_size(*kernel.binary, *kernel.info) == 0) {
     launch.faults.in(AddressSpace::private_memory) = {};

@@ -4,6 +4,8 @@
 
 #include <cstdio>
 
+#include "icd/sealed_mode.hpp"
+
 namespace clmimic::sim {
 namespace {
 
@@ -21,6 +23,16 @@ void write_past_the_stream(std::string_view text) {
   for (ssize_t written = 0; !text.empty() && (written = write(STDOUT_FILENO, text.data(), text.size())) > 0;) {
     text.remove_prefix(written);
   }
+}
+
+std::string printable_lines(std::string_view text) {
+  std::string shown;
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find_first_of("\n\t\"\\"), text.size());
+    shown.append(printable(text.substr(0, end))).append(text.substr(end, 1));
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return shown;
 }
 
 }  // namespace
@@ -43,7 +55,9 @@ void deliver_printed_text(const Context& context, std::string_view text) {
   if (text.empty()) {
     return;
   }
-  if (behaviours().printf_needs_callback) {
+  if (is_sealed_mode()) {
+    write_past_the_stream(printable_lines(text));
+  } else if (behaviours().printf_needs_callback) {
     call_back(context, text);
   } else if (behaviours().printf_output == PrintfOutput::unbuffered) {
     write_past_the_stream(text);
