@@ -93,10 +93,10 @@ Launch::~Launch() {
   }
 }
 
-void Launch::add_layer() const {
+void Launch::add_layer(const fs::path& library) {
   // First, because ocl-icd cuts the variable short in the program's environment, and a child gets only that one.
   std::vector<std::string> layers = users_layers();
-  layers.insert(layers.begin(), library_);
+  layers.insert(layers.begin(), library);
   set(settings::loader_layers.variable, fmt::to_string(fmt::join(layers, ":")));
 }
 

@@ -24,7 +24,8 @@ class Launch {
   [[nodiscard]] const std::filesystem::path& library() const { return library_; }
 
   // Asks the loader to take the ICD for a layer too. Not every loader does.
-  void add_layer() const;
+  void add_layer() const { add_layer(library_); }
+  static void add_layer(const std::filesystem::path& library);
 
   // An empty value removes the variable.
   static void set(const char* variable, std::string_view value);

@@ -1,6 +1,8 @@
 #include "cli/command.hpp"
 #include "cli/launch.hpp"
+#include "cli/simulation.hpp"
 #include "icd/report.hpp"
+#include "icd/run_status.hpp"
 #include "traces/summary.hpp"
 #include "traces/trace_output.hpp"
 
@@ -12,6 +14,8 @@ struct RecordOptions {
   bool force = false;
   bool cold = false;
   std::string platform;
+  std::string profile;
+  SimulatorOptions simulator;
   std::vector<std::string> program;
 };
 
@@ -42,13 +46,35 @@ void report_contents(const Trace& trace, const std::string& name) {
   }
 }
 
-int record(const RecordOptions& options) {
+void point_recorder_at_real_drivers() {
   // Inside another recording, the loader's variables already lead to the recorder.
   if (settings::record_to.value().empty()) {
     Launch::set(settings::real_vendors.variable, Setting{"", "OCL_ICD_VENDORS", ""}.value());
     Launch::set(settings::real_filenames.variable, Setting{"", "OCL_ICD_FILENAMES", ""}.value());
   }
+}
+
+void point_recorder_at_simulator(const RunStatus& status) {
+  const std::filesystem::path simulator = find_own_file(simulator_library);
+  Launch::set(settings::real_vendors.variable, simulator.native());
+  Launch::set(settings::real_filenames.variable, "");
+  Launch::set(settings::run_status.variable, status.path());
+  Launch::add_layer(simulator);
+}
+
+int record(const RecordOptions& options) {
+  point_recorder_at_real_drivers();
   Launch launch("libclmimic-record.so", options.cold);
+  std::optional<RunStatus> simulation;
+  if (!options.profile.empty()) {
+    if (!options.simulator.apply(options.profile)) {
+      return exit_failure;
+    }
+    point_recorder_at_simulator(simulation.emplace());
+  } else if (options.simulator.findings.checks != settings::check.value() ||
+             options.simulator.findings.report != settings::report.value()) {
+    throw Failure("--check and --report need --as, because only the simulator has checks");
+  }
   TraceOutput output(options.output, options.force);
   Launch::set(settings::record_to.variable, output.path().native());
   Launch::set(settings::staged_trace.variable, output.staged_path().native());
@@ -79,7 +105,7 @@ int record(const RecordOptions& options) {
   if (!is_finished) {
     report("a process that the program started is still running, and still recording");
   }
-  return ending.shell_status();
+  return simulation && simulation->flags().verdict() != 0 ? simulation->flags().verdict() : ending.shell_status();
 }
 
 }  // namespace
@@ -90,6 +116,8 @@ Action record_command(CommandLine& options) {
   options.add_flag(settings::force, chosen->force);
   options.add_flag(settings::cold, chosen->cold);
   options.add_text(settings::platform, "INDEX|NAME", chosen->platform, false);
+  options.add_text(settings::recorded_profile, "PROFILE", chosen->profile, false);
+  chosen->simulator.declare(options);
   options.add_program(chosen->program);
   return [chosen] { return record(*chosen); };
 }

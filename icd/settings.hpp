@@ -27,6 +27,9 @@ constexpr Setting output{"-o,--output", "CLMIMIC_OUTPUT", "The file to write"};
 constexpr Setting force{"--force", "CLMIMIC_FORCE", "Replace the file if it exists"};
 constexpr Setting platform{"--platform", "CLMIMIC_PLATFORM",
                            "Use only this platform: its index, or part of its name, vendor or device's name"};
+// It has a variable of its own, so that one which is set for `run` can't take a recording off the real driver.
+constexpr Setting recorded_profile{"--as", "CLMIMIC_RECORD_AS",
+                                   "Record a run on the simulator, as this profile, and not on a real driver"};
 constexpr Setting cold{"--cold", "CLMIMIC_COLD",
                        "Give the program an empty cache directory, so that it builds from source"};
 

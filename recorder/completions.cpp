@@ -67,6 +67,8 @@ struct Tables {
 
 Tables& tables() { return process_wide<Tables>(); }
 
+std::atomic<bool> has_simulated_events = false;
+
 struct Finished {
   Turn turn;
   PendingRef command;
@@ -188,6 +190,28 @@ void read_times(Finished& finished) {
   }
 }
 
+// The simulator would take these events for the program's leaks. A real driver may be in no state for a call by now.
+[[gnu::destructor]] void release_simulated_events() {
+  if (!has_simulated_events) {
+    return;
+  }
+  std::vector<Word> events;
+  const Driver* simulator = nullptr;
+  {
+    const auto guard = lock_tables();
+    tables().any = false;
+    for (const auto& [turn, command] : tables().pending) {
+      if (command->driver.is_simulator()) {
+        simulator = &command->driver;
+        events.push_back(command->event);
+      }
+    }
+  }
+  for (const Word event : events) {
+    simulator->ask(CallId::clReleaseEvent, event);
+  }
+}
+
 }  // namespace
 
 PendingCommand::PendingCommand(const Invocation& invocation, Word own_event, bool on_in_order_queue)
@@ -209,6 +233,7 @@ void add_pending(const PendingRef& command) {
     command->arrival = tables().arrivals++;
     tables().pending.emplace(Turn{command->queue, this_thread_number(), command->serial}, command);
     tables().any = true;
+    has_simulated_events = has_simulated_events || command->driver.is_simulator();
     if (command->download) {
       tables().downloads.add(*command->download, command.get());
     }

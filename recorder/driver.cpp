@@ -111,8 +111,10 @@ void* Driver::redirect(CallId id, void* function) {
 }
 
 Word Driver::call(CallId id, const Arguments& arguments) const {
-  const ScopedValue inside(this_thread_state().inside_driver, true);
-  return invoke(original_, id, arguments);
+  ThreadState& thread = this_thread_state();
+  const ScopedValue inside(thread.inside_driver, true);
+  return onlooker_ != nullptr && thread.asking_for_recorder ? onlooker_(id, arguments)
+                                                            : invoke(original_, id, arguments);
 }
 
 }  // namespace clmimic

@@ -48,6 +48,10 @@ class Driver {
   // The recorder's entry point for a call, whose driver function was looked up by name.
   void* redirect(CallId id, void* function);
 
+  // For the simulator: see icd/onlooker.hpp.
+  void ask_through(CallHandler onlooker) { onlooker_ = onlooker; }
+  [[nodiscard]] bool is_simulator() const { return onlooker_ != nullptr; }
+
   Word call(CallId id, const Arguments& arguments) const;
 
   // Unrecorded calls that the recorder makes for itself.
@@ -83,6 +87,7 @@ class Driver {
   const cl_icd_dispatch* entry_points_ = nullptr;
   cl_icd_dispatch original_{};
   int version_ = 0;
+  CallHandler onlooker_ = nullptr;
 };
 
 }  // namespace clmimic

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "icd/loader_interface.hpp"
+#include "icd/onlooker.hpp"
 #include "icd/real_drivers.hpp"
 #include "icd/report.hpp"
 #include "icd/settings.hpp"
@@ -88,7 +89,10 @@ void start(Loader loader) {
 
     for (std::size_t index = 0; index < versions.size(); ++index) {
       const Word platform = to_word(platforms.ids[index]);
-      snapshot_platform(Driver::hook(platform, versions[index], entry_points), platform);
+      Driver& driver = Driver::hook(platform, versions[index], entry_points);
+      driver.ask_through(
+          reinterpret_cast<CallHandler>(platforms.real[index].get_extension_function(onlooker_function)));
+      snapshot_platform(driver, platform);
     }
   } catch (const std::exception& failure) {
     recording.sink.stop(failure);

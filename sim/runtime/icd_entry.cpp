@@ -1,6 +1,7 @@
 // The simulator as the loader sees it.
 
 #include "icd/loader_interface.hpp"
+#include "icd/onlooker.hpp"
 #include "icd/report.hpp"
 #include "icd/sealed_mode.hpp"
 #include "icd/settings.hpp"
@@ -109,6 +110,9 @@ std::span<const cl_platform_id> list_platforms(Loader loader) {
 void* find_extension_function(const char* name) {
   if (std::string_view(name) == SimulatorServices::name) {
     return const_cast<SimulatorServices*>(&sim::services);
+  }
+  if (std::string_view(name) == onlooker_function) {
+    return reinterpret_cast<void*>(&sim::call_as_onlooker);
   }
   return sim::is_started() ? sim::answering_entries().clGetExtensionFunctionAddress(name) : nullptr;
 }

@@ -9,6 +9,7 @@
 #include "sim/runtime/core/current_call.hpp"
 #include "sim/runtime/core/device.hpp"
 #include "sim/runtime/core/findings.hpp"
+#include "sim/runtime/core/onlooker.hpp"
 #include "sim/vendor/mechanism_table.hpp"
 
 namespace clmimic::sim {
@@ -98,6 +99,9 @@ void report_waived(const RuleSpec& rule, const CallSpec& call, const Arguments& 
 }  // namespace
 
 void note_waived_rule(Rule rule) {
+  if (is_onlookers_call) {
+    return;
+  }
   if (!is_enabled(Check::portability) || current_call == CallId::extension_function ||
       std::ranges::count(rules_of_no_concern, rule) != 0) {
     return;

@@ -4,6 +4,7 @@
 
 #include "icd/failed_calls.hpp"
 #include "icd/layer.hpp"
+#include "icd/settings.hpp"
 #include "sim/checks/host/kernel_knowledge.hpp"
 #include "sim/checks/host/lenient_calls.hpp"
 #include "sim/runtime/calls/call_rules.hpp"
@@ -16,6 +17,7 @@
 #include "sim/runtime/core/current_call.hpp"
 #include "sim/runtime/core/device.hpp"
 #include "sim/runtime/core/findings.hpp"
+#include "sim/runtime/core/onlooker.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -37,6 +39,12 @@ std::array<bool, 256> is_examined{};
 
 // The layer has dealt with the call that the loader may now pass on.
 thread_local bool is_from_layer = false;
+
+// The recorder then stands between the layer and the driver, and must see all that the profile does to a call.
+bool is_recorded() {
+  static const bool has_trace = !settings::record_to.value().empty();
+  return has_trace;
+}
 
 CallOutcome conclude(const CallSpec& spec, const Arguments& arguments, CallOutcome outcome) {
   if (outcome.status == ignored_call) {
@@ -77,24 +85,34 @@ CallOutcome examine(const CallSpec& spec, const Arguments& arguments, int versio
 }
 
 template <typename Proceed>
-Word oversee(const CallSpec& spec, const Arguments& arguments, int version, const Proceed& proceed) {
+CallOutcome obey_profile(const CallSpec& spec, const Arguments& arguments, int version, const Proceed& proceed) {
+  return is_examined[static_cast<std::size_t>(spec.id)] ? examine(spec, arguments, version, proceed)
+                                                        : conclude(spec, arguments, proceed());
+}
+
+template <typename Proceed>
+Word oversee(const CallSpec& spec, const Arguments& arguments, const Proceed& proceed) {
   const CurrentCall current(spec.id);
-  const auto obey_profile = [&] {
-    return is_examined[static_cast<std::size_t>(spec.id)] ? examine(spec, arguments, version, proceed)
-                                                          : conclude(spec, arguments, proceed());
-  };
-  return deliver(spec, arguments,
-                 failed_calls == nullptr ? obey_profile() : failed_calls->watch(spec, arguments, obey_profile));
+  return deliver(spec, arguments, failed_calls == nullptr ? proceed() : failed_calls->watch(spec, arguments, proceed));
+}
+
+CallOutcome answer_as_profile(const CallSpec& spec, const Arguments& arguments, int version) {
+  return obey_profile(spec, arguments, version, [&] { return attempt(answering, spec, arguments); });
 }
 
 Word answer(CallId id, const Arguments& arguments, int version) {
   const CallSpec& spec = spec_of(id);
-  return oversee(spec, arguments, version, [&] { return attempt(answering, spec, arguments); });
+  return oversee(spec, arguments, [&] { return answer_as_profile(spec, arguments, version); });
 }
 
 Word from_loader(CallId id, const Arguments& arguments) {
-  return std::exchange(is_from_layer, false) ? invoke(answering, id, arguments)
-                                             : answer(id, arguments, platform_version);
+  if (!std::exchange(is_from_layer, false)) {
+    return answer(id, arguments, platform_version);
+  }
+  if (!is_recorded()) {
+    return invoke(answering, id, arguments);
+  }
+  return deliver(spec_of(id), arguments, answer_as_profile(spec_of(id), arguments, platform_version));
 }
 
 Word from_extension(CallId id, const Arguments& arguments) { return answer(id, arguments, any_version); }
@@ -106,12 +124,14 @@ Word from_layer(CallId id, const Arguments& arguments) {
       (failed_calls == nullptr || !failed_calls->is_watching())) {
     return invoke(*behind_layer, id, arguments);
   }
-  return oversee(spec, arguments, platform_version, [&] {
+  const auto pass_on = [&] {
     is_from_layer = true;
     const CallOutcome outcome = attempt(*behind_layer, spec, arguments);
     is_from_layer = false;
     return outcome;
-  });
+  };
+  return oversee(spec, arguments,
+                 [&] { return is_recorded() ? pass_on() : obey_profile(spec, arguments, platform_version, pass_on); });
 }
 
 // From here on, the calls are the program's.
@@ -161,11 +181,19 @@ bool begin_calls(Loader loader) {
   const bool lists_none = conduct.behaviours.lists_no_platform;
   // The layer tells the program's calls from the loader's own, which come before it.
   if ((!conduct.call_rules.empty() || lists_none) && !call_rules->end_first(CallId::clGetPlatformIDs) &&
-      is_layer_coming()) {
+      !is_recorded() && is_layer_coming()) {
     return !lists_none || loader == Loader::ocl_icd;
   }
   begin_examining();
   return imitate_listing() == CL_SUCCESS;
+}
+
+Word call_as_onlooker(CallId id, const Arguments& arguments) {
+  const CurrentCall current(id);
+  const bool was_onlooker = std::exchange(is_onlookers_call, true);
+  const Word result = invoke(answering, id, arguments);
+  is_onlookers_call = was_onlooker;
+  return result;
 }
 
 const cl_icd_dispatch& answering_entries() { return answering; }

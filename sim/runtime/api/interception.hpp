@@ -2,6 +2,7 @@
 // the platform's version, the profile's call rules and conditions, and the journal.
 #pragma once
 
+#include "icd/call_table.hpp"
 #include "icd/loader_interface.hpp"
 
 namespace clmimic::sim {
@@ -11,6 +12,9 @@ const cl_icd_dispatch& intercept(const cl_icd_dispatch& entries);
 
 // Once the platform is open, for the loader that is starting. False if the loader is to find no platform.
 bool begin_calls(Loader loader);
+
+// See icd/onlooker.hpp.
+Word call_as_onlooker(CallId id, const Arguments& arguments);
 
 // Those that `intercept` was given.
 const cl_icd_dispatch& answering_entries();

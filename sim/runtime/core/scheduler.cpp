@@ -19,6 +19,7 @@
 #include "sim/runtime/core/device_faults.hpp"
 #include "sim/runtime/core/findings.hpp"
 #include "sim/runtime/core/lagging_work.hpp"
+#include "sim/runtime/core/onlooker.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -406,6 +407,10 @@ cl_int poll(Command& command) {
 }
 
 cl_int show_status(Command& command) {
+  if (is_onlookers_call) {
+    const StateLock lock;
+    return has_timeline(command) && !is_known(command.order.position.turn) ? CL_QUEUED : command.status.load();
+  }
   const cl_int status = poll(command);
   if (!is_yet_to_be_learnt(command)) {
     return status;

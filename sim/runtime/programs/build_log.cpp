@@ -9,6 +9,7 @@
 #include "icd/findings/finding.hpp"
 #include "icd/report.hpp"
 #include "sim/runtime/core/findings.hpp"
+#include "sim/runtime/core/onlooker.hpp"
 #include "sim/runtime/programs/program.hpp"
 
 namespace clmimic::sim {
@@ -128,7 +129,11 @@ void remember_unread_log(const Program& program, std::string_view call, cl_int e
   unread_logs()[program.number()] = {getpid(), std::move(note)};
 }
 
-void forget_unread_log(const Program& program) { take_unread_log(program); }
+void forget_unread_log(const Program& program) {
+  if (!is_onlookers_call) {
+    take_unread_log(program);
+  }
+}
 
 void show_unread_log(const Program& program) {
   if (const std::optional<UnreadLog> log = take_unread_log(program)) {

@@ -108,6 +108,16 @@ TEST_P(ApplicationBug, IsSilentAndRightOnceCorrected) {
   }
 }
 
+TEST_P(ApplicationBug, FaresAlikeWhenRecorded) {
+  const Arguments options{"--as", profile, "--check", GetParam().checks};
+  EXPECT_TRUE(
+      ended(sandbox.record({CLMIMIC_TEST_BUGS, GetParam().name}, options), GetParam().status, GetParam().phrases));
+  const Outcome twin =
+      sandbox.record({CLMIMIC_TEST_BUGS, GetParam().name, "corrected"}, {"--force", "--as", profile, "--check", "all"});
+  EXPECT_TRUE(printed(twin, {"right"}));
+  EXPECT_EQ(without_lines_with(twin.err, "clmimic: recorded"), "");
+}
+
 INSTANTIATE_TEST_SUITE_P(, ApplicationBug, testing::ValuesIn(exposures), [](const auto& given) {
   return as_identifier(given.param.name) + "_" + std::to_string(given.index);
 });
