@@ -9,19 +9,33 @@ namespace {
 
 using Parameters = std::vector<std::shared_ptr<const values::TypedParameter>>;
 
-std::string value_text(const KnownArgument& argument, const values::ElementType& type) {
+std::string value_text(const KnownArgument& argument, const values::TypedParameter& parameter) {
   switch (argument.kind) {
     case KnownArgument::Kind::object:
       return argument.object.kind == ObjectKind::memory && argument.object.detail != 0
                  ? fmt::format("{}, of {}", object_label(argument.object), counted(argument.object.detail, "byte"))
                  : object_label(argument.object);
     case KnownArgument::Kind::local:
+      // A null buffer is set in the same way as that much local memory.
+      if (argument.local_size == sizeof(Word) && !parameter.is_local) {
+        return parameter.is_pointer ? "NULL" : "NULL, or 8 bytes of local memory";
+      }
       return counted(argument.local_size, "byte") + " of local memory";
     case KnownArgument::Kind::svm:
       return fmt::format("SVM at {:#x}", load<Word>(argument.bytes));
     default:
-      return values::value_text(type, argument.bytes).value_or(bytes_text(argument.bytes));
+      if (parameter.is_pointer) {
+        return argument.bytes == bytes_of(Word{0}) ? "NULL" : bytes_text(argument.bytes) + ", which is no live buffer";
+      }
+      return values::value_text(*parameter.type, argument.bytes).value_or(bytes_text(argument.bytes));
   }
+}
+
+ArgumentText argument_text(Word index, const values::TypedParameter& parameter, const KnownArgument* argument) {
+  const bool is_pointer = parameter.is_pointer || (argument != nullptr && argument->kind != KnownArgument::Kind::value);
+  return {index, printable(parameter.name),
+          parameter.type->is_known() ? printable(parameter.type->name) + (is_pointer ? "*" : "") : "",
+          argument != nullptr ? value_text(*argument, parameter) : "not set"};
 }
 
 }  // namespace
@@ -102,19 +116,17 @@ std::vector<ArgumentText> LaunchArguments::of(const Selected& selected) {
     signatures_ = std::make_unique<Signatures>(trace_, selected.process, kernel->name);
   }
   const Parameters parameters = signatures_->find(*kernel, object->made_by);
-  const std::size_t known = parameters.size();
-
   std::vector<ArgumentText> texts;
-  for (std::size_t index = 0; index < known; ++index) {
-    texts.push_back({index, printable(parameters[index]->name), "", "not set"});
+  texts.reserve(parameters.size());
+  for (const auto& parameter : parameters) {
+    texts.push_back(argument_text(texts.size(), *parameter, nullptr));
   }
   for (const KnownArgument& argument : kernel->arguments) {
-    const bool is_known = argument.index < known;
-    const values::ElementType& type = is_known ? *parameters[argument.index]->type : *values::unknown_type();
-    ArgumentText& text = is_known ? texts[argument.index] : texts.emplace_back(ArgumentText{argument.index, "", "", ""});
-    const bool is_pointer = argument.kind != KnownArgument::Kind::value;
-    text.type = type.is_known() ? printable(type.name) + (is_pointer ? "*" : "") : "";
-    text.value = value_text(argument, type);
+    if (argument.index < parameters.size()) {
+      texts[argument.index] = argument_text(argument.index, *parameters[argument.index], &argument);
+    } else {
+      texts.push_back(argument_text(argument.index, {}, &argument));
+    }
   }
   return texts;
 }

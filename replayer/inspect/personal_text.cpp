@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 namespace clmimic::inspect {
 namespace {
@@ -30,6 +31,19 @@ std::size_t end_of_run(std::string_view text, std::size_t from, Predicate&& belo
   return std::find_if_not(text.begin() + static_cast<std::ptrdiff_t>(from), text.end(), belongs) - text.begin();
 }
 
+// Bytes that are not UTF-8 end a line too, which parts a binary's strings from its code.
+std::size_t end_of_line(std::string_view text, std::size_t at) {
+  const auto continues = [](char letter) { return std::countl_one(static_cast<unsigned char>(letter)) == 1; };
+  while (at < text.size() && !is_control(text[at])) {
+    const std::size_t length = std::countl_one(static_cast<unsigned char>(text[at]));
+    if (length != 0 && (length == 1 || length > 4 || end_of_run(text.substr(at, length), 1, continues) != length)) {
+      break;
+    }
+    at += std::max<std::size_t>(length, 1);
+  }
+  return at;
+}
+
 // Where a path may begin: not in a division, a comment's mark or a URL. An option's value may follow it directly.
 bool starts_path(std::string_view line, std::size_t at) {
   const std::string_view before = line.substr(0, at);
@@ -39,7 +53,8 @@ bool starts_path(std::string_view line, std::size_t at) {
   const bool is_unix = rest.size() > 1 && rest[0] == '/' && is_in_name(rest[1]);
   const bool is_windows = rest.size() > 3 && is_letter(rest[0]) && rest[1] == ':' && is_among(rest[2], "\\/") &&
                           (is_in_name(rest[3]) || (rest[2] == '\\' && rest[3] == '\\'));
-  return is_apart && (is_unix || is_windows || rest.starts_with("~/") || rest.starts_with("../"));
+  const bool is_relative = (rest.starts_with("~/") && end_of_run(rest.substr(0, 6), 2, is_in_name) > 4) || rest.starts_with("../");
+  return is_apart && (is_unix || is_windows || is_relative);
 }
 
 void find_user_in_path(std::string_view path, const Report& report) {
@@ -152,7 +167,7 @@ PersonalTextFinder::PersonalTextFinder(std::string_view user, std::string_view h
 void PersonalTextFinder::search(std::string_view text, const Report& report) const {
   const Report shortened = [&](Personal kind, std::string_view item) { report(kind, item.substr(0, longest_item)); };
   for (std::size_t start = 0; start < text.size();) {
-    const std::size_t end = end_of_run(text, start, std::not_fn(is_control));
+    const std::size_t end = end_of_line(text, start);
     const std::string_view line = text.substr(start, end - start);
     start = end + 1;
     if (line.size() < shortest_line) {

@@ -41,6 +41,8 @@ std::shared_ptr<const TypedParameter> describe(const TypeReader& text, std::stri
   const Declared& declared = function.parameters[index];
   auto parameter = std::make_shared<TypedParameter>(std::string(kernel), static_cast<int>(index),
                                                     std::string(declared.name.substr(0, max_name_length)));
+  parameter->is_pointer = declared.is_pointer;
+  parameter->is_local = declared.is_local;
   Type type = declared.type;
   if (const auto uses = declared.is_pointer ? find_pointer_uses(text, function, index, budget) : std::nullopt) {
     parameter->is_used_once = uses->mentions == 1;

@@ -24,6 +24,8 @@ struct TypedParameter {
   // Every use is a load, though it may not be declared const.
   bool only_loads = false;
   bool is_used_once = false;
+  bool is_pointer = false;
+  bool is_local = false;
 };
 
 constexpr std::size_t max_parameters_typed = 1024;

@@ -158,8 +158,12 @@ void TypeReader::read_function(std::size_t open) {
   }
   for (std::size_t at = open + 1; at < closer(open); ++at) {
     Word count = 1;
+    const std::size_t first = at;
     const Declared specifier = read_specifier(at);
     Declared& parameter = function.parameters.emplace_back(read_declarator(specifier, at, count));
+    for (std::size_t word = first; word < at; ++word) {
+      parameter.is_local = parameter.is_local || spells((*this)[word].text, "local");
+    }
     parameter.is_pointer = parameter.is_pointer || (*this)[at - 1].is("]");
     for (; at < closer(open) && !tokens_[at].is(","); at = closer(at) + 1) {
       parameter.type = nullptr;

@@ -14,6 +14,8 @@ struct Declared {
   // Of the value, or of what it points to. Null if it is unknown, or void.
   Type type;
   bool is_pointer = false;
+  // Known only for a parameter.
+  bool is_local = false;
 };
 
 struct Function {
