@@ -60,7 +60,8 @@ FailureRank rank_of(const Call& call, Kind kind, cl_int error) {
   if (call.spec().kind == CallKind::release || call.spec().kind == CallKind::retain) {
     return FailureRank::minor;
   }
-  const bool is_allocation = is_lack_of_resources(error) || error == CL_INVALID_BUFFER_SIZE || error == CL_INVALID_IMAGE_SIZE;
+  const bool is_allocation =
+      is_lack_of_resources(error) || error == CL_INVALID_BUFFER_SIZE || error == CL_INVALID_IMAGE_SIZE;
   return is_allocation || is_build(call) || call.spec().kind == CallKind::command ? FailureRank::passed_over
                                                                                   : FailureRank::unanswered;
 }
@@ -122,7 +123,7 @@ void FailureFinder::add(const Trace& trace, std::uint32_t process, const Recorde
     failure.kind = kind_of(recorded, error, names);
     failure.rank = rank_of(call, failure.kind, error);
     failure.status = error;
-    failure.kernel = {recorded.serial, kernel_name(call, names), names.launch_number()};
+    failure.kernel = {recorded.serial, call.id(), kernel_name(call, names), names.launch_number()};
     if (FirstFailure* kept = place_for(failure)) {
       *kept = std::move(failure);
       kept->in_flight = may_be_due_to_launches(call, *kept) ? in_flight_.now() : InFlight{};
@@ -187,7 +188,7 @@ void FailureFinder::settle(FailureRank rank, FirstFailure failure) {
   }
 }
 
-std::optional<FirstFailure> FailureFinder::result(bool has_exited) const {
+std::optional<FirstFailure> FailureFinder::result(std::uint32_t process, ProcessEnd end) const {
   std::optional<FirstFailure> best;
   for (const auto& [rank, failure] : settled_) {
     keep_if_first(best, failure, rank);
@@ -198,10 +199,23 @@ std::optional<FirstFailure> FailureFinder::result(bool has_exited) const {
   // A refusal that came just before a fault is no cause of it, since nothing was launched in between.
   const bool has_fault = settled_.contains(FailureRank::grave) && best->in_flight.count != 0;
   for (const auto& [attempt, failure] : fresh_) {
-    keep_if_first(best, failure, has_fault || failure.rank == FailureRank::unanswered ? failure.rank : FailureRank::grave);
+    keep_if_first(best, failure,
+                  has_fault || failure.rank == FailureRank::unanswered ? failure.rank : FailureRank::grave);
   }
   if (never_returned_) {
-    keep_if_first(best, *never_returned_, has_exited ? FailureRank::minor : FailureRank::grave);
+    keep_if_first(best, *never_returned_, end == ProcessEnd::called_exit ? FailureRank::minor : FailureRank::grave);
+  }
+  // On a CPU, a kernel's wild access kills the process wherever its own threads happen to be.
+  if (InFlight in_flight = end == ProcessEnd::signalled ? in_flight_.now() : InFlight{};
+      !in_flight.latest.empty() && (!best || best->rank != FailureRank::grave)) {
+    best.emplace();
+    best->process = process;
+    best->kernel = in_flight.latest.back();
+    best->serial = best->kernel.serial;
+    best->call = best->kernel.call;
+    best->kind = Kind::cut_off;
+    best->rank = FailureRank::grave;
+    best->in_flight = std::move(in_flight);
   }
   return best;
 }

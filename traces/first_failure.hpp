@@ -30,6 +30,8 @@ struct FirstFailure {
     // The call succeeded, and its command or build failed.
     failed_later,
     never_returned,
+    // No call shows anything, but a signal ended the program with launches in flight. This is the last of them.
+    cut_off,
   };
 
   std::uint32_t process = 0;
@@ -66,13 +68,19 @@ bool has_gone_wrong(const RecordedCall& recorded);
 // Reads every call, and believes nothing else in the trace. Launches are numbered through the whole trace.
 std::optional<FirstFailure> find_first_failure(const Trace& trace);
 
+enum class ProcessEnd : std::uint8_t {
+  called_exit,
+  // It did not call exit, and a signal ended the command.
+  signalled,
+  unknown,
+};
+
 // For one process, in which launches are numbered from its start.
 class FailureFinder {
  public:
   // It is shown the program's own calls, each just after `names`.
   void add(const Trace& trace, std::uint32_t process, const RecordedCall& recorded, const ObjectNames& names);
-  // `has_exited` says that the process ended by calling exit.
-  [[nodiscard]] std::optional<FirstFailure> result(bool has_exited) const;
+  [[nodiscard]] std::optional<FirstFailure> result(std::uint32_t process, ProcessEnd end) const;
 
  private:
   using Attempt = std::pair<CallId, std::string>;

@@ -52,7 +52,8 @@ void LaunchesInFlight::add_command(const RecordedCall& recorded, const ObjectNam
   }
   OnQueue& on_queue = queues_[queue->number];
   on_queue.is_in_order = (queue->detail & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
-  on_queue.latest.push_back({recorded.serial, names.find_kernel(call.value("kernel"))->name, names.launch_number()});
+  on_queue.latest.push_back(
+      {recorded.serial, call.id(), names.find_kernel(call.value("kernel"))->name, names.launch_number()});
   if (on_queue.latest.size() > InFlight::max_listed) {
     on_queue.last_earlier = on_queue.latest.front().serial;
     on_queue.first_earlier = on_queue.earlier++ == 0 ? on_queue.last_earlier : on_queue.first_earlier;
@@ -92,7 +93,8 @@ InFlight LaunchesInFlight::now() const {
   }
   all.since = since.value_or(0);
   std::ranges::sort(all.latest, {}, &LaunchName::serial);
-  all.latest.erase(all.latest.begin(), all.latest.end() - std::min<std::ptrdiff_t>(std::ssize(all.latest), InFlight::max_listed));
+  all.latest.erase(all.latest.begin(),
+                   all.latest.end() - std::min<std::ptrdiff_t>(std::ssize(all.latest), InFlight::max_listed));
   return all;
 }
 

@@ -1,4 +1,5 @@
-// The launches that a process has not yet seen finish. A device's fault is reported at a later call, and is one of theirs.
+// The launches that a process has not yet seen finish. A device's fault is reported at a later call, and is one of
+// theirs.
 #pragma once
 
 #include "traces/object_names.hpp"
@@ -7,6 +8,7 @@ namespace clmimic {
 
 struct LaunchName {
   Serial serial = 0;
+  CallId call{};
   std::string kernel;
   // Among the launches of that kernel, from 1.
   std::uint64_t number = 0;

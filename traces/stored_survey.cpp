@@ -32,7 +32,7 @@ void serialize(Archive& archive, KnownKernel& kernel) {
 
 template <typename Archive>
 void serialize(Archive& archive, LaunchName& launch) {
-  archive(launch.serial, launch.kernel, launch.number);
+  archive(launch.serial, launch.call, launch.kernel, launch.number);
 }
 
 template <typename Archive>
@@ -75,7 +75,7 @@ void serialize(Archive& archive, Section& section) {
 namespace {
 
 // Changes with the encoding. A survey of another edition is ignored, so the format's version need not change.
-constexpr std::uint32_t edition = 1;
+constexpr std::uint32_t edition = 2;
 // An element takes one byte here and up to 170 in memory.
 constexpr std::size_t max_elements = 1U << 20U;
 

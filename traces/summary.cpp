@@ -45,9 +45,10 @@ void Summary::add(Summary later) {
       number_after(launches_by_kernel, launch);
     }
   }
-  for (const auto total : {&Summary::calls, &Summary::commands, &Summary::failed_calls, &Summary::threads,
-                           &Summary::messages, &Summary::bytes_uploaded, &Summary::bytes_downloaded,
-                           &Summary::bytes_dropped, &Summary::values, &Summary::value_bytes, &Summary::driver_nanoseconds}) {
+  for (const auto total :
+       {&Summary::calls, &Summary::commands, &Summary::failed_calls, &Summary::threads, &Summary::messages,
+        &Summary::bytes_uploaded, &Summary::bytes_downloaded, &Summary::bytes_dropped, &Summary::values,
+        &Summary::value_bytes, &Summary::driver_nanoseconds}) {
     this->*total += later.*total;
   }
   for (const auto& [origin, count] : later.programs) {
@@ -107,7 +108,7 @@ void ProcessTally::add_bytes(const RecordedCall& recorded) {
 }
 
 void ProcessTally::add_value(const Call& call, const ObjectNames& names) {
-  const std::string_view value = call.id() == CallId::clSetKernelArg ? call.bytes(Role::kernel_value)
+  const std::string_view value = call.id() == CallId::clSetKernelArg       ? call.bytes(Role::kernel_value)
                                  : call.id() == CallId::clEnqueueFillImage ? call.bytes(Role::colour)
                                                                            : call.bytes("pattern");
   if (!value.empty() && (value.size() != sizeof(Word) || names.find(load<Word>(value)) == nullptr)) {
@@ -125,13 +126,14 @@ void ProcessTally::add_success(const RecordedCall& recorded, const ObjectNames& 
   if (call.spec().made == ObjectKind::program) {
     ++summary_.programs[std::string(program_origin(call.id()))];
   } else if (call.spec().kind == CallKind::create) {
-    names.for_each_kernel(recorded, [&](const KnownKernel& made) { summary_.launches_by_kernel.try_emplace(made.name); });
+    names.for_each_kernel(recorded,
+                          [&](const KnownKernel& made) { summary_.launches_by_kernel.try_emplace(made.name); });
   }
 }
 
-Summary ProcessTally::result(const ObjectNames& names, bool has_exited) const {
+Summary ProcessTally::result(const ObjectNames& names, ProcessEnd end) const {
   Summary summary = summary_;
-  summary.first_failure = finder_.result(has_exited);
+  summary.first_failure = finder_.result(process_, end);
   for (const auto& [kernel, count] : names.launches()) {
     summary.launches_by_kernel[kernel] = count;
   }

@@ -59,7 +59,7 @@ class ProcessTally {
 
   // It is shown the program's own calls, each just after `names`.
   void add(const Trace& trace, const RecordedCall& recorded, const ObjectNames& names);
-  [[nodiscard]] Summary result(const ObjectNames& names, bool has_exited) const;
+  [[nodiscard]] Summary result(const ObjectNames& names, ProcessEnd end) const;
 
  private:
   void add_time(const RecordedCall& recorded);

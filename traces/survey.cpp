@@ -93,7 +93,7 @@ Survey Surveyor::finish(const Trace& trace, Progress* progress) {
   processes_.erase(processes_.begin() + std::ssize(trace.processes()), processes_.end());
   Survey survey;
   for (Process& process : processes_) {
-    bool has_exited = false;
+    ProcessEnd end = ProcessEnd::unknown;
     std::size_t last_words = 0;
     try {
       CallReader reader = process.resume(trace);
@@ -103,7 +103,11 @@ Survey Surveyor::finish(const Trace& trace, Progress* progress) {
           progress->advance();
         }
       }
-      has_exited = reader.exit_status().has_value();
+      if (reader.exit_status()) {
+        end = ProcessEnd::called_exit;
+      } else if (trace.header().ending.kind == Ending::Kind::signalled && trace.shortfall().empty()) {
+        end = ProcessEnd::signalled;
+      }
       last_words = reader.last_notifications().size();
     } catch (const Failure& failure) {
       survey.damage = survey.damage.empty() ? failure.what() : survey.damage;
@@ -111,7 +115,7 @@ Survey Surveyor::finish(const Trace& trace, Progress* progress) {
     if (last_words != 0 && !process.sections.empty()) {
       process.sections.back().has_trouble = true;
     }
-    survey.summary.add(process.tally.result(process.names, has_exited));
+    survey.summary.add(process.tally.result(process.names, end));
     survey.summary.messages += last_words;
     survey.sections.push_back(std::move(process.sections));
     process = Process(process.number);

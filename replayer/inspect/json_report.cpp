@@ -30,6 +30,8 @@ std::string_view kind_name(FirstFailure::Kind kind) {
   switch (kind) {
     case FirstFailure::Kind::fault:
       return "fault";
+    case FirstFailure::Kind::cut_off:
+      return "cut off";
     case FirstFailure::Kind::failed_later:
       return "failed later";
     case FirstFailure::Kind::never_returned:

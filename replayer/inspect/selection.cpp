@@ -39,6 +39,9 @@ class SectionReader {
         is_at_end = true;
         return;
       }
+      if (end != UINT64_MAX && recorded->bookmark.segment > sections_[index + 1].start.segment) {
+        throw Failure("the trace is damaged: its index does not match its calls");
+      }
       names.add(*recorded);
       if (!recorded->by_recorder) {
         visit(*recorded);
@@ -123,7 +126,8 @@ class Selector {
     SectionReader sections(trace_, process, all);
     for (std::size_t index = 0; index < all.size() && !sections.is_at_end; ++index) {
       const Serial end = sections.end_of(index);
-      const bool has_named = named_.lower_bound({process, all[index].start.serial}) != named_.lower_bound({process, end});
+      const bool has_named =
+          named_.lower_bound({process, all[index].start.serial}) != named_.lower_bound({process, end});
       if (!filter_.may_pass(process, all[index], end) || (filter_.launch != 0 && !has_named)) {
         continue;
       }

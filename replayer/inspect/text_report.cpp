@@ -30,13 +30,16 @@ Rows note_rows(const Trace& trace, Topic topic) {
 }
 
 std::string failure_text(const Trace& trace, const FirstFailure& failure) {
-  std::string text = fmt::format("{} {}", call_label(trace, failure.process, failure.serial), spec_of(failure.call).name);
+  std::string text =
+      fmt::format("{} {}", call_label(trace, failure.process, failure.serial), spec_of(failure.call).name);
   if (!failure.kernel.kernel.empty()) {
     text += " of " + launch_label(failure.kernel.kernel, failure.kernel.number);
   }
   switch (failure.kind) {
     case FirstFailure::Kind::never_returned:
       return text + " never returned";
+    case FirstFailure::Kind::cut_off:
+      return text + " was in flight when a signal ended the program";
     case FirstFailure::Kind::failed_later:
       return text + " was accepted, and then failed with " + error_name(failure.status);
     case FirstFailure::Kind::fault:
@@ -52,9 +55,9 @@ void add_in_flight(std::string& out, std::string_view lead, const Trace& trace, 
   const InFlight& in_flight = failure.in_flight;
   const std::span shown = std::span(in_flight.latest).last(std::min(in_flight.latest.size(), launches_shown));
   if (in_flight.count > shown.size()) {
-    out += fmt::format("{}in flight: {} earlier launch{}, from {} on\n", lead,
-                       fmt::group_digits(in_flight.count - shown.size()), in_flight.count - shown.size() == 1 ? "" : "es",
-                       call_label(trace, failure.process, in_flight.since));
+    out += fmt::format(
+        "{}in flight: {} earlier launch{}, from {} on\n", lead, fmt::group_digits(in_flight.count - shown.size()),
+        in_flight.count - shown.size() == 1 ? "" : "es", call_label(trace, failure.process, in_flight.since));
   }
   for (const LaunchName& launch : shown) {
     out += fmt::format("{}in flight: {}, launched at {}\n", lead, launch_label(launch.kernel, launch.number),
@@ -121,7 +124,8 @@ bool leads_with_failure(const Trace& trace, const Summary& summary) {
 }
 
 std::string failed_build_log(const Trace& trace, std::uint32_t process, const RecordedCall& recorded) {
-  return is_build(recorded.call) && error_of(recorded) != CL_SUCCESS ? read_build_report(trace, process, recorded).log : "";
+  return is_build(recorded.call) && error_of(recorded) != CL_SUCCESS ? read_build_report(trace, process, recorded).log
+                                                                     : "";
 }
 
 void print_summary(Output& out, const Trace& trace, const Survey& survey) {
@@ -132,15 +136,16 @@ void print_summary(Output& out, const Trace& trace, const Survey& survey) {
   }
   Rows unfinished;
   for (const Summary::Unfinished& call : summary.unfinished) {
-    unfinished.push_back(fmt::format("{} at {}", spec_of(call.call).name, call_label(trace, call.process, call.serial)));
+    unfinished.push_back(
+        fmt::format("{} at {}", spec_of(call.call).name, call_label(trace, call.process, call.serial)));
   }
 
   print_rows(out, "Platforms", or_none(note_rows(trace, Topic::platform)));
   print_rows(out, "Devices", or_none(note_rows(trace, Topic::device)));
   add_row(out, "Calls",
           fmt::format("{}, with {}, on {} in {} process{}", fmt::group_digits(summary.calls),
-                      counted(summary.commands, "command"), counted(summary.threads, "thread"), trace.processes().size(),
-                      trace.processes().size() == 1 ? "" : "es"));
+                      counted(summary.commands, "command"), counted(summary.threads, "thread"),
+                      trace.processes().size(), trace.processes().size() == 1 ? "" : "es"));
   print_rows(out, "Programs", or_none(programs));
   print_rows(out, "Kernels", or_none(kernel_rows(summary)));
   add_row(out, "Data",
@@ -190,7 +195,8 @@ std::uint64_t print_calls(Output& out, const Trace& trace, const Survey& survey,
     out.flush_if_full();
   };
   const auto print_last_message = [&](std::uint32_t process, const Callback& message) {
-    out.text += fmt::format("After the last call{}:\n", trace.processes().size() > 1 ? fmt::format(" of process {}", process) : "");
+    out.text += fmt::format("After the last call{}:\n",
+                            trace.processes().size() > 1 ? fmt::format(" of process {}", process) : "");
     add_message(out.text, message);
     ++printed;
   };

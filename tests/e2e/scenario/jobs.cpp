@@ -1,6 +1,7 @@
 // A program that probes its device and then works in rounds, for the mock driver to spoil at any point.
 
 #include <cstdio>
+#include <cstdlib>
 
 #include "rig.hpp"
 #include "tests/e2e/mock/features.hpp"
@@ -24,13 +25,16 @@ void jobs() {
   const Program program = CREATE(clCreateProgramWithIL, rig.context, &module, sizeof module);
   CALL(clBuildProgram, program, 1, &rig.device, "", nullptr, nullptr);
   const Kernel kernel = CREATE(clCreateKernel, program, mock::kernel_name);
-  const cl_uint rounds = std::stoul(variation());
+  const cl_uint rounds = varied("abort") ? 1 : std::stoul(variation());
   for (cl_uint round = 1; round <= rounds; ++round) {
     const Mem buffer = rig.buffer_of({round});
     set_arguments(kernel, buffer);
     launch(rig.queue, kernel);
     Event second;
     CALL(clEnqueueNDRangeKernel, rig.queue, kernel, 1, nullptr, &word_count, nullptr, 0, nullptr, second.receive());
+    if (varied("abort")) {
+      std::abort();
+    }
     CALL(clFinish, rig.queue);
     expect(read(rig.queue, buffer, 1) == Words{round + 2 * module.amount}, "both launches ran");
   }
