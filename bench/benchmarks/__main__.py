@@ -1,14 +1,14 @@
 """Measures recording, replay and the simulator beside real drivers, and prints a Markdown table of targets and figures.
 
-Scratch files go under TMPDIR; at full size, `memory` needs 11 GB there. The status is 1 if a run failed, but not if a
-target was missed.
+Scratch files go under TMPDIR; at full size, `memory` and `tools` need 12 GB there. The status is 1 if a run failed, but
+not if a target was missed.
 """
 
 import argparse
 import os
 import sys
 
-from benchmarks import applications, calls, checks, memory, profiles, simulator, start_up, transfers
+from benchmarks import applications, calls, checks, memory, profiles, simulator, start_up, tools, transfers
 from benchmarks.measure import Bench, Row
 from harness.driver import Driver
 from harness.options import DRIVER_HELP, add_tool_options, positive, prepare_tools
@@ -24,6 +24,7 @@ _GROUPS = {
     "simulator": simulator.measure,
     "profiles": profiles.measure,
     "checks": checks.measure,
+    "tools": tools.measure,
 }
 
 
@@ -35,7 +36,7 @@ def parse_options() -> argparse.Namespace:
         "--only",
         action="append",
         metavar="GLOB",
-        help="for `checks`: cases such as 'kernel/*' or '*/maps'; may be repeated",
+        help="for `checks` and `tools`: cases such as 'kernel/*', '*/maps' or 'diff-*/calls'; may be repeated",
     )
     parser.add_argument("--repeats", type=positive, help="runs behind each median (default: 5, or 3 with --quick)")
     parser.add_argument(
@@ -61,7 +62,7 @@ def print_table(bench: Bench, rows: list[Row]) -> None:
 def main() -> int:
     options = parse_options()
     groups = options.groups or list(_GROUPS)
-    simulates = not {"simulator", "profiles", "checks"}.isdisjoint(groups)
+    simulates = not {"simulator", "profiles", "checks", "tools"}.isdisjoint(groups)
     targets = ["clmimic", "bench-workload", "bench-timing-layer", *(["clmimic-sim"] if simulates else [])]
     bench = Bench(
         tools=prepare_tools(options, *targets),

@@ -30,7 +30,7 @@ class Bench:
     drivers: Sequence[Driver]
     repeats: int
     quick: bool
-    # Globs for the cases of `checks`.
+    # Globs for the cases of `checks` and `tools`.
     only: Sequence[str]
 
     @property

@@ -21,7 +21,7 @@ namespace {
 constexpr const char* usage =
     "usage: bench-workload start-up | calls MIX COUNT | repeated random|floats BYTES | new random|floats BYTES\n"
     "                      | hello-and-wait | kernels | kernel NAME PERCENT LAUNCHES | programs COUNT STATEMENTS\n"
-    "                      | idle-queue NAME PERCENT LAUNCHES | large MIX ROUNDS";
+    "                      | idle-queue NAME PERCENT LAUNCHES | large MIX ROUNDS | processed random|floats BYTES";
 
 // Succeeds with no driver too: that run is what a replay's start-up is compared with.
 void start_up() {
@@ -70,6 +70,9 @@ void run(const std::vector<std::string>& arguments) {
     const auto transfer = arguments[0] == "new" ? transfer_new_data : transfer_repeated_data;
     Fixture fixture;
     transfer(fixture, parse_content(arguments[1]), std::stoull(arguments[2]));
+  } else if (arguments.size() == 3 && arguments[0] == "processed") {
+    Fixture fixture;
+    process_new_data(fixture, parse_content(arguments[1]), std::stoull(arguments[2]));
   } else if (arguments.size() == 1 && arguments[0] == "hello-and-wait") {
     time_programs(1, 1);
     // So that the peak memory of every process can still be read.

@@ -60,4 +60,21 @@ void transfer_new_data(Fixture& fixture, Content content, std::uint64_t bytes) {
   fixture.check(clReleaseMemObject(buffer));
 }
 
+void process_new_data(Fixture& fixture, Content content, std::uint64_t bytes) {
+  Block block = make_block(content);
+  cl_mem buffer = fixture.create_buffer(block_size);
+  cl_kernel add = fixture.build_kernel("kernel void add(global uint* words) { words[get_global_id(0)] += 1; }", "add");
+  fixture.check(clSetKernelArg(add, 0, sizeof(cl_mem), &buffer));
+  const std::size_t words = block.size();
+  for (std::uint64_t moved = 0; moved < bytes; moved += 2 * block_size) {
+    perturb(block);
+    upload(fixture, buffer, block);
+    fixture.check(clEnqueueNDRangeKernel(fixture.queue, add, 1, nullptr, &words, nullptr, 0, nullptr, nullptr));
+    fixture.check(
+        clEnqueueReadBuffer(fixture.queue, buffer, CL_TRUE, 0, block_size, block.data(), 0, nullptr, nullptr));
+  }
+  fixture.check(clReleaseKernel(add));
+  fixture.check(clReleaseMemObject(buffer));
+}
+
 }  // namespace clmimic::bench

@@ -19,4 +19,7 @@ void transfer_repeated_data(Fixture& fixture, Content content, std::uint64_t byt
 // Uploads `bytes` of which no part was seen before.
 void transfer_new_data(Fixture& fixture, Content content, std::uint64_t bytes);
 
+// Each new block is uploaded, changed throughout by the kernel "add", and read back.
+void process_new_data(Fixture& fixture, Content content, std::uint64_t bytes);
+
 }  // namespace clmimic::bench

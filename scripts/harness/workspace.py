@@ -101,6 +101,11 @@ class Workspace:
         launcher = [self.tools.launcher, "replay", str(self.trace), *options, "--"]
         return self._run("replay-cold" if cold else "replay-warm", launcher, None)
 
+    def shell(self, name: str, command: str) -> Result:
+        """Runs a command line in place of the program, with no driver to be found."""
+        environment = {"XDG_CACHE_HOME": str(self._home / "cache"), **expose(None, self.directory)}
+        return process.run(["sh", "-c", command], environment, self.directory / name, self.tools.limits, self.on_start)
+
     def count_calls(self) -> None:
         """Loads the timing layer into the runs that follow."""
         layer = self.tools.build / "lib" / "libbench-timing-layer.so"
