@@ -3,6 +3,18 @@
 #include "icd/report.hpp"
 
 namespace clmimic::diff {
+namespace {
+
+// Whether two words are what Linux makes of one pointer in two runs: on the heap or in a mapping, and at the same place
+// in pages that are chosen at random. Data all but never differs in just that way.
+bool is_one_host_address(Word one, Word other) {
+  const auto is_address = [](Word word) { return word >> 40U >= 0x55 && word >> 40U <= 0x7f; };
+  const auto low_difference = static_cast<std::uint32_t>(one ^ other);
+  return is_address(one) && is_address(other) && one >> 32U != other >> 32U && low_difference != 0 &&
+         low_difference % 4096 == 0;
+}
+
+}  // namespace
 
 void Findings::add(Sort sort, std::uint64_t subject, const std::function<Finding()>& describe) {
   constexpr std::size_t max_of_one_sort = 100;
@@ -37,10 +49,9 @@ std::string Session::labels(const Step& in_a, const Step& in_b) const {
 }
 
 std::optional<values::Difference> Session::compare(values::Bytes in_a, values::Bytes in_b, const values::Runs& runs) {
-  values::WordFilter are_addresses;
-  if (!a.svm.empty() && !b.svm.empty()) {
-    are_addresses = [this](Word one, Word other) { return a.is_svm_address(one) && b.is_svm_address(other); };
-  }
+  const auto are_addresses = [this](Word one, Word other) {
+    return is_one_host_address(one, other) || (a.is_svm_address(one) && b.is_svm_address(other));
+  };
   try {
     return values::compare(std::move(in_a), std::move(in_b), runs, tolerance, are_addresses);
   } catch (const Failure& failure) {

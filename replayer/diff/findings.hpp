@@ -72,7 +72,7 @@ struct Session {
 
   // "(#12 in A, #14 in B)".
   [[nodiscard]] std::string labels(const Step& in_a, const Step& in_b) const;
-  // Also leaves out words that are addresses of SVM on both sides.
+  // Also leaves out words that are addresses on both sides.
   [[nodiscard]] std::optional<values::Difference> compare(values::Bytes in_a, values::Bytes in_b,
                                                           const values::Runs& runs);
 };

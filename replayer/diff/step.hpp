@@ -10,18 +10,24 @@
 namespace clmimic::diff {
 
 // How alike two steps are, from the most to the least. Steps have a key for each.
+//
+// A step's setting is the last upload and the last launch on its thread. Its round is that launch's kernel, and how
+// often the thread has launched it. Calls of other kinds count in neither, so an extra one shifts no pairs.
 enum class Likeness : std::uint8_t {
   // As a replay judges it: the same arguments, on memory with the same history.
   same_inputs,
-  // The same arguments, after the same upload and the same launch on its thread.
+  // These have the same arguments too.
+  same_setting_and_round,
   same_setting,
-  same_arguments_in_same_place,
+  same_upload_and_round,
+  same_upload,
+  same_round,
   same_arguments,
-  // The same function and kernel, after the same function and kernel.
-  same_call_in_same_place,
+  // The same function, for the same kernel.
+  same_call_and_round,
   same_call,
 };
-constexpr std::size_t likenesses = 6;
+constexpr std::size_t likenesses = static_cast<std::size_t>(Likeness::same_call) + 1;
 
 struct BuildRecord {
   // "source", "a binary" and so on.

@@ -7,7 +7,8 @@ namespace clmimic::diff {
 namespace {
 
 constexpr std::size_t max_text_kept = 4096;
-constexpr std::size_t max_threads = 65536;
+// Of threads, and of kernels on each. Any more share their entries.
+constexpr std::size_t max_remembered = 1U << 18U;
 
 bool is_build(CallId id) {
   return id == CallId::clBuildProgram || id == CallId::clCompileProgram || id == CallId::clLinkProgram;
@@ -180,28 +181,42 @@ void StepReader::describe_build(const Call& call, const Code& code, Step& step) 
 }
 
 void StepReader::give_keys(Step& step, const RecordedCall& recorded, const Digest& key) {
-  Trail& trail = trails_[recorded.thread % max_threads];
   const CallKind kind = step.call.spec().kind;
   const std::uint64_t call = mix(step.call.id(), digest_of(step.kernel));
-  std::uint64_t arguments = digest_of_arguments(step);
+  const std::uint64_t arguments = digest_of_arguments(step);
   std::uint64_t upload = 0;
   for (const Data& data : recorded.data) {
     upload = data.purpose == Purpose::upload ? mix(upload, data.blob.digest()) : upload;
   }
-  std::uint64_t setting = mix(arguments, trail.call, upload != 0 ? upload : trail.upload, trail.launch);
-  if (step.build) {
-    arguments = mix(arguments, step.build->module,
-                    knowledge_.programs.digest_of_text(step.build->source, ProgramLibrary::Unit::whole_program));
-    setting = mix(arguments, digest_of(step.build->options));
-  }
-  // One clFinish is like any other, but for what it waits for.
-  const std::uint64_t inputs = mix(key, upload, kind == CallKind::routine ? trail.command : 0);
-  step.keys = {inputs, setting, mix(arguments, trail.call), arguments, mix(call, trail.call), call};
 
-  trail.call = call;
+  Trail& trail = trails_[recorded.thread % max_remembered];
   trail.upload = upload != 0 ? upload : trail.upload;
-  trail.launch = is_launch(step.call.id()) ? arguments : trail.launch;
   trail.command = kind == CallKind::command ? arguments : trail.command;
+  if (is_launch(step.call.id())) {
+    trail.launch = arguments;
+    trail.round = mix(call, ++rounds_[mix(recorded.thread, call) % max_remembered]);
+  }
+
+  if (step.build) {
+    const std::uint64_t code =
+        mix(arguments, step.build->module,
+            knowledge_.programs.digest_of_text(step.build->source, ProgramLibrary::Unit::whole_program));
+    const std::uint64_t whole = mix(code, digest_of(step.build->options));
+    step.keys = {key.low, whole, whole, whole, whole, mix(code, trail.round), code, mix(call, trail.round), call};
+    return;
+  }
+  const std::uint64_t with_upload = mix(arguments, trail.upload);
+  const std::uint64_t with_setting = mix(with_upload, trail.launch);
+  // One clFinish is like any other, but for what it waits for.
+  step.keys = {mix(key, upload, kind == CallKind::routine ? trail.command : 0),
+               mix(with_setting, trail.round),
+               with_setting,
+               mix(with_upload, trail.round),
+               with_upload,
+               mix(arguments, trail.round),
+               arguments,
+               mix(call, trail.round),
+               call};
 }
 
 void StepReader::on_object(const RecordedCall& recorded, const Made& /*made*/) {

@@ -27,7 +27,7 @@ class StepReader final : private FollowerListener {
  private:
   // What a thread did last.
   struct Trail {
-    std::uint64_t call = 0;
+    std::uint64_t round = 0;
     std::uint64_t upload = 0;
     std::uint64_t launch = 0;
     std::uint64_t command = 0;
@@ -60,6 +60,7 @@ class StepReader final : private FollowerListener {
   std::deque<std::unique_ptr<Step>> ready_;
 
   std::unordered_map<std::uint32_t, Trail> trails_;
+  std::unordered_map<std::uint64_t, std::uint64_t> rounds_;
   // By the program's handle: how it was made, and its last build.
   std::unordered_map<Word, std::pair<std::string_view, Digest>> origins_;
   std::unordered_map<Word, std::weak_ptr<BuildRecord>> builds_;

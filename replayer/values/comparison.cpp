@@ -79,7 +79,9 @@ class Comparison {
     expected_.copy({position, present.size}, expected_bytes_.data() + present.offset);
     actual_.copy({position, present.size}, actual_bytes_.data() + present.offset);
     for (Word word = 0; leaves_out_ && word < expected_bytes_.size() / sizeof(Word); ++word) {
-      if (leaves_out_(load<Word>(expected_bytes_, word), load<Word>(actual_bytes_, word))) {
+      const auto one = load<Word>(expected_bytes_, word);
+      const auto other = load<Word>(actual_bytes_, word);
+      if (one != other && leaves_out_(one, other)) {
         expected_bytes_.copy(actual_bytes_.data() + word * sizeof(Word), sizeof(Word), word * sizeof(Word));
       }
     }

@@ -5,6 +5,7 @@ add_executable(
   scenario/buffers.cpp
   scenario/callbacks.cpp
   scenario/checks.cpp
+  scenario/comparisons.cpp
   scenario/devices.cpp
   scenario/events.cpp
   scenario/failures.cpp
