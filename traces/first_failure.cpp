@@ -51,7 +51,8 @@ Kind kind_of(const RecordedCall& recorded, cl_int error, const ObjectNames& name
 
 // `passed_over` and `unanswered` may yet change, with what the program does next.
 FailureRank rank_of(const Call& call, Kind kind, cl_int error) {
-  if (kind != Kind::refused && !(kind == Kind::failed_later && is_build(call))) {
+  const bool is_refusal = kind == Kind::refused || (kind == Kind::failed_later && is_build(call));
+  if (!is_refusal) {
     return FailureRank::grave;
   }
   if (call.spec().kind == CallKind::query) {

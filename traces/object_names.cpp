@@ -77,7 +77,8 @@ void ObjectNames::add(const RecordedCall& recorded) {
     set_argument(recorded);
   } else if (call.id() == CallId::clGetPlatformIDs || call.id() == CallId::clGetDeviceIDs) {
     add_devices(recorded);
-  } else if (NamedObject* program = call.id() == CallId::clBuildProgram ? find_in(objects_, call.arguments[0]) : nullptr) {
+  } else if (NamedObject* program =
+                 call.id() == CallId::clBuildProgram ? find_in(objects_, call.arguments[0]) : nullptr) {
     program->detail = program->last_used_by = recorded.serial;
   }
 }
@@ -177,13 +178,17 @@ void ObjectNames::count_reference(const RecordedCall& recorded) {
   object->last_used_by = recorded.serial;
   if (call.spec().kind == CallKind::retain) {
     ++object->references;
-  } else if (object->references != 0 && --object->references == 0 && is_forgotten_on_release(object->kind)) {
-    released_.emplace_back(call.arguments[0], object->number);
+  } else if (object->references != 0) {
+    --object->references;
+    if (object->references == 0 && is_forgotten_on_release(object->kind)) {
+      released_.emplace_back(call.arguments[0], object->number);
+    }
   }
   if (released_.size() > max_released) {
     const auto [handle, number] = released_.front();
     released_.pop_front();
-    if (const NamedObject* oldest = find(handle); oldest != nullptr && oldest->number == number && oldest->references == 0) {
+    if (const NamedObject* oldest = find(handle);
+        oldest != nullptr && oldest->number == number && oldest->references == 0) {
       forget(handle);
     }
   }
@@ -241,7 +246,8 @@ void ObjectNames::forget_least_used() {
   if (total <= max_weight) {
     return;
   }
-  const ObjectKind heaviest = std::ranges::max_element(weights, {}, [](const auto& each) { return each.second; })->first;
+  const ObjectKind heaviest =
+      std::ranges::max_element(weights, {}, [](const auto& each) { return each.second; })->first;
   std::vector<std::pair<Serial, Word>> uses;
   for (const auto& [handle, object] : objects_) {
     if (object.kind == heaviest) {
