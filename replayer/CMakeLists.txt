@@ -25,6 +25,7 @@ add_library(clmimic_replay_model STATIC
   recorded/expectations.cpp
   recorded/follower.cpp
   recorded/outcome_pool.cpp
+  recorded/plausibility.cpp
   scoreboard.cpp)
 target_link_libraries(clmimic_replay_model PUBLIC clmimic_source_analysis clmimic_traces)
 

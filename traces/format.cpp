@@ -102,13 +102,16 @@ void write_file_header(const File& file, FileHeader header) {
 }
 
 bool is_sound(const FrameHeader& header, std::uint64_t offset, std::uint64_t end) {
-  return header.check == check_of(header) && header.size <= max_frame_size && header.stored_size <= header.size &&
+  return header.check == check_of(header) && header.size <= max_frame_size &&
+         (header.codec == Codec::zstd ? header.stored_size <= header.size
+                                      : header.codec == Codec::none && header.stored_size == header.size) &&
          offset + header.length_in_file() <= end;
 }
 
 std::optional<FrameHeader> read_frame_header(const File& file, std::uint64_t offset, std::uint64_t end) {
   FrameHeader header;
-  return offset < end && file.read_value_at(offset, header) && is_sound(header, offset, end) ? std::optional(header) : std::nullopt;
+  return offset < end && file.read_value_at(offset, header) && is_sound(header, offset, end) ? std::optional(header)
+                                                                                             : std::nullopt;
 }
 
 bool read_frame_contents(const File& file, std::uint64_t offset, const FrameHeader& header, std::span<char> into) {

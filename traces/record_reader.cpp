@@ -1,6 +1,6 @@
 #include "traces/record_reader.hpp"
 
-#include "icd/report.hpp"
+#include "traces/limits.hpp"
 
 namespace clmimic {
 
@@ -13,6 +13,7 @@ RecordReader::RecordReader(const Trace& trace, std::uint32_t process)
     if (ancestry_.size() == 1) {
       inherited_commands_ = fork->commands;
     }
+    limits::require(ancestry_.size(), limits::fork_depth, "processes that are each forked from the last");
     ancestry_.push_back({fork->parent, fork->records});
   }
 }
@@ -32,13 +33,21 @@ RecordReader::RecordReader(const Trace& trace, std::uint32_t process, const Book
   trace.read_segment(segments[from.segment], segment_);
 }
 
+void RecordReader::load_segment(std::uint32_t process, std::size_t number) {
+  trace_->read_segment(trace_->processes()[process].segments[number], segment_);
+  if (is_inherited()) {
+    inherited_bytes_ += segment_.records.size();
+    trace_->count_inherited(ancestry_.front().process, inherited_bytes_);
+  }
+}
+
 // Leaves the process's first segment loaded, ready for reading if it has no parent.
 std::optional<Fork> RecordReader::read_fork(std::uint32_t process) {
   const std::vector<std::uint64_t>& segments = trace_->processes()[process].segments;
   segment_.records.clear();
   next_segment_ = 1;
   if (!segments.empty()) {
-    trace_->read_segment(segments.front(), segment_);
+    load_segment(process, 0);
   }
   std::string_view records = segment_.records;
   if (records.empty()) {
@@ -60,7 +69,7 @@ bool RecordReader::find_next_record() {
     } else if (end_ < segment_.records.size()) {
       return true;
     } else if (next_segment_ < segments.size()) {
-      trace_->read_segment(segments[next_segment_++], segment_);
+      load_segment(generation.process, next_segment_++);
     } else {
       return false;
     }

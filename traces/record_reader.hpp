@@ -51,12 +51,14 @@ class RecordReader {
   };
 
   std::optional<Fork> read_fork(std::uint32_t process);
+  void load_segment(std::uint32_t process, std::size_t number);
   bool find_next_record();
 
   const Trace* trace_;
   // The process itself first, and the ancestor that is being read last.
   std::vector<Generation> ancestry_;
   std::uint64_t inherited_commands_ = 0;
+  std::uint64_t inherited_bytes_ = 0;
 
   Segment segment_;
   std::size_t next_segment_ = 0;

@@ -3,12 +3,18 @@
 #include <fcntl.h>
 
 #include <filesystem>
+#include <set>
 
 #include "icd/report.hpp"
 #include "traces/call_reader.hpp"
+#include "traces/limits.hpp"
 
 namespace clmimic {
 namespace {
+
+// Several times the kinds of image and access, and the formats, that there are.
+constexpr std::size_t max_format_lists = 128;
+constexpr std::size_t max_formats = 1024;
 
 // Gathers one process's answers by the handles that it had.
 class Listener {
@@ -30,7 +36,8 @@ class Listener {
         return;
       case CallId::clGetContextInfo:
         if (recorded.by_recorder && call.value("param_name") == CL_CONTEXT_DEVICES) {
-          context_devices_[call.value("context")] = call.bytes(Role::array_out);
+          context_devices_[call.value("context")] =
+              call.bytes(Role::array_out).substr(0, limits::platforms_or_devices * sizeof(Word));
         }
         return;
       case CallId::clGetSupportedImageFormats:
@@ -55,10 +62,11 @@ class Listener {
   }
 
  private:
-  static void add_new(std::vector<Word>& known, std::string_view handles) {
+  void add_new(std::vector<Word>& known, std::string_view handles) {
     for (const Word handle : words_in(handles)) {
       if (handle != 0 && std::ranges::count(known, handle) == 0) {
         known.push_back(handle);
+        limits::require(++handles_known_, limits::platforms_or_devices, "platforms and devices");
       }
     }
   }
@@ -78,27 +86,41 @@ class Listener {
     }
     HeardFormats heard{call.value("flags"), static_cast<cl_mem_object_type>(call.value("image_type")), {}};
     const std::string_view bytes = call.bytes(Role::array_out);
-    for (std::size_t index = 0; index < bytes.size() / sizeof(cl_image_format); ++index) {
+    for (std::size_t index = 0; index < std::min(bytes.size() / sizeof(cl_image_format), max_formats); ++index) {
       heard.formats.push_back(load<cl_image_format>(bytes, index));
     }
     for (const Word device : words_in(context_devices_[call.value("context")])) {
-      device_facts_[device].image_formats.push_back(heard);
+      // Every context repeats them.
+      const auto facts = device_facts_.find(device);
+      if (facts != device_facts_.end() && facts->second.image_formats.size() < max_format_lists &&
+          formats_heard_.emplace(device, heard.access, heard.type).second) {
+        facts->second.image_formats.push_back(heard);
+      }
     }
   }
 
+  std::size_t handles_known_ = 0;
   std::vector<Word> platforms_;
   std::map<Word, std::vector<Word>> devices_of_;
   std::map<Word, PlatformDescription> platform_facts_;
   std::map<Word, DeviceDescription> device_facts_;
   std::map<Word, std::string> context_devices_;
+  std::set<std::tuple<Word, Word, Word>> formats_heard_;
 };
 
 DriverDescription as_seen_by(const Trace& trace, std::uint32_t process) {
   Listener listener;
-  CallReader reader(trace, process);
-  while (const RecordedCall* recorded = reader.next()) {
-    if (recorded->finished) {
-      listener.hear(*recorded);
+  try {
+    CallReader reader(trace, process);
+    while (const RecordedCall* recorded = reader.next()) {
+      if (recorded->finished) {
+        listener.hear(*recorded);
+      }
+    }
+  } catch (const Failure&) {
+    // Devices are described at the start, so later damage is for whoever reads that far to report.
+    if (std::ranges::none_of(listener.description(), &PlatformDescription::had_context)) {
+      throw;
     }
   }
   return listener.description();

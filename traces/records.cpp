@@ -3,6 +3,7 @@
 #include <cereal/types/vector.hpp>
 
 #include "traces/compact_archive.hpp"
+#include "traces/limits.hpp"
 
 namespace clmimic {
 
@@ -97,6 +98,19 @@ void get(ByteReader& reader, End& end) {
   end = {reader.get<Serial>(), reader.get<std::uint64_t>(), reader.get<bool>(), reader.get<bool>()};
 }
 
+void check(const Data& data) {
+  if (data.purpose == Purpose::source || data.purpose == Purpose::header) {
+    limits::require(data.blob.size, limits::source_bytes, "bytes in one source or header");
+  } else if (data.purpose >= Purpose::binary) {
+    limits::require(data.blob.size, limits::binary_bytes, "bytes in one binary");
+  }
+  limits::require(data.blob.size, limits::data_bytes, "bytes in one transfer");
+  limits::require(data.name.size(), limits::name_bytes, "bytes in one name");
+  if (data.purpose > Purpose::kernel_name || data.offset > limits::extent_bytes || !data.blob.is_well_formed()) {
+    reject_record();
+  }
+}
+
 void get(ByteReader& reader, Data& data) {
   data.calls_since = reader.get<Serial>();
   data.purpose = static_cast<Purpose>(reader.get<std::uint8_t>());
@@ -107,6 +121,26 @@ void get(ByteReader& reader, Data& data) {
   data.blob.stored = reader.get_bytes();
   if (!reader.rest().empty()) {
     data.inclusions = reader.get_bytes();
+  }
+  check(data);
+}
+
+void get(ByteReader& reader, Completion& completion) {
+  completion.calls_since = reader.get<Serial>();
+  completion.status = reader.get<cl_int>();
+  const auto count = reader.get<std::size_t>();
+  if (count > profiling_points) {
+    reject_record();
+  }
+  completion.times.resize(count);
+  std::ranges::generate(completion.times, [&] { return reader.get<cl_ulong>(); });
+}
+
+void get(ByteReader& reader, Callback& callback) {
+  CompactInput archive(reader);
+  archive(callback);
+  if (callback.kind > CallbackKind::native_kernel) {
+    reject_record();
   }
 }
 
@@ -164,9 +198,6 @@ std::string_view take_record(std::string_view& records) {
 std::string_view decode_record(std::string_view bytes, Record& record) {
   ByteReader reader(ByteReader(bytes).get_bytes());
   get_of_type(reader, reader.get<std::size_t>(), record);
-  if (const Data* data = std::get_if<Data>(&record); data != nullptr && !data->blob.is_well_formed()) {
-    reject_record();
-  }
   return reader.rest();
 }
 

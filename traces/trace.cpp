@@ -6,6 +6,7 @@
 
 #include "icd/report.hpp"
 #include "traces/frame_directory.hpp"
+#include "traces/limits.hpp"
 #include "traces/records.hpp"
 
 namespace clmimic {
@@ -35,10 +36,23 @@ Trace::Trace(const std::string& path, Journals with_journals)
   }
   Segment journal;
   for (const std::uint64_t place : journals) {
-    read_segment(place, journal);
-    add_segment(place, journal.header);
+    try {
+      read_segment(place, journal);
+      add_segment(place, journal.header);
+    } catch (const SystemFailure&) {
+      throw;
+    } catch (const Failure&) {
+      note_damage(place);
+    }
   }
   std::ranges::sort(chunks_);
+  inherited_bytes_ = std::vector<std::atomic<std::uint64_t>>(processes_.size() + 1);
+}
+
+void Trace::note_damage(std::uint64_t offset) {
+  if (damage_.empty()) {
+    damage_ = fmt::format("it is damaged in the frame at byte {}", offset);
+  }
 }
 
 void Trace::index_frame(std::uint64_t offset, const FrameHeader& frame, std::vector<std::uint64_t>& journals) {
@@ -46,23 +60,30 @@ void Trace::index_frame(std::uint64_t offset, const FrameHeader& frame, std::vec
     chunks_.push_back({frame.digest.low, offset});
     return;
   }
+  listed_bytes_ += frame.size;
+  limits::require(listed_bytes_, limits::record_bytes.for_file(end_), "bytes of records once they are decompressed");
   if (frame.kind == FrameKind::note) {
+    limits::require(frame.size, limits::note_bytes, "bytes in one note");
     std::string text(frame.size, '\0');
-    if (!read_frame_contents(file_, offset, frame, text)) {
-      reject(offset);
+    if (read_frame_contents(file_, offset, frame, text)) {
+      notes_.emplace_back(static_cast<Topic>(frame.number), std::move(text));
+    } else {
+      note_damage(offset);
     }
-    notes_.emplace_back(static_cast<Topic>(frame.number), std::move(text));
     return;
   }
+  listed_.push_back({offset, frame.size});
   if (frame.kind == FrameKind::index) {
     survey_offset_ = frame.number == static_cast<std::uint32_t>(IndexPart::survey) ? offset : survey_offset_;
     return;
   }
   survey_offset_ = 0;
   // Processes are numbered as their first frames are written.
-  if (frame.process > processes_.size()) {
-    reject(offset);
+  if (frame.process > processes_.size() || (frame.kind != FrameKind::journal && frame.kind != FrameKind::segment)) {
+    note_damage(offset);
+    return;
   }
+  limits::require(frame.process + 1, limits::processes, "processes");
   processes_.resize(std::max<std::size_t>(processes_.size(), frame.process + 1));
   if (frame.kind == FrameKind::journal) {
     journals.push_back(offset);
@@ -78,6 +99,8 @@ void Trace::add_segment(std::uint64_t offset, const FrameHeader& segment) {
     process.segments.push_back(offset);
     process.calls += segment.calls;
     process.commands += segment.commands;
+  } else if (segment.kind == FrameKind::segment && header_.stopped_by == 0) {
+    note_damage(offset);
   }
 }
 
@@ -101,7 +124,7 @@ std::string Trace::shortfall() const {
 
 void Trace::read_segment(std::uint64_t offset, Segment& segment) const {
   const auto frame = read_frame_header(file_, offset, end_);
-  if (!frame) {
+  if (!frame || !std::ranges::binary_search(listed_, ListedFrame{offset, frame->size})) {
     reject(offset);
   }
   segment.header = *frame;
@@ -118,7 +141,8 @@ void Trace::read_segment(std::uint64_t offset, Segment& segment) const {
 void Trace::read_journal(std::uint64_t offset, Segment& segment) const {
   JournalState state;
   const std::uint64_t contents = offset + sizeof(FrameHeader);
-  if (!file_.read_value_at(contents, state) || static_cast<std::uint32_t>(state.fill) > segment.header.size) {
+  if (!file_.read_value_at(contents, state) ||
+      static_cast<std::uint32_t>(state.fill) + sizeof(state) > segment.header.stored_size) {
     reject(offset);
   }
   segment.header.number = static_cast<std::uint32_t>(state.segment);
@@ -146,12 +170,26 @@ void Trace::read_journal(std::uint64_t offset, Segment& segment) const {
   }
 }
 
+void Trace::count_inherited(std::uint32_t process, std::uint64_t bytes_so_far) const {
+  // A process may be read many times, and counts once.
+  std::uint64_t counted_before = inherited_bytes_[process];
+  if (bytes_so_far > counted_before &&
+      inherited_bytes_[process].compare_exchange_strong(counted_before, bytes_so_far)) {
+    inherited_bytes_.back() += bytes_so_far - counted_before;
+  }
+  limits::require(inherited_bytes_.back(), limits::inherited_bytes.for_file(end_),
+                  "bytes of records that forked processes inherit");
+}
+
 bool Trace::has_chunk(const Digest& name) const {
   return std::ranges::binary_search(chunks_, name.low, {}, &ChunkPlace::low_digest);
 }
 
 void Trace::load(const Digest& name, std::span<char> into) const {
-  for (const ChunkPlace& place : std::ranges::equal_range(chunks_, name.low, {}, &ChunkPlace::low_digest)) {
+  // Digests that share their low half by chance are very few.
+  constexpr int most_candidates = 8;
+  for (const ChunkPlace& place :
+       std::ranges::equal_range(chunks_, name.low, {}, &ChunkPlace::low_digest) | std::views::take(most_candidates)) {
     const auto frame = read_frame_header(file_, place.offset, end_);
     if (frame && frame->digest != name) {
       continue;

@@ -1,6 +1,7 @@
 // An open trace: where its frames are. Opening reads only their headers. Any thread may read from it.
 #pragma once
 
+#include <atomic>
 #include <vector>
 
 #include "traces/blob.hpp"
@@ -30,6 +31,8 @@ class Trace final : public ChunkSource {
   explicit Trace(const std::string& path, Journals with_journals = Journals::read);
 
   [[nodiscard]] const File& file() const { return file_; }
+  // Of the part of the file that holds the trace.
+  [[nodiscard]] std::uint64_t size() const { return end_; }
   [[nodiscard]] const FileHeader& header() const { return header_; }
   [[nodiscard]] const std::vector<RecordedProcess>& processes() const { return processes_; }
   // Each once, in the order in which they were first made.
@@ -43,6 +46,9 @@ class Trace final : public ChunkSource {
   // Reads a segment, or a journal as the segment that it would become.
   void read_segment(std::uint64_t offset, Segment& segment) const;
 
+  // Each forked process reads its ancestors' records again. Throws a Failure if all of them together read too much.
+  void count_inherited(std::uint32_t process, std::uint64_t bytes_so_far) const;
+
   [[nodiscard]] bool has_chunk(const Digest& name) const;
   void load(const Digest& name, std::span<char> into) const override;
 
@@ -53,6 +59,13 @@ class Trace final : public ChunkSource {
     auto operator<=>(const ChunkPlace&) const = default;
   };
 
+  struct ListedFrame {
+    std::uint64_t offset;
+    std::uint32_t size;
+    auto operator<=>(const ListedFrame&) const = default;
+  };
+
+  void note_damage(std::uint64_t offset);
   void index_frame(std::uint64_t offset, const FrameHeader& frame, std::vector<std::uint64_t>& journals);
   void add_segment(std::uint64_t offset, const FrameHeader& segment);
   void read_journal(std::uint64_t offset, Segment& segment) const;
@@ -65,6 +78,11 @@ class Trace final : public ChunkSource {
   std::string damage_;
   std::vector<RecordedProcess> processes_;
   std::vector<ChunkPlace> chunks_;
+  // Those that read_segment may read. Limits were judged by their headers, which may have come from the directory.
+  std::vector<ListedFrame> listed_;
+  std::uint64_t listed_bytes_ = 0;
+  // For each process, and last for all.
+  mutable std::vector<std::atomic<std::uint64_t>> inherited_bytes_;
   std::vector<std::pair<Topic, std::string>> notes_;
 };
 

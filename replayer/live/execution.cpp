@@ -137,7 +137,8 @@ Uploads run_native_kernel(LiveCall& live, const Command& command, const Outcome&
   std::vector<Region> buffers;
   for (const Word offset : native.buffer_offsets) {
     const Blob* bytes = download_for(outcome, buffers.size());
-    if (bytes == nullptr || offset + sizeof(Word) > native.arguments.size()) {
+    if (bytes == nullptr || bytes->size != command.accesses[buffers.size()].region.size() ||
+        offset + sizeof(Word) > native.arguments.size()) {
       return {};
     }
     const Word address = to_word(memory.emplace_back(bytes->size + 1).data());

@@ -5,6 +5,7 @@
 #include "replayer/live/derived_answers.hpp"
 #include "replayer/live/endings.hpp"
 #include "replayer/live/events.hpp"
+#include "traces/limits.hpp"
 
 namespace clmimic {
 namespace {
@@ -58,9 +59,15 @@ std::string live_value(LiveCall& live, const Answer& answer, const Object* subje
   return handles;
 }
 
-void give_binary(const Call& query, Word index, std::string_view binary) {
+void give_binary(const LiveCall& live, Word index, std::string_view binary) {
+  const Call& query = live.call;
+  // A trace may give two answers to one question, and the program has made room by the one that it got.
+  const Program* program = live.replay.model.objects.find<Program>(query.value("program"));
+  if (program != nullptr && !program->binary_sizes_told.empty()) {
+    binary = binary.substr(0, load<Word>(program->binary_sizes_told, index));
+  }
   const std::string_view places(from_word<const char*>(query.value("param_value")), query.value("param_value_size"));
-  if (const auto place = load<Word>(places, index); place != 0) {
+  if (const auto place = places.data() != nullptr ? load<Word>(places, index) : 0; place != 0) {
     std::ranges::copy(binary, from_word<char*>(place));
   }
 }
@@ -81,7 +88,7 @@ void give_recorded_binaries(LiveCall& live, const Answer& answer) {
   const AnswerRef sizes = live.replay.playback.current().fact(key_with(live, "param_name", CL_PROGRAM_BINARY_SIZES));
   for (const Data& binary : answer.data) {
     const Word room = sizes ? load<Word>(sizes->array, binary.object) : binary.blob.size;
-    give_binary(live.call, binary.object, binary.blob.read({0, std::min(room, binary.blob.size)}, live.replay.trace));
+    give_binary(live, binary.object, binary.blob.read({0, std::min(room, binary.blob.size)}, live.replay.trace));
   }
 }
 
@@ -119,7 +126,7 @@ bool give_stand_in_binaries(LiveCall& live, const Program& program) {
     return false;
   }
   for (Word index = 0; index < sizes.size() && live.call.value("param_value") != 0; ++index) {
-    give_binary(live.call, index, binary);
+    give_binary(live, index, binary);
   }
   live.write_count(sizes.size() * sizeof(Word));
   return true;
@@ -293,6 +300,15 @@ class QueryReplay {
 void replay_query(LiveCall& live, const Digest& key) {
   live.is_progress = false;
   QueryReplay(live, key).answer();
+  const Call& call = live.call;
+  if (call.id() == CallId::clGetProgramInfo && call.value("param_name") == CL_PROGRAM_BINARY_SIZES &&
+      call.succeeded() && call.value("param_value") != 0) {
+    if (Program* program = live.replay.model.objects.find<Program>(call.value("program"))) {
+      program->binary_sizes_told.assign(
+          from_word<const char*>(call.value("param_value")),
+          std::min(call.value("param_value_size"), limits::platforms_or_devices * sizeof(Word)));
+    }
+  }
 }
 
 void answer_with(LiveCall& live, std::string_view value) {

@@ -28,7 +28,7 @@ void SvmAddresses::translate(const Table& table, std::span<char> bytes) {
   for (std::size_t offset = 0; offset + sizeof(Word) <= bytes.size(); offset += sizeof(Word)) {
     Word word = 0;
     std::memcpy(&word, &bytes[offset], sizeof(word));
-    if (word - lowest > span) {
+    if (word < lowest || word - lowest > span) {
       continue;
     }
     const auto& [start, counterpart] = *std::prev(table.upper_bound(word));

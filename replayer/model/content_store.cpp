@@ -52,7 +52,7 @@ void ContentStore::load(const Digest& name, std::span<char> into) const {
 const std::string& ContentStore::cached_chunk(const Blob& blob, Word index) {
   const auto name = clmimic::load<Digest>(blob.stored, index);
   if (const auto found = std::ranges::find(recent_chunks_, name, &std::pair<Digest, std::string>::first);
-      found != recent_chunks_.end()) {
+      found != recent_chunks_.end() && found->second.size() == std::min(chunk_size, blob.size - index * chunk_size)) {
     return found->second;
   }
   if (recent_chunks_.size() == max_recent_chunks) {
@@ -64,7 +64,7 @@ const std::string& ContentStore::cached_chunk(const Blob& blob, Word index) {
 std::string ContentStore::read(const Piece& piece, Range range) {
   const Blob& blob = *piece.origin->uploaded;
   const Piece part = piece.clipped_to(range);
-  if (blob.is_inline()) {
+  if (blob.is_inline() || blob.is_dropped()) {
     return blob.read({part.offset, part.length}, *this);
   }
   std::string bytes;
@@ -77,7 +77,7 @@ std::string ContentStore::read(const Piece& piece, Range range) {
 
 Digest ContentStore::digest_of_upload(const Piece& piece, const Mask& mask) {
   const Blob& blob = *piece.origin->uploaded;
-  if (mask.is_empty() && piece.length == blob.size) {
+  if (blob.is_dropped() || (mask.is_empty() && piece.length == blob.size)) {
     return piece.origin->identity;
   }
   if (mask.is_empty() && blob.is_inline()) {

@@ -1,5 +1,7 @@
 // plan_launch: which memory a kernel may read, and which it may write.
 
+#include <unordered_set>
+
 #include "replayer/model/model.hpp"
 
 namespace clmimic {
@@ -50,13 +52,26 @@ Range covered_bytes(const Model& model, const Kernel& kernel, const KernelParame
   return end > ids.offset ? Range{ids.offset * element, (end - ids.offset) * element} : Range{};
 }
 
-void add_indirect(Command& command, const std::shared_ptr<Allocation>& allocation, bool is_listed) {
-  const auto is_updated = [&](const Access& access) {
-    return access.allocation == allocation && access.use == Use::update;
+void add_indirect_accesses(const Model& model, Command& command) {
+  std::unordered_set<const Allocation*> updated;
+  for (const Access& access : command.accesses) {
+    if (access.use == Use::update) {
+      updated.insert(access.allocation.get());
+    }
+  }
+  const auto& listed = command.arguments->indirect;
+  const auto add = [&](const std::shared_ptr<Allocation>& allocation) {
+    if (updated.insert(allocation.get()).second) {
+      command.accesses.push_back(
+          {allocation, Region::linear(0, allocation->size), Use::update, -1, !listed.empty(), {}, 0, {}});
+    }
   };
-  if (std::ranges::none_of(command.accesses, is_updated)) {
-    command.accesses.push_back(
-        {allocation, Region::linear(0, allocation->size), Use::update, -1, is_listed, {}, 0, {}});
+  std::ranges::for_each(listed, add);
+  // The specification wants every such allocation listed, but most drivers do without, and so do programs.
+  if (listed.empty()) {
+    for (const auto& [address, svm] : model.svm) {
+      add(svm.allocation);
+    }
   }
 }
 
@@ -99,14 +114,8 @@ void plan_launch(Model& model, const Call& call, Command& command) {
     }
   }
 
-  for (const auto& allocation : kernel.arguments->indirect) {
-    add_indirect(command, allocation, true);
-  }
-  // The specification wants every such allocation listed, but most drivers do without, and so do programs.
-  if (follows_pointers && kernel.arguments->indirect.empty()) {
-    for (const auto& [address, svm] : model.svm) {
-      add_indirect(command, svm.allocation, false);
-    }
+  if (follows_pointers || !kernel.arguments->indirect.empty()) {
+    add_indirect_accesses(model, command);
   }
 }
 

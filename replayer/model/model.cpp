@@ -1,6 +1,7 @@
 #include "replayer/model/model.hpp"
 
 #include "replayer/model/programs.hpp"
+#include "traces/limits.hpp"
 
 namespace clmimic {
 namespace {
@@ -13,11 +14,10 @@ KernelArguments& arguments_to_change(Kernel& kernel) {
 }
 
 Argument* argument_to_set(Model& model, const Call& call) {
-  // No device takes as many, so only a damaged trace says that this succeeded.
-  constexpr Word max_arguments = 1U << 16U;
+  // No device takes as many, though some drivers accept any index.
   Kernel* kernel = model.objects.find<Kernel>(call.value("kernel"));
   const Word index = call.value("arg_index");
-  if (kernel == nullptr || index >= max_arguments) {
+  if (kernel == nullptr || index >= limits::kernel_arguments) {
     return nullptr;
   }
   std::vector<Argument>& arguments = arguments_to_change(*kernel).by_index;
@@ -149,6 +149,7 @@ std::vector<std::shared_ptr<MappedRegion>>* Model::mappings_for(const Call& unma
 
 std::optional<Command> Model::take_ungated() {
   const auto ready = std::ranges::find_if(gated, [](const Command& command) { return !command.gates.any_closed(); });
+  gated_passed_over += ready - gated.begin();
   if (ready == gated.end()) {
     return std::nullopt;
   }

@@ -48,6 +48,8 @@ class Model final : public MemoryCatalogue {
   std::map<Word, SvmAllocation> svm;
   // Commands that wait for user events, oldest first.
   std::deque<Command> gated;
+  // By take_ungated, until someone counts them.
+  Word gated_passed_over = 0;
   // Called with the bytes of each kernel argument, for the live side to turn its SVM addresses into recorded ones.
   std::function<void(std::string&)> translate_value;
   // Empty between uses; it only saves allocating.

@@ -157,6 +157,8 @@ struct Program : ObjectOf<ObjectKind::program> {
   std::string options;
   // Empty for all the context's.
   std::vector<std::shared_ptr<Object>> devices;
+  // On the live side: CL_PROGRAM_BINARY_SIZES as the program last got it, and so the room that it has made.
+  std::string binary_sizes_told;
   // Stands for its program-scope variables.
   Digest variables;
 };

@@ -1,5 +1,7 @@
 #include "replayer/recorded/follower.hpp"
 
+#include "traces/limits.hpp"
+
 namespace clmimic {
 namespace {
 
@@ -81,6 +83,7 @@ bool Follower::step(FollowerListener& listener) {
 
   const Call& call = recorded->call;
   const CallKind kind = call.spec().kind;
+  plausibility_.check_call(*recorded);
   if (kind == CallKind::query) {
     learn_from_query(*recorded);
   }
@@ -101,8 +104,10 @@ bool Follower::step(FollowerListener& listener) {
   }
   if (call.id() == CallId::clSetUserEventStatus) {
     while (auto command = model.take_ungated()) {
+      plausibility_.count_searches(std::exchange(model.gated_passed_over, 0));
       execute(*command, recorded->thread, listener);
     }
+    plausibility_.count_searches(std::exchange(model.gated_passed_over, 0));
   }
   return true;
 }
@@ -125,6 +130,8 @@ void Follower::load_code(const RecordedCall& recorded) {
 // Platforms and root devices are known by the order in which they first appear, and binaries by who made them.
 void Follower::learn_from_query(const RecordedCall& recorded) {
   const Call& call = recorded.call;
+  limits::require(std::max(call.bytes("platforms").size(), call.bytes("devices").size()) / sizeof(Word),
+                  limits::platforms_or_devices, "platforms or devices in one answer");
   for (Word index = 0; const Word handle : words_in(call.bytes("platforms"))) {
     auto platform = std::make_shared<Platform>();
     platform->identity = platform_identity(index++);
@@ -141,7 +148,7 @@ void Follower::learn_from_query(const RecordedCall& recorded) {
   }
   for (const Data& binary : recorded.data) {
     if (const Program* program = model.objects.find<Program>(call.value("program"));
-        program != nullptr && program->build) {
+        program != nullptr && program->build && binary.purpose == Purpose::binary) {
       model.knowledge.programs.add_binary(digest_of(binary.blob.read(model.knowledge.trace)), program->build);
     }
   }
@@ -168,8 +175,8 @@ void Follower::create(RecordedCall& recorded, const Digest& key, FollowerListene
     return;
   }
   for (Made& made : make_objects(model, call, key, code_)) {
-    if (const Data* upload = recorded.find(Purpose::upload);
-        upload != nullptr && made.object->kind == ObjectKind::memory) {
+    Plausibility::check_object(recorded, *made.object);
+    if (const Data* upload = made.object->kind == ObjectKind::memory ? recorded.find(Purpose::upload) : nullptr) {
       const auto& memory = static_cast<const Memory&>(*made.object);
       memory.allocation->storage.write(Region::linear(0, upload->blob.size), Origin::from_host(upload->blob));
     }
@@ -189,6 +196,7 @@ void Follower::enqueue(RecordedCall& recorded, const Digest& key, FollowerListen
     return;
   }
   Command command = make_command(model, call, key);
+  plausibility_.check_command(recorded, command);
   if (observer != nullptr) {
     observer->on_enqueue(recorded, command);
   }

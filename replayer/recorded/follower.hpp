@@ -2,6 +2,7 @@
 #pragma once
 
 #include "replayer/model/model.hpp"
+#include "replayer/recorded/plausibility.hpp"
 #include "traces/call_reader.hpp"
 
 namespace clmimic {
@@ -39,6 +40,7 @@ class Follower {
   void execute(Command& command, std::uint32_t thread, FollowerListener& listener);
   void add_object(const RecordedCall& recorded, Made made);
 
+  Plausibility plausibility_{model};
   Code code_;
   std::vector<std::shared_ptr<const Origin>> uploads_;
   // A call may return an address that another thread frees while the call is in progress. The new object then takes
