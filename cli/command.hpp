@@ -35,6 +35,7 @@ Action profiles_command(CommandLine& options);
 Action show_command(CommandLine& options);
 Action export_command(CommandLine& options);
 Action diff_command(CommandLine& options);
+Action trim_command(CommandLine& options);
 Action probe_command(CommandLine& options);
 
 }  // namespace clmimic

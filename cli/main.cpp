@@ -68,9 +68,11 @@ constexpr std::array commands{
     CommandEntry{"matrix", "Run a program under several profiles, and compare the runs", matrix_command},
     CommandEntry{"record", "Run a program on the real driver or the simulator, and write a trace", record_command},
     CommandEntry{"replay", "Run a program with a trace in place of the driver", replay_command},
-    CommandEntry{"show", "Print a trace's summary and calls, extract its code and data, or say what is private", show_command},
+    CommandEntry{"show", "Print a trace's summary and calls, extract its code and data, or say what is private",
+                 show_command},
     CommandEntry{"export", "Write a trace as a C program or as a timeline", export_command},
     CommandEntry{"diff", "Compare two traces", diff_command},
+    CommandEntry{"trim", "Cut a trace down to what one launch or the first failure needs", trim_command},
     CommandEntry{"probe", "Measure a real driver, and write its profile", probe_command},
     CommandEntry{"profiles", "List the profiles and quirks, or show one", profiles_command},
 };

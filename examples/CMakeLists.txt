@@ -2,7 +2,7 @@
 add_library(example_support STATIC support.c)
 target_link_libraries(example_support PUBLIC opencl_loader)
 
-foreach(name saxpy blur pipeline histogram)
+foreach(name saxpy blur pipeline histogram thumbnails)
   add_executable(example-${name} ${name}.c)
   target_link_libraries(example-${name} PRIVATE example_support)
 endforeach()

@@ -91,14 +91,20 @@ constexpr Setting show_kernel{"--kernel", "CLMIMIC_KERNEL",
                               "Only this kernel's creation, arguments and launches, or those of its Nth launch"};
 constexpr Setting show_thread{"--thread", "CLMIMIC_THREAD", "Only this thread's calls"};
 constexpr Setting show_process{"--process", "CLMIMIC_PROCESS", "Only this process's calls"};
-constexpr Setting show_range{"--range", "CLMIMIC_RANGE", "Only the calls with these numbers; either end may be left out"};
+constexpr Setting show_range{"--range", "CLMIMIC_RANGE",
+                             "Only the calls with these numbers; either end may be left out"};
 constexpr Setting show_failed{"--failed", "CLMIMIC_FAILED",
                               "Only what failed or never returned, with build logs and the driver's messages"};
-constexpr Setting extract{"--extract", "CLMIMIC_EXTRACT", "Write sources, logs, binaries and buffers to this directory"};
+constexpr Setting extract{"--extract", "CLMIMIC_EXTRACT",
+                          "Write sources, logs, binaries and buffers to this directory"};
 constexpr Setting extract_format{"--format", "CLMIMIC_FORMAT",
                                  "How to extract buffers: both (the default), raw, npy or none"};
 constexpr Setting extract_limit{"--limit", "CLMIMIC_LIMIT", "The most transfers to extract; by default 1000"};
 constexpr Setting show_private{"--private", "CLMIMIC_PRIVATE", "Say what the trace gives away to whoever gets it"};
+
+constexpr Setting keep{"--keep", "CLMIMIC_KEEP",
+                       "The launch to keep, counted from 1, or all calls; by default, the first failure"};
+constexpr Setting drop_data{"--drop-data", "CLMIMIC_DROP_DATA", "Leave out the contents of buffers, images and SVM"};
 
 constexpr Setting record_to{"", "CLMIMIC_RECORD_TO", "The trace that the launcher has begun"};
 constexpr Setting staged_trace{"", "CLMIMIC_STAGED_TRACE", "Where a forced recording waits until it is needed"};

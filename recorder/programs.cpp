@@ -15,11 +15,6 @@ void record_code(const Invocation& invocation, Purpose purpose, Word index, std:
                                                  std::move(inclusions)});
 }
 
-void note_binary(Topic topic, std::string_view binary) {
-  const Digest digest = digest_of(binary);
-  Recording::get().sink.note(topic, fmt::format("{:016x}{:016x}", digest.high, digest.low));
-}
-
 std::string source_of(const Driver& driver, Word program) {
   return program == 0 ? "" : driver.text(CallId::clGetProgramInfo, program, CL_PROGRAM_SOURCE);
 }
@@ -51,7 +46,7 @@ void record_program_creation(Invocation& invocation) {
   invocation.run();
   forget_kernel_snapshots(call.returned);
   if (is_binary && call.succeeded() && !pieces.empty()) {
-    note_binary(Topic::binary_loaded, pieces.front());
+    Recording::get().sink.note_binary(Topic::binary_loaded, pieces.front());
   }
 }
 
@@ -101,7 +96,7 @@ void record_binaries(const Invocation& invocation) {
     if (address != 0) {
       const std::string_view binary(from_word<const char*>(address), load<Word>(sizes, index));
       record_code(invocation, Purpose::binary, index, binary);
-      note_binary(Topic::binary_made, binary);
+      Recording::get().sink.note_binary(Topic::binary_made, binary);
     }
     ++index;
   }

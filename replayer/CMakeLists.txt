@@ -3,6 +3,7 @@ add_subdirectory(diff)
 add_subdirectory(inspect)
 add_subdirectory(source)
 add_subdirectory(sealing)
+add_subdirectory(trim)
 add_subdirectory(values)
 
 add_library(clmimic_replay_model STATIC

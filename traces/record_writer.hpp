@@ -31,6 +31,12 @@ class RecordWriter {
 
   void exit(int status);
 
+  // For a copy of a forked process, before its first record. `calls` are those that it inherited.
+  void inherit(const Fork& fork, Serial calls) {
+    inheritance_ = fork;
+    next_serial_ = calls;
+  }
+
   void before_fork();
   void after_fork_in_parent();
   void after_fork_in_child();

@@ -1,7 +1,7 @@
 // A survey kept in the trace itself, so that `show` need not read the calls.
 //
 // It only repeats what the calls say. One that is missing or malformed is made again from them, and a forged one can
-// make `show` print what is untrue but do nothing else. No other command reads it.
+// make `show` print what is untrue, or `trim` keep other calls, but do nothing else.
 #pragma once
 
 #include "traces/locked_trace.hpp"

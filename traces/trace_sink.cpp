@@ -99,6 +99,15 @@ Digest TraceSink::store_chunk(std::string_view bytes, ChunkUse use, std::string&
   return name;
 }
 
+void TraceSink::copy_chunks(const Blob& blob, const ChunkSource& source) {
+  std::string unused;
+  for (Word offset = 0; !blob.is_inline() && !blob.is_dropped() && offset < blob.size; offset += chunk_size) {
+    if (!knows(load<Digest>(blob.stored, offset / chunk_size))) {
+      store_chunk(blob.read({offset, chunk_size}, source), ChunkUse::text, unused);
+    }
+  }
+}
+
 bool TraceSink::knows(const Digest& chunk) {
   const std::lock_guard guard(known_mutex_);
   return known_chunks_.contains(chunk);
@@ -138,6 +147,11 @@ void TraceSink::note(Topic topic, const std::string& text) {
     frame.header.number = static_cast<std::uint32_t>(topic);
     trace.append(frame);
   });
+}
+
+void TraceSink::note_binary(Topic topic, std::string_view binary) {
+  const Digest digest = digest_of(binary);
+  note(topic, fmt::format("{:016x}{:016x}", digest.high, digest.low));
 }
 
 void TraceSink::lock() {

@@ -31,13 +31,19 @@ class TraceSink {
   [[nodiscard]] bool is_recording() const { return !stopped_.load(std::memory_order_relaxed); }
   // Reports the failure and marks the trace as incomplete.
   void stop(const std::exception& failure);
+  // For a tool, which has no program to keep going: a failure is thrown instead.
+  void throw_failures() { throws_failures_ = true; }
 
   Blob store(const Region& host, Range range, ChunkUse use);
   Blob store(const Region& host, ChunkUse use) { return store(host, {0, host.size()}, use); }
   Blob store(std::string_view text) { return store(Region::of(text), ChunkUse::text); }
 
+  // Stores the chunks that another trace's blob names.
+  void copy_chunks(const Blob& blob, const ChunkSource& source);
+
   // A fact for the summary, which is written once however often it is noted.
   void note(Topic topic, const std::string& text);
+  void note_binary(Topic topic, std::string_view binary);
 
   // Runs `change` on the locked trace. False if recording has stopped.
   template <typename Change>
@@ -49,6 +55,9 @@ class TraceSink {
         change(trace);
       }
     } catch (const std::exception& failure) {
+      if (throws_failures_) {
+        throw;
+      }
       stop(failure);
     }
     return is_recording();
@@ -70,6 +79,7 @@ class TraceSink {
 
   const std::string path_;
   std::atomic<bool> stopped_ = false;
+  bool throws_failures_ = false;
 
   std::mutex file_mutex_;
   std::string staged_;

@@ -10,6 +10,7 @@ _VERDICTS: dict[str, Verdict] = {"PASSED": "pass", "XPASS": "pass", "SKIPPED": "
 
 _FINDINGS = [
     mistake("access", "arrays_in_structs", r"res\[i\] \+=", "It adds up in a buffer that is CL_MEM_WRITE_ONLY."),
+    mistake("unordered", "clrandom", "init_ranlux", "It seeds on one queue and draws on another, with no event."),
     on_purpose(
         "uninitialised",
         "wrapper",

@@ -1,0 +1,20 @@
+// Writes one recorded process into another trace, whole or in part.
+#pragma once
+
+#include "icd/progress.hpp"
+#include "replayer/trim/fates.hpp"
+#include "traces/trace.hpp"
+#include "traces/trace_sink.hpp"
+
+namespace clmimic::trim {
+
+struct CopyOptions {
+  // Null to keep every call. Otherwise those that the process inherited become its own.
+  Fates* fates = nullptr;
+  bool drops_data = false;
+};
+
+void copy_process(const Trace& from, std::uint32_t process, TraceSink& to, const CopyOptions& options,
+                  Progress& progress);
+
+}  // namespace clmimic::trim
