@@ -1,6 +1,8 @@
+# The commands that need no driver. The fuzzer runs them too.
+add_library(clmimic_trace_commands STATIC diff.cpp export.cpp show.cpp trim.cpp)
+target_link_libraries(clmimic_trace_commands PUBLIC clmimic_diff clmimic_export clmimic_inspect clmimic_trim PRIVATE nlohmann_json::nlohmann_json)
+
 add_executable(clmimic
-  diff.cpp
-  export.cpp
   finding_options.cpp
   launch.cpp
   main.cpp
@@ -15,15 +17,10 @@ add_executable(clmimic
   record.cpp
   replay.cpp
   run.cpp
-  show.cpp
-  trim.cpp
   simulation.cpp)
 target_compile_definitions(clmimic PRIVATE CLMIMIC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clmimic PRIVATE clmimic_replay_model CLI11::CLI11 nlohmann_json::nlohmann_json)
-target_link_libraries(clmimic PRIVATE clmimic_export)
-target_link_libraries(clmimic PRIVATE clmimic_diff)
-target_link_libraries(clmimic PRIVATE clmimic_inspect)
-target_link_libraries(clmimic PRIVATE clmimic_trim)
+target_link_libraries(clmimic PRIVATE clmimic_trace_commands)
 clmimic_make_self_contained(clmimic)
 add_dependencies(clmimic clmimic-record clmimic-replay)
 # Parsing a command line takes no time to speak of, and optimising the parser takes a long time.

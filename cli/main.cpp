@@ -1,8 +1,11 @@
+#include <sys/resource.h>
+
 #include <CLI/CLI.hpp>
 #include <span>
 
 #include "cli/command.hpp"
 #include "icd/report.hpp"
+#include "traces/limits.hpp"
 
 namespace clmimic {
 namespace {
@@ -77,6 +80,24 @@ constexpr std::array commands{
     CommandEntry{"profiles", "List the profiles and quirks, or show one", profiles_command},
 };
 
+bool reads_only_traces(std::string_view command) {
+  return command == "show" || command == "diff" || command == "trim" || command == "export";
+}
+
+// Behind the limits on what a trace may ask for, so that one which finds a way round them can't exhaust the machine.
+int with_bounded_memory(const Action& action) {
+  rlimit limit{};
+  getrlimit(RLIMIT_DATA, &limit);
+  limit.rlim_cur = std::min<rlim_t>(limit.rlim_cur, limits::reader_memory);
+  setrlimit(RLIMIT_DATA, &limit);
+  try {
+    return action();
+  } catch (const std::bad_alloc&) {
+    throw Failure(fmt::format("the trace is past a limit: reading it takes more than {} MiB of memory",
+                              limit.rlim_cur / limits::mebibyte));
+  }
+}
+
 int run(std::span<char*> words) {
   // The parser never sees the program's words, so it can't take one for an option or a list.
   const auto divider = std::ranges::find(words, std::string_view("--"));
@@ -90,7 +111,7 @@ int run(std::span<char*> words) {
     auto options = std::make_shared<Subcommand>(*parser);
     parser->callback([&, options, action = entry.declare(*options)] {
       options->set_program(program);
-      status = action();
+      status = reads_only_traces(entry.name) ? with_bounded_memory(action) : action();
     });
   }
   app.require_subcommand(0, 1);

@@ -20,6 +20,12 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_compile_options(-Wall -Wextra -Wshadow -ffunction-sections -fdata-sections)
 # GCC 12 reports overlapping copies inside std::string's operator+ that cannot happen (GCC bug 105329).
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
+if(CLMIMIC_FUZZ)
+  set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS")
+  add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 include_directories("${PROJECT_SOURCE_DIR}")
 
 # Carries the C++ runtime inside, so that the file needs only libc wherever it is copied.

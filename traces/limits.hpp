@@ -21,6 +21,9 @@ constexpr std::uint64_t data_bytes = 64 * gibibyte;
 constexpr std::uint64_t source_bytes = 64 * mebibyte;
 constexpr std::uint64_t binary_bytes = gibibyte;
 
+// Of a command that only reads traces.
+constexpr std::uint64_t reader_memory = 4 * gibibyte;
+
 // No process has more addresses, and sums of such sizes can't overflow.
 constexpr std::uint64_t extent_bytes = std::uint64_t{1} << 48U;
 // Of a rectangle with gaps between them.
