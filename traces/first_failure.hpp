@@ -65,9 +65,6 @@ cl_int error_of(const RecordedCall& recorded);
 // It has an error, never returned, or came with a message from the driver.
 bool has_gone_wrong(const RecordedCall& recorded);
 
-// Reads every call, and believes nothing else in the trace. Launches are numbered through the whole trace.
-std::optional<FirstFailure> find_first_failure(const Trace& trace);
-
 enum class ProcessEnd : std::uint8_t {
   called_exit,
   // It did not call exit, and a signal ended the command.
@@ -75,7 +72,7 @@ enum class ProcessEnd : std::uint8_t {
   unknown,
 };
 
-// For one process, in which launches are numbered from its start.
+// For one process, in which launches are numbered from its start. A survey's summary has the whole trace's.
 class FailureFinder {
  public:
   // It is shown the program's own calls, each just after `names`.

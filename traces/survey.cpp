@@ -123,11 +123,6 @@ Survey Surveyor::finish(const Trace& trace, Progress* progress) {
   return survey;
 }
 
-std::optional<FirstFailure> find_first_failure(const Trace& trace) {
-  Progress progress("looking for the first failure", count_calls(trace));
-  return Surveyor().finish(trace, &progress).summary.first_failure;
-}
-
 std::uint64_t count_calls(const Trace& trace) {
   std::uint64_t calls = 0;
   for (const RecordedProcess& process : trace.processes()) {

@@ -120,7 +120,7 @@ void add_message(std::string& out, const Callback& message) {
 bool leads_with_failure(const Trace& trace, const Summary& summary) {
   const Ending& ending = trace.header().ending;
   const bool has_succeeded = ending.kind == Ending::Kind::exited && ending.number == 0;
-  return summary.first_failure && !(has_succeeded && summary.first_failure->rank == FailureRank::query);
+  return summary.first_failure && (!has_succeeded || summary.first_failure->rank != FailureRank::query);
 }
 
 std::string failed_build_log(const Trace& trace, std::uint32_t process, const RecordedCall& recorded) {
