@@ -16,11 +16,16 @@ add_executable(clmimic
   profiles.cpp
   record.cpp
   replay.cpp
+  rerun.cpp
   run.cpp
   simulation.cpp)
 target_compile_definitions(clmimic PRIVATE CLMIMIC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clmimic PRIVATE clmimic_replay_model CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_link_libraries(clmimic PRIVATE clmimic_trace_commands)
+target_link_libraries(clmimic PRIVATE clmimic_export)
+target_link_libraries(clmimic PRIVATE clmimic_diff)
+target_link_libraries(clmimic PRIVATE clmimic_inspect)
+target_link_libraries(clmimic PRIVATE clmimic_rerun)
 clmimic_make_self_contained(clmimic)
 add_dependencies(clmimic clmimic-record clmimic-replay)
 # Parsing a command line takes no time to speak of, and optimising the parser takes a long time.

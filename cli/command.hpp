@@ -31,6 +31,7 @@ Action run_command(CommandLine& options);
 Action matrix_command(CommandLine& options);
 Action record_command(CommandLine& options);
 Action replay_command(CommandLine& options);
+Action rerun_command(CommandLine& options);
 Action profiles_command(CommandLine& options);
 Action show_command(CommandLine& options);
 Action export_command(CommandLine& options);

@@ -71,6 +71,8 @@ constexpr std::array commands{
     CommandEntry{"matrix", "Run a program under several profiles, and compare the runs", matrix_command},
     CommandEntry{"record", "Run a program on the real driver or the simulator, and write a trace", record_command},
     CommandEntry{"replay", "Run a program with a trace in place of the driver", replay_command},
+    CommandEntry{"rerun", "Issue a trace's calls to the simulator or a real driver, and compare the results",
+                 rerun_command},
     CommandEntry{"show", "Print a trace's summary and calls, extract its code and data, or say what is private",
                  show_command},
     CommandEntry{"export", "Write a trace as a C program or as a timeline", export_command},

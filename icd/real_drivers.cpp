@@ -33,16 +33,6 @@ fs::path default_vendors() {
 
 const cl_icd_dispatch& table_of(cl_platform_id platform) { return *dispatch_table_of(to_word(platform)); }
 
-std::vector<cl_device_id> devices_of(cl_platform_id platform, cl_device_type type) {
-  cl_uint count = 0;
-  if (table_of(platform).clGetDeviceIDs(platform, type, 0, nullptr, &count) != CL_SUCCESS || count == 0) {
-    return {};
-  }
-  std::vector<cl_device_id> devices(count);
-  table_of(platform).clGetDeviceIDs(platform, type, count, devices.data(), nullptr);
-  return devices;
-}
-
 template <typename Query, typename Handle>
 std::string text_answer(Query query, Handle handle, cl_uint name) {
   std::size_t size = 0;
@@ -156,6 +146,20 @@ void sort_as_ocl_icd(std::vector<RealPlatform>& platforms) {
 
 std::string platform_text(cl_platform_id platform, cl_platform_info query) {
   return text_answer(table_of(platform).clGetPlatformInfo, platform, query);
+}
+
+std::string device_text(cl_device_id device, cl_device_info query) {
+  return text_answer(dispatch_table_of(to_word(device))->clGetDeviceInfo, device, query);
+}
+
+std::vector<cl_device_id> devices_of(cl_platform_id platform, cl_device_type type) {
+  cl_uint count = 0;
+  if (table_of(platform).clGetDeviceIDs(platform, type, 0, nullptr, &count) != CL_SUCCESS || count == 0) {
+    return {};
+  }
+  std::vector<cl_device_id> devices(count);
+  table_of(platform).clGetDeviceIDs(platform, type, count, devices.data(), nullptr);
+  return devices;
 }
 
 std::vector<RealPlatform> choose_platforms(const std::vector<RealPlatform>& platforms, std::string_view choice) {

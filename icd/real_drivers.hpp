@@ -24,6 +24,8 @@ std::vector<RealPlatform> load_platforms(const std::vector<std::string>& librari
 void sort_as_ocl_icd(std::vector<RealPlatform>& platforms);
 
 std::string platform_text(cl_platform_id platform, cl_platform_info query);
+std::string device_text(cl_device_id device, cl_device_info query);
+std::vector<cl_device_id> devices_of(cl_platform_id platform, cl_device_type type);
 
 // Those that `choice` names: an index, or part of a name, a vendor or a device's name in any case.
 // Throws a Failure that lists the platforms if there is none.

@@ -14,6 +14,8 @@ class RunStatus {
     std::atomic<bool> has_loaded_driver;
     std::atomic<bool> has_finding;
     std::atomic<bool> has_failure;
+    // It is imitating a driver that hangs.
+    std::atomic<bool> has_hung;
 
     // The exit status that they call for, or zero.
     [[nodiscard]] int verdict() const;

@@ -68,6 +68,15 @@ constexpr double default_work_limit = 200;
 constexpr Setting cache_dir{"--cache-dir", "CLMIMIC_CACHE_DIR", "Where compiled kernels are kept"};
 constexpr Setting cache_size{"--cache-size", "CLMIMIC_CACHE_SIZE", "Megabytes of compiled kernels to keep; 0 for none"};
 
+constexpr Setting real{"--real", "CLMIMIC_REAL", "Use this machine's own driver, and a GPU if it has one"};
+constexpr Setting source{"--source", "CLMIMIC_SOURCE",
+                         "An edited source or header, or a folder from 'show --extract', in place of the recorded one"};
+constexpr Setting build_options{"--build-options", "CLMIMIC_BUILD_OPTIONS", "More options for every build"};
+constexpr Setting ignore_results{"--ignore-results", "CLMIMIC_IGNORE_RESULTS",
+                                 "Compare no data with the recording, as when a fix changes the results"};
+constexpr Setting call_time_limit{"--time-limit", "CLMIMIC_CALL_TIME_LIMIT", "Seconds that one call may take"};
+constexpr double default_call_time_limit = 600;
+
 constexpr Setting faults{"--faults", "CLMIMIC_FAULTS", "Also run the probes whose kernels fault on the device"};
 constexpr Setting only{"--only", "CLMIMIC_ONLY", "Run only the probes whose names match, as in 'buffer.*'"};
 constexpr Setting list{"--list", "CLMIMIC_LIST", "Print the probes' names, and run none"};
@@ -119,6 +128,8 @@ constexpr Setting report_root{"", "CLMIMIC_REPORT_ROOT", "The directory to which
 constexpr Setting sealed{
     "", "CLMIMIC_SEALED",
     "Set when the calls are a stranger's: the simulator reads no file and loads no binary for them"};
+constexpr Setting recorded_process{"", "CLMIMIC_RECORDED_PROCESS",
+                                   "What goes before a recorded call's number, as in '3.'"};
 constexpr Setting loader_layers{"", "OPENCL_LAYERS", "The layers for the loader, the nearest to the driver first"};
 
 // Whether a value of `profile` is a file's path, and not the name of a built-in profile.

@@ -1,6 +1,8 @@
 // What the launcher asks of the simulator's library, without starting it as a driver.
 #pragma once
 
+#include "icd/findings/call_stack.hpp"
+
 namespace clmimic {
 
 struct SimulatorServices {
@@ -13,6 +15,8 @@ struct SimulatorServices {
   const char* (*vendor_profiles)();
   // Prints a profile or a quirk, or all of them for an empty name. If it can't, it says why.
   bool (*print_profiles)(const char* name);
+  // Has findings name a recorded call as the place of the calls that follow.
+  void (*impose_call_stack)(CallStack stack);
 };
 
 }  // namespace clmimic

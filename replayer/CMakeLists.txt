@@ -1,6 +1,8 @@
 add_subdirectory(export)
 add_subdirectory(diff)
 add_subdirectory(inspect)
+add_subdirectory(rerun)
+add_subdirectory(script)
 add_subdirectory(source)
 add_subdirectory(sealing)
 add_subdirectory(trim)

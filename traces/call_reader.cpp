@@ -36,6 +36,9 @@ RecordedCall* CallReader::next() {
   if (outgrew_window) {
     complete_from_afar(call);
   }
+  if (!call.finished) {
+    call.finished_before = std::max(records_.calls_begun(), scout_ ? scout_->calls_begun() : 0);
+  }
   return &call;
 }
 
@@ -45,6 +48,10 @@ bool CallReader::read_record() {
     return false;
   }
   Record& record = records_.record();
+  if (const Callback* callback = std::get_if<Callback>(&record);
+      callback != nullptr && callback->kind != CallbackKind::notification && records_.serial()) {
+    begun_callbacks_.push_back({*records_.serial(), callback->kind});
+  }
   if (const Begin* begin = std::get_if<Begin>(&record)) {
     open_call(*begin);
   } else if (const Exit* exit = std::get_if<Exit>(&record)) {
@@ -78,6 +85,8 @@ void CallReader::open_call(const Begin& begin) {
   open.completion.reset();
   open.callback_status.reset();
   open.notifications.clear();
+  open.callbacks_before.clear();
+  open.callbacks_before.swap(begun_callbacks_);
   if (!begin.by_recorder) {
     open.notifications.swap(early_notifications_);
   }

@@ -8,6 +8,13 @@
 
 namespace clmimic {
 
+// One of the program's functions that the driver began to run.
+struct BegunCallback {
+  // The call that gave the driver the function.
+  Serial set_by = 0;
+  CallbackKind kind{};
+};
+
 struct RecordedCall {
   Call call;
   Serial serial = 0;
@@ -19,7 +26,7 @@ struct RecordedCall {
 
   // Otherwise the process ended inside the call.
   bool finished = false;
-  // The first call that began after this one returned.
+  // The first call that began after this one returned, or else the number of calls in all.
   Serial finished_before = 0;
   bool called_back = false;
   // In nanoseconds, from the process's first call.
@@ -32,6 +39,8 @@ struct RecordedCall {
   std::optional<cl_int> callback_status;
   // What the driver told a context's callback, during the call or just before it.
   std::vector<Callback> notifications;
+  // Those of any other kind that began between the call before and this one.
+  std::vector<BegunCallback> callbacks_before;
 
   [[nodiscard]] const Data* find(Purpose purpose, Word object = 0) const;
 };
@@ -52,6 +61,8 @@ class CallReader {
   [[nodiscard]] bool has_met_end() const { return has_met_end_; }
   // At the end: what the driver said after the last call.
   [[nodiscard]] const std::vector<Callback>& last_notifications() const { return early_notifications_; }
+  // At the end: those that began after the last call did.
+  [[nodiscard]] const std::vector<BegunCallback>& last_callbacks() const { return begun_callbacks_; }
 
  private:
   struct OpenCall : RecordedCall {
@@ -78,6 +89,7 @@ class CallReader {
   std::vector<std::unique_ptr<OpenCall>> spare_;
   std::uint64_t clock_ = 0;
   std::vector<Callback> early_notifications_;
+  std::vector<BegunCallback> begun_callbacks_;
   std::optional<int> exit_status_;
   bool has_met_end_ = false;
 

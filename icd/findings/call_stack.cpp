@@ -7,6 +7,7 @@
 #include <pthread.h>
 
 #include <array>
+#include <atomic>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -154,12 +155,20 @@ thread_local RecentStacks* recent_stacks = nullptr;
   return recent_stacks;
 }
 
+std::atomic<CallStack> imposed_stack = CallStack::unknown;
+
 }  // namespace
+
+void impose_call_stack(CallStack stack) { imposed_stack = stack; }
 
 [[gnu::noinline]] CallStack current_call_stack() {
   static const bool is_wanted = !chosen_checks().is_empty();
   if (!is_wanted) {
     return CallStack::unknown;
+  }
+  if (const CallStack imposed = imposed_stack.load(std::memory_order_relaxed); imposed != CallStack::unknown)
+      [[unlikely]] {
+    return imposed;
   }
   RecentStacks* stacks = recent_stacks;
   if (stacks == nullptr) [[unlikely]] {

@@ -52,7 +52,7 @@ std::uint64_t sighting_of(const Finding& finding) {
     mix_text(*text);
   }
   for (const HostPlace& place : finding.host_places) {
-    mix(static_cast<std::uint64_t>(place.stack));
+    mix(is_recorded_call(place.stack) ? 0 : static_cast<std::uint64_t>(place.stack));
   }
   if (finding.is_note) {
     std::ranges::for_each(finding.details, mix_text);

@@ -10,6 +10,7 @@
 
 #include "icd/call_table.hpp"
 #include "icd/report.hpp"
+#include "icd/settings.hpp"
 
 namespace clmimic {
 namespace {
@@ -154,6 +155,10 @@ std::vector<HostFrame> Symboliser::frames_at(const ReturnAddress& frame) {
 }
 
 std::vector<HostFrame> Symboliser::telling_frames(CallStack stack) {
+  if (is_recorded_call(stack)) {
+    const std::uint32_t number = static_cast<std::uint32_t>(stack) - recorded_call_mark;
+    return {{"", 0, fmt::format("call #{}{}", settings::recorded_process.value(), number), "", 0}};
+  }
   std::vector<HostFrame> frames;
   for (const ReturnAddress& address : addresses_of(stack)) {
     if (address.library != nullptr && !is_system_library(*address.library)) {

@@ -21,6 +21,9 @@ std::string frame_text(const HostFrame& frame) {
   if (frame.line != 0) {
     return fmt::format("{}:{}", short_path(frame.file), frame.line);
   }
+  if (frame.is_recorded_call()) {
+    return frame.function;
+  }
   const std::string_view library = std::string_view(frame.library).substr(frame.library.rfind('/') + 1);
   return fmt::format("{}+{:#x}{}{}", library, frame.offset, frame.function.empty() ? "" : " in ", frame.function);
 }
@@ -37,7 +40,8 @@ std::string frames_text(const ResolvedPlace& place) {
 
 std::string FindingRecord::identity() const {
   std::string identity = fmt::format("{}\n{}\n{}", check, heading(), source.text);
-  if (source.line == 0 && !host_places.empty()) {
+  // Each round of a loop has recorded calls of its own.
+  if (source.line == 0 && !host_places.empty() && !host_places.back().frames.front().is_recorded_call()) {
     identity += frames_text(host_places.back());
   }
   // Two builds in one place have two logs to show.

@@ -14,6 +14,9 @@ struct HostFrame {
   std::string function;
   std::string library;
   std::uint64_t offset = 0;
+
+  // Then `function` is as in "call #12".
+  [[nodiscard]] bool is_recorded_call() const { return line == 0 && library.empty(); }
 };
 
 struct ResolvedPlace {

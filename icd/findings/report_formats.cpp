@@ -125,6 +125,9 @@ Json sarif_location(const ResolvedPlace& place) {
   const HostFrame& frame = *std::ranges::max_element(place.frames, {}, [](const HostFrame& candidate) {
     return candidate.line == 0 ? 0 : candidate.file.starts_with('/') ? 1 : 2;
   });
+  if (frame.is_recorded_call()) {
+    return sarif_location(".", 0);
+  }
   return sarif_location(frame.line == 0 ? frame.library : frame.file, frame.line);
 }
 

@@ -98,7 +98,7 @@ CallStack intern_stack(std::span<const std::uintptr_t> addresses) {
 }
 
 std::span<const ReturnAddress> addresses_of(CallStack stack) {
-  if (stack == CallStack::unknown) {
+  if (stack == CallStack::unknown || is_recorded_call(stack)) {
     return {};
   }
   return *stacks[static_cast<std::size_t>(stack) - 1].load();

@@ -3,29 +3,27 @@
 
 #include <functional>
 
-#include "icd/source/includes.hpp"
 #include "replayer/script/step.hpp"
+#include "replayer/sealing/sealing.hpp"
 #include "traces/trace.hpp"
 
 namespace clmimic::script {
 
-// What one build reads, before it is sealed.
-struct BuildInput {
-  // The program that had the source, which for a binary is the one that produced it.
+// The program that had a build's source, which for a binary is the one that produced it.
+struct ProgramPlace {
   std::uint32_t process = 0;
-  std::uint64_t program = 0;
-  std::string source;
-  std::vector<Header> headers;
-  std::string options;
-  // What messages are to call the source. By default, "program-N.cl".
-  std::string name;
+  std::uint64_t number = 0;
+
+  auto operator<=>(const ProgramPlace&) const = default;
 };
 
 struct ScriptOptions {
   // Also issue the program's polls and its reads of build logs, which the simulator's checks look for.
   bool issues_telling_queries = false;
-  // May change what a build reads.
-  std::function<void(BuildInput&)> edit = {};
+  // Fill in each Expect's runs.
+  bool describes_results = false;
+  // Makes what each build is given. By default, seal_program with no edits.
+  std::function<SealedProgram(ProgramPlace, const RecordedBuild&)> seal = {};
 };
 
 class Script {
@@ -39,6 +37,11 @@ class Script {
   // a call that can't be issued: one that is damaged or past a limit, graphics interop, or a program with no source.
   const Step* next();
 
+  // Leaves out the calls that have not been read yet. The last steps then finish the work that has been enqueued.
+  void cut_short();
+
+  // At the end: whether the recorded process went on to exit, so that what it left undone was its own doing.
+  [[nodiscard]] bool ends_in_exit() const;
   // For a progress line.
   [[nodiscard]] Serial calls_read() const;
 

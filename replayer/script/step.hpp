@@ -1,16 +1,21 @@
 // A recorded process as steps that one thread takes in order. No step holds a recorded address or handle.
 //
-// Each object and block is made by one step before any other names it, and none names it after its Forget. Every
-// Address and Span lies within its block, and every array has as many elements as its count says.
+// Each object and block is made by a step before any other names it, and none names it after its Forget. Only a program
+// may be made twice, if it is built again from another text. Every Address and Span lies within its block, and every
+// array has as many elements as its count says.
 #pragma once
 
 #include <memory>
 #include <variant>
 #include <vector>
 
+#include "replayer/values/history.hpp"
 #include "traces/records.hpp"
 
 namespace clmimic::script {
+
+// As NVIDIA's -9999 is, which tells of a fault on the device.
+constexpr bool is_vendor_error(cl_int status) { return status <= -9000; }
 
 struct ObjectId {
   ObjectKind kind = ObjectKind::none;
@@ -114,6 +119,8 @@ struct Issue {
   // What the recorded call gave. Nothing if it never returned, or if a callback told of its result.
   std::optional<cl_int> status = {};
   bool never_returned = false;
+  // Its queue had been released, or was none, which explains CL_INVALID_COMMAND_QUEUE better than a fault does.
+  bool has_invalid_queue = false;
   // It failed, so the trace lacks the bytes that it was to upload, and zeros take their place.
   bool lacks_input = false;
 
@@ -122,6 +129,8 @@ struct Issue {
   ObjectId event = {};
   // What a map or clSVMAlloc returns.
   BlockId block = 0;
+  // Of a build: the options that were left out although they may matter, fit for a terminal.
+  std::vector<std::string> dropped_options = {};
 };
 
 // A result is ready in memory. There is none for bytes that the trace lacks or has dropped.
@@ -138,6 +147,8 @@ struct Expect {
   // Where the bytes came from: a memory object, or else SVM. The region is in the root object or the allocation.
   ObjectId memory = {};
   Region origin = {};
+  // The types and last writers of the bytes, if ScriptOptions asks for them.
+  values::Runs runs = {};
 };
 
 // A command has ended, and the program still holds its event.

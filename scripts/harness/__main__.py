@@ -1,5 +1,7 @@
 """Records other projects' programs on a real driver, replays them with none, and compares status and output.
 
+With --rerun, reruns each recording on the simulator instead, and expects the recorded results.
+
 With --simulate or --peer, runs them on those drivers instead, and judges them by their own verdicts. The status is then
 1 if a case fails on the first of the drivers, or has a finding, for no known cause.
 """
@@ -24,6 +26,7 @@ from harness.case import Case, Suite
 from harness.driver import Driver
 from harness.options import DRIVER_HELP, add_tool_options, positive, prepare_tools
 from harness.report import Outcome, print_report
+from harness.rerun import check_rerun
 from harness.round_trip import check_round_trip
 from harness.suites import SUITES
 from harness.verdict_report import print_verdicts
@@ -45,8 +48,9 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--list", action="store_true", help="name the cases, and run nothing")
     parser.add_argument("--full", action="store_true", help="include slow cases that no glob asks for")
     parser.add_argument("--simulate", action="store_true", help="run on the simulator")
-    parser.add_argument("--as", dest="profile", type=profile_name, help="with --simulate: a profile's name or path")
-    parser.add_argument("--check", metavar="LIST", help="with --simulate: the checks, as for `clmimic run`")
+    parser.add_argument("--rerun", action="store_true", help="rerun the recordings on the simulator")
+    parser.add_argument("--as", dest="profile", type=profile_name, help="for the simulator: a profile's name or path")
+    parser.add_argument("--check", metavar="LIST", help="for the simulator: the checks, as for `clmimic run`")
     parser.add_argument(
         "--peer", type=Driver.find, action="append", default=[], help="run on this driver; may be repeated"
     )
@@ -56,8 +60,10 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("-j", "--jobs", type=positive, default=os.cpu_count(), help="cases at once (default: cores)")
     add_tool_options(parser)
     options = parser.parse_args()
-    if (options.profile or options.check) and not options.simulate:
-        parser.error("--as and --check need --simulate")
+    if (options.profile or options.check) and not (options.simulate or options.rerun):
+        parser.error("--as and --check need --simulate or --rerun")
+    if options.rerun and (options.simulate or options.peer or options.bare):
+        parser.error("--rerun cannot go with --simulate, --peer or --bare")
     return options
 
 
@@ -82,18 +88,21 @@ def new_directory(parent: Path, *names: str) -> Path:
     return Path(tempfile.mkdtemp(prefix=re.sub(r"[^\w.]+", "-", " ".join(names) + " "), dir=parent))
 
 
-def replay_case(suite: Suite, case: Case, tools: Tools, options: argparse.Namespace, parent: Path) -> Outcome:
+def record_case(suite: Suite, case: Case, tools: Tools, options: argparse.Namespace, parent: Path) -> Outcome:
     directory = new_directory(parent, suite.name, case.name)
     # PoCL's own cache outlives the run, because compiling is most of its time. The programs' caches start empty.
     workspace = Workspace(tools, case, directory, {"POCL_CACHE_DIR": str(tools.build / "pocl-cache")})
     start = time.monotonic()
     keep = False
     try:
+        if options.rerun:
+            launches = check_rerun(suite, workspace, options.driver)
+            return Outcome(suite.name, case.name, "matched", time.monotonic() - start, launches)
         launches = check_round_trip(workspace, options.driver, against_bare=options.bare)
         return Outcome(suite.name, case.name, "replayed", time.monotonic() - start, launches)
     except RunError as error:
         seconds = time.monotonic() - start
-        for cause in suite.known_causes:
+        for cause in suite.differences if options.rerun else suite.known_causes:
             if cause.explains(case.name, str(error)):
                 return Outcome(suite.name, case.name, "known", seconds, explanation=cause.reason)
         keep = options.keep is not None
@@ -141,9 +150,9 @@ def main() -> int:
         tools = replace(tools, profile=options.profile, checks=options.check)
         jobs = [partial(judge_case, suite, case, driver, tools) for suite, case in cases for driver in drivers]
         return int(print_verdicts(run_all(jobs, options), SUITES))
-    tools = prepare_tools(options, "clmimic")
-    outcomes = run_all([partial(replay_case, suite, case, tools, options) for suite, case in cases], options)
-    print_report(outcomes)
+    tools = replace(prepare_tools(options, "clmimic"), profile=options.profile, checks=options.check)
+    outcomes = run_all([partial(record_case, suite, case, tools, options) for suite, case in cases], options)
+    print_report(outcomes, "matched" if options.rerun else "replayed")
     return int(any(outcome.verdict == "FAILED" for outcome in outcomes))
 
 

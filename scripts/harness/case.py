@@ -89,6 +89,8 @@ class Suite:
     cases: Callable[[], Sequence[Case]]
     # Why a case does not replay.
     known_causes: Sequence[KnownCause] = ()
+    # Why a case's results differ when its recording is rerun on the simulator.
+    differences: Sequence[KnownCause] = ()
     # Why a case fails on a correct driver.
     defects: Sequence[KnownCause] = ()
     findings: Sequence[KnownFinding] = ()

@@ -13,7 +13,7 @@ from harness.table import markdown_table
 class Outcome:
     suite: str
     case: str
-    verdict: Literal["replayed", "known", "FAILED"]
+    verdict: Literal["replayed", "matched", "known", "FAILED"]
     seconds: float
     launches: int = 0
     explanation: str = ""
@@ -23,20 +23,20 @@ class Outcome:
         return f"{self.verdict} {self.suite}/{self.case}"
 
 
-def print_report(outcomes: Sequence[Outcome]) -> None:
+def print_report(outcomes: Sequence[Outcome], success: Literal["replayed", "matched"]) -> None:
     for outcome in outcomes:
-        if outcome.verdict != "replayed":
+        if outcome.verdict != success:
             print(f"{outcome.verdict}: {outcome.suite}/{outcome.case}")
             print(textwrap.indent(outcome.explanation, "    "), end="\n\n")
 
     suites = dict.fromkeys(outcome.suite for outcome in outcomes)
-    rows = [_totals(suite, [outcome for outcome in outcomes if outcome.suite == suite]) for suite in suites]
-    print(markdown_table(["Suite", "Cases", "Replayed", "Known cause", "Failed", "Launches", "Seconds"], rows))
+    rows = [_totals(suite, success, [outcome for outcome in outcomes if outcome.suite == suite]) for suite in suites]
+    print(markdown_table(["Suite", "Cases", success.title(), "Known cause", "Failed", "Launches", "Seconds"], rows))
 
 
-def _totals(suite: str, outcomes: Sequence[Outcome]) -> list[str]:
+def _totals(suite: str, success: Literal["replayed", "matched"], outcomes: Sequence[Outcome]) -> list[str]:
     verdicts = Counter(outcome.verdict for outcome in outcomes)
     launches = sum(outcome.launches for outcome in outcomes)
     seconds = round(sum(outcome.seconds for outcome in outcomes))
-    totals = [len(outcomes), verdicts["replayed"], verdicts["known"], verdicts["FAILED"], launches, seconds]
+    totals = [len(outcomes), verdicts[success], verdicts["known"], verdicts["FAILED"], launches, seconds]
     return [suite, *(f"{total:,}" for total in totals)]

@@ -1,4 +1,4 @@
-"""Runs one program bare, simulated, recorded or replayed, in a directory of its own."""
+"""Runs one program bare, simulated, recorded, replayed or rerun, in a directory of its own."""
 
 import json
 import re
@@ -39,6 +39,10 @@ class Tools:
     @property
     def launcher(self) -> str:
         return str(self.build / "bin" / "clmimic")
+
+    @property
+    def simulator_options(self) -> list[str]:
+        return [*(["--as", self.profile] if self.profile else []), *([f"--check={self.checks}"] if self.checks else [])]
 
     def compiled(self, source: Path) -> str:
         """Not among CMake's targets, since only the conformance run installs the libraries that these need."""
@@ -87,9 +91,7 @@ class Workspace:
         return self._run("bare", [], driver)
 
     def simulate(self) -> Result:
-        profile = ["--as", self.tools.profile] if self.tools.profile else []
-        checks = [f"--check={self.tools.checks}"] if self.tools.checks else []
-        return self._run("simulate", [self.tools.launcher, "run", *profile, *checks, "--"], None)
+        return self._run("simulate", [self.tools.launcher, "run", *self.tools.simulator_options, "--"], None)
 
     def record(self, driver: Driver) -> Result:
         # Removed here, so that the time to drop an earlier trace is not counted as the recorder's.
@@ -105,6 +107,11 @@ class Workspace:
         """Runs a command line in place of the program, with no driver to be found."""
         environment = {"XDG_CACHE_HOME": str(self._home / "cache"), **expose(None, self.directory)}
         return process.run(["sh", "-c", command], environment, self.directory / name, self.tools.limits, self.on_start)
+
+    def rerun(self) -> Result:
+        command = [self.tools.launcher, "rerun", str(self.trace), *self.tools.simulator_options]
+        environment = {"XDG_CACHE_HOME": str(self._home / "cache"), **self.environment}
+        return process.run(command, environment, self.directory / "rerun", self.tools.limits)
 
     def count_calls(self) -> None:
         """Loads the timing layer into the runs that follow."""

@@ -1,5 +1,6 @@
 // The simulator as the loader sees it.
 
+#include "icd/findings/stack_table.hpp"
 #include "icd/loader_interface.hpp"
 #include "icd/onlooker.hpp"
 #include "icd/report.hpp"
@@ -96,7 +97,8 @@ bool print_profiles(const char* name) {
   });
 }
 
-constexpr SimulatorServices services{[] { return succeeds(chosen_profile); }, vendor_profile_list, print_profiles};
+constexpr SimulatorServices services{[] { return succeeds(chosen_profile); }, vendor_profile_list, print_profiles,
+                                     impose_call_stack};
 
 }  // namespace
 }  // namespace sim

@@ -3,6 +3,7 @@
 add_executable(
   scenario
   scenario/buffers.cpp
+  scenario/bug_reports.cpp
   scenario/callbacks.cpp
   scenario/checks.cpp
   scenario/comparisons.cpp

@@ -50,7 +50,7 @@ bool is_watched(CallStack stack) {
 
 CallSite count_current_call() {
   const CallStack stack = current_call_stack();
-  return {stack, stack == CallStack::unknown || is_watched(stack)};
+  return {stack, stack == CallStack::unknown || is_recorded_call(stack) || is_watched(stack)};
 }
 
 void forget_hot_loops() { cold.set(cold.get() + calls_until_hot); }

@@ -11,6 +11,7 @@
 #include "icd/run_status.hpp"
 #include "icd/settings.hpp"
 #include "sim/checks/host/vendor_reactions.hpp"
+#include "sim/runtime/core/hang.hpp"
 #include "sim/runtime/core/state_lock.hpp"
 
 namespace clmimic::sim {
@@ -24,7 +25,7 @@ std::atomic<pid_t> process_with_failure = 0;
 
 int own_verdict() {
   const pid_t self = getpid();
-  return RunStatus::Flags{true, process_with_finding == self, process_with_failure == self}.verdict();
+  return RunStatus::Flags{true, process_with_finding == self, process_with_failure == self, false}.verdict();
 }
 
 // glibc lets a handler call exit again: it runs the remaining handlers, flushes the streams, and uses the new status.
@@ -86,6 +87,12 @@ void announce_to_launcher() {
   journal = reach_launcher<Journal>(settings::journal);
   if (launcher != nullptr) {
     launcher->flags().has_loaded_driver = true;
+  }
+}
+
+void announce_hang() {
+  if (launcher != nullptr) {
+    launcher->flags().has_hung = true;
   }
 }
 

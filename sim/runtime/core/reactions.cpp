@@ -9,6 +9,7 @@
 #include "sim/checks/host/lenient_calls.hpp"
 #include "sim/runtime/core/current_call.hpp"
 #include "sim/runtime/core/device.hpp"
+#include "sim/runtime/core/hang.hpp"
 #include "sim/vendor/mechanism_table.hpp"
 #include "sim/vendor/reasons.hpp"
 
@@ -52,6 +53,7 @@ CallNotes* current_notes() {
   if (!hangs) {
     std::abort();
   }
+  announce_hang();
   for (;;) {
     pause();
   }
