@@ -1,10 +1,12 @@
 #include <chrono>
 
-#include "cli/finding_options.hpp"
 #include "cli/launch.hpp"
+#include "cli/simulation.hpp"
 #include "icd/checks.hpp"
 #include "icd/report.hpp"
+#include "icd/run_status.hpp"
 #include "replayer/leftovers.hpp"
+#include "replayer/on_miss.hpp"
 
 namespace clmimic {
 namespace {
@@ -13,10 +15,11 @@ struct ReplayOptions {
   std::string trace;
   bool partial = false;
   bool cold = false;
-  FindingOptions findings;
+  std::string on_miss;
+  // Its findings and its wait limit are a plain replay's too.
+  SimulatorOptions simulator;
   std::vector<std::string> ignored_arguments;
   std::vector<std::string> ignored_bytes;
-  double wait_limit = settings::default_wait_limit;
   std::vector<std::string> program;
 };
 
@@ -55,7 +58,13 @@ std::string joined(const std::vector<std::string>& values) {
 int replay(const ReplayOptions& options) {
   Launch::set(settings::ignore_arg.variable, joined(options.ignored_arguments));
   Launch::set(settings::ignore_bytes.variable, joined(options.ignored_bytes));
-  options.findings.apply();
+  const bool simulates = should_simulate_misses(options.on_miss);
+  Launch::set(settings::on_miss.variable, options.on_miss);
+  if (!simulates) {
+    options.simulator.findings.apply();
+  } else if (!options.simulator.apply("")) {
+    return exit_failure;
+  }
   const bool needs_layer = is_enabled(Check::failed_call);
   const Exemptions exemptions = Exemptions::from_environment();
   const Trace trace(options.trace);
@@ -71,17 +80,25 @@ int replay(const ReplayOptions& options) {
   Launch::set(settings::trace.variable, std::filesystem::absolute(options.trace).native());
   Launch::set(settings::scoreboard.variable, scoreboard.path());
   Launch::set(settings::partial.variable, options.partial ? "1" : "");
-  Launch::set(settings::wait_limit.variable, std::to_string(options.wait_limit));
+  Launch::set(settings::wait_limit.variable, std::to_string(options.simulator.wait_limit));
   Launch::set(settings::record_to.variable, "");
   // The trace has the platforms in the order that the recorded program saw, under whichever loader that was.
   Launch::set("OCL_ICD_PLATFORM_SORT", "none");
 
-  const Ending ending = launch.run(options.program, StuckWatch(scoreboard, options.wait_limit));
+  std::optional<RunStatus> simulated;
+  if (simulates) {
+    Launch::set(settings::run_status.variable, simulated.emplace().path());
+  }
+
+  const Ending ending = launch.run(options.program, StuckWatch(scoreboard, options.simulator.wait_limit));
   if (scoreboard.verdict() != 0) {
     return scoreboard.verdict();
   }
   if (scoreboard.has_finding()) {
     return exit_finding;
+  }
+  if (simulated && simulated->flags().verdict() != 0) {
+    return simulated->flags().verdict();
   }
   if (launch.was_interrupted()) {
     return ending.shell_status();
@@ -101,12 +118,12 @@ int replay(const ReplayOptions& options) {
 Action replay_command(CommandLine& options) {
   auto chosen = std::make_shared<ReplayOptions>();
   options.add_text(settings::trace, "FILE", chosen->trace, true);
+  options.add_text(settings::on_miss, "fail|simulate", chosen->on_miss, false);
   options.add_flag(settings::partial, chosen->partial);
   options.add_flag(settings::cold, chosen->cold);
-  chosen->findings.declare(options);
+  chosen->simulator.declare(options);
   options.add_list(settings::ignore_arg, "KERNEL:ARG", chosen->ignored_arguments);
   options.add_list(settings::ignore_bytes, "KERNEL:ARG:OFFSET:LENGTH", chosen->ignored_bytes);
-  options.add_seconds(settings::wait_limit, chosen->wait_limit);
   options.add_program(chosen->program);
   return [chosen] { return replay(*chosen); };
 }

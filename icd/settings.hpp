@@ -35,6 +35,8 @@ constexpr Setting cold{"--cold", "CLMIMIC_COLD",
 
 constexpr Setting trace{"trace", "CLMIMIC_TRACE", "The trace to read"};
 constexpr Setting partial{"--partial", "CLMIMIC_PARTIAL", "Allow recorded commands to be left over"};
+constexpr Setting on_miss{"--on-miss", "CLMIMIC_ON_MISS",
+                          "At the first difference from the recording: fail, the default, or simulate from there on"};
 constexpr Setting ignore_arg{"--ignore-arg", "CLMIMIC_IGNORE_ARG",
                              "Leave a kernel's argument, given by index or name, out of matching"};
 constexpr Setting ignore_bytes{

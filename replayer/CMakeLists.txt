@@ -3,6 +3,7 @@ add_subdirectory(diff)
 add_subdirectory(inspect)
 add_subdirectory(rerun)
 add_subdirectory(script)
+add_subdirectory(fallback)
 add_subdirectory(source)
 add_subdirectory(sealing)
 add_subdirectory(trim)
@@ -22,6 +23,7 @@ add_library(clmimic_replay_model STATIC
   model/objects.cpp
   model/program_library.cpp
   model/programs.cpp
+  model/svm_addresses.cpp
   recorded/answer.cpp
   recorded/answer_table.cpp
   recorded/diagnosis.cpp
@@ -49,5 +51,5 @@ clmimic_add_icd(clmimic-replay
   live/queries.cpp
   live/replay.cpp
   live/survivors.cpp
-  live/svm_addresses.cpp)
-target_link_libraries(clmimic-replay PRIVATE clmimic_layer clmimic_loader_interface clmimic_replay_model)
+  live/switching.cpp)
+target_link_libraries(clmimic-replay PRIVATE clmimic_layer clmimic_loader_interface clmimic_fallback)

@@ -1,5 +1,6 @@
 #include "replayer/leftovers.hpp"
 
+#include <functional>
 #include <list>
 
 #include "icd/report.hpp"
@@ -57,6 +58,13 @@ std::optional<std::string> find_leftovers(const Trace& trace, const Exemptions& 
     }
   }
 
+  // Each process that switched accounts for any one, since it may not have come far enough to show which it was.
+  const auto switched = static_cast<std::size_t>(std::erase_if(scores, std::mem_fn(&Score::has_switched)));
+  const auto is_explained = [&] { return unmatched.size() <= switched; };
+  if (is_explained()) {
+    return std::nullopt;
+  }
+
   // A live process can end while following a recorded one that began as its own did, and a recorded command that
   // waited for ever on a user event never ran.
   Knowledge knowledge(trace, exemptions);
@@ -65,10 +73,15 @@ std::optional<std::string> find_leftovers(const Trace& trace, const Exemptions& 
     return take_one(scores,
                     [&](const Score& score) { return score.commands == run.commands && score.command_sum == run.sum; });
   });
-  if (unmatched.empty()) {
+  if (is_explained()) {
     return std::nullopt;
   }
 
+  for (const Score& score : scoreboard.scores()) {
+    if (score.has_switched) {
+      std::erase_if(unmatched, [&](const auto& recorded) { return recorded.first == score.recorded_process; });
+    }
+  }
   std::uint64_t left = 0;
   std::string first;
   for (const auto& [process, commands] : unmatched) {

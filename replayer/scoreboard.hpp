@@ -18,6 +18,8 @@ class Scoreboard {
     std::uint32_t recorded_process;
     // It ended as its recording did, inside a call.
     bool met_recorded_end;
+    // It went on in the simulator, so whatever it left over does not count.
+    bool has_switched;
     std::uint64_t calls;
     std::uint64_t commands;
     // Of their keys, so that it does not depend on their order.

@@ -1,6 +1,7 @@
 #include "replayer/live/answers.hpp"
 
 #include "replayer/live/endings.hpp"
+#include "replayer/recorded/diagnosis.hpp"
 
 namespace clmimic {
 namespace {
@@ -16,6 +17,23 @@ UserCallback notification_callback(const LiveCall& live) {
   }
   const auto context = subject != nullptr && subject->context ? subject->context : live.replay.notified_context.lock();
   return context ? context->notify : UserCallback{};
+}
+
+// A device's fault shows at later calls, which look the same without the launch that caused it.
+void miss_if_fault_was_avoided(LiveCall& live, const Answer& answer) {
+  constexpr cl_int nvidias_fault = -9999;
+  if (answer.status != nvidias_fault && answer.status != CL_OUT_OF_RESOURCES &&
+      answer.status != CL_INVALID_COMMAND_QUEUE) {
+    return;
+  }
+  const Expectations& expectations = live.replay.playback.current();
+  const Outcome* left_out = expectations.outcomes.oldest();
+  if (left_out != nullptr && left_out->serial < expectations.answers.position() &&
+      !expectations.has_several_threads()) {
+    diverge(live, live.call.id(),
+            fmt::format("\n  it failed in the recording, but after a command that the program has left out: {}",
+                        show_call(live.replay.trace, expectations.process(), left_out->serial)));
+  }
 }
 
 }  // namespace
@@ -52,6 +70,9 @@ AnswerRef require_answer(LiveCall& live, const Digest& key) {
 }
 
 void accept(LiveCall& live, const Answer& answer) {
+  if (live.replay.history) {
+    miss_if_fault_was_avoided(live, answer);
+  }
   for (const Callback& told : answer.notifications) {
     if (const UserCallback callback = notification_callback(live); callback.function != 0) {
       live.replay.due_at_once.emplace_back([callback, told] {

@@ -9,21 +9,29 @@
 #include "replayer/live/endings.hpp"
 #include "replayer/live/events.hpp"
 #include "replayer/live/queries.hpp"
+#include "replayer/live/switching.hpp"
 
 namespace clmimic {
 namespace {
 
 struct StopReplay {
   template <typename Run>
-  Word operator()(const ExtensionFunction& function, Run&& /*run*/) const {
-    give_up_on_unrecorded(function.name);
+  Word operator()(const ExtensionFunction& function, Run&& run) const {
+    if (!Replay::get().history) {
+      give_up_on_unrecorded(function.name);
+    }
+    std::atomic_ref(const_cast<void*&>(function.target)) = simulated_function(function.name);
+    return run();
   }
 };
+
+Word replay_extension_call(CallId id, const Arguments& arguments);
+constexpr cl_icd_dispatch extension_entries = make_dispatch_table<replay_extension_call>();
 
 Word extension_function(const LiveCall& live) {
   const std::string_view name = live.call.bytes("func_name");
   const CallSpec* spec = find_extension_call(name);
-  return to_word(spec != nullptr ? entry_of(live.replay.handles.table(), spec->id)
+  return to_word(spec != nullptr ? entry_of(extension_entries, spec->id)
                                  : ExtensionStubs<StopReplay>::stub_for(name, nullptr));
 }
 
@@ -36,6 +44,12 @@ void read_code(LiveCall& live) {
       live.code.headers = read_included_headers(program->has_source ? std::string_view(program->text) : "",
                                                 call.bytes(Role::options), embedded_headers(live.replay.model, call));
     }
+  }
+}
+
+void note_call(const LiveCall& live) {
+  if (live.replay.history) {
+    live.replay.history->note_call(live.call, live.code);
   }
 }
 
@@ -71,6 +85,7 @@ void replay_routine(LiveCall& live, const Digest& key) {
     live.replay.svm_addresses.remove(call.value("svm_pointer"));
   }
   live.is_progress = call.id() != CallId::clFlush;
+  note_call(live);
   apply(live.replay.model, call, key, live.code);
 }
 
@@ -82,6 +97,9 @@ void advance_timers(LiveCall& live) {
     if (auto* time = from_word<cl_ulong*>(live.call.arguments[index])) {
       cl_ulong& last = latest[live.call.spec().parameter_count - index];
       last = *time = *time > last ? *time : last + step;
+      if (live.replay.history) {
+        live.replay.history->note_time(last);
+      }
     }
   }
 }
@@ -123,6 +141,8 @@ void replay_other(LiveCall& live, const Digest& key) {
       call.succeeded() && pointer != 0 && replay.model.svm_allocation_at(pointer) == 0) {
     give_up_on_unrecorded("fine-grained SVM");
   }
+  note_call(live);
+  live.has_taken_effect = true;
   apply(replay.model, call, key, live.code);
   switch (call.id()) {
     case CallId::clGetExtensionFunctionAddress:
@@ -163,6 +183,9 @@ void schedule_build_callback(LiveCall& live) {
 }
 
 void replay(LiveCall& live) {
+  if (live.replay.simulation != nullptr) {
+    throw Miss();
+  }
   const CallSpec& spec = live.call.spec();
   read_code(live);
   const Digest key = key_of(live.replay.model, live.call, live.code);
@@ -170,6 +193,7 @@ void replay(LiveCall& live) {
     replay_routine(live, key);
   } else if (spec.kind == CallKind::query) {
     replay_query(live, key);
+    note_call(live);
   } else if (spec.kind == CallKind::create) {
     replay_creation(live, key);
   } else if (spec.kind == CallKind::command) {
@@ -219,12 +243,25 @@ Word conclude(LiveCall& live) {
   return call.spec().result == ResultKind::status ? to_word(call.status) : call.returned;
 }
 
+Word answer_call(CallId id, const Arguments& arguments, bool is_extension) {
+  if (fallback::Simulation* simulation = or_give_up([] { return Replay::get().simulation_for_caller(); })) {
+    return simulate_call(*simulation, id, arguments, is_extension);
+  }
+  LiveCall live = or_give_up([&] { return LiveCall(id, arguments, is_extension); });
+  Miss miss;
+  try {
+    or_give_up([&] { replay(live); });
+    return conclude(live);
+  } catch (Miss& thrown) {
+    miss = std::move(thrown);
+  }
+  return go_on_in_simulator(live, miss);
+}
+
+Word replay_extension_call(CallId id, const Arguments& arguments) { return answer_call(id, arguments, true); }
+
 }  // namespace
 
-Word replay_call(CallId id, const Arguments& arguments) {
-  LiveCall live = or_give_up([&] { return LiveCall(id, arguments); });
-  or_give_up([&] { replay(live); });
-  return conclude(live);
-}
+Word replay_call(CallId id, const Arguments& arguments) { return answer_call(id, arguments, false); }
 
 }  // namespace clmimic

@@ -1,7 +1,6 @@
 #include "replayer/live/commands.hpp"
 
 #include "icd/host_memory.hpp"
-#include "icd/report.hpp"
 #include "replayer/live/answers.hpp"
 #include "replayer/live/endings.hpp"
 #include "replayer/live/execution.hpp"
@@ -85,6 +84,7 @@ void replay_command(LiveCall& live, const Digest& key) {
   if (!call.succeeded()) {
     return;
   }
+  live.is_last_recorded = !answer->finished;
   std::unique_ptr<Mapping> mapped_memory =
       call.spec().result == ResultKind::pointer ? place_mapping(live, *answer) : nullptr;
   if (call.id() == CallId::clEnqueueSVMFree && call.value(Role::function) == 0) {
@@ -93,12 +93,6 @@ void replay_command(LiveCall& live, const Digest& key) {
   }
 
   Command command = make_command(replay.model, call, key);
-
-  if (command.kernel && command.kernel->build && command.kernel->build->calls_printf &&
-      replay.scoreboard.should_mention_printf()) {
-    report(fmt::format("the program of kernel '{}' uses printf, whose output is absent from a replay",
-                       printable(command.kernel->name)));
-  }
   if (mapped_memory) {
     command.mapping->memory = std::move(mapped_memory);
   }
@@ -115,10 +109,15 @@ void replay_command(LiveCall& live, const Digest& key) {
   const Gates gates = command.gates;
   const std::shared_ptr<Queue> queue = command.queue;
   if (gates.any_closed()) {
+    if (replay.history) {
+      replay.history->note_waiting(call, command);
+      live.waiting_command = command.number;
+    }
     replay.model.gated.push_back(std::move(command));
   } else {
     execute(live, command);
   }
+  live.has_taken_effect = true;
   if (!answer->finished) {
     accept(live, *answer);
   }
@@ -151,9 +150,7 @@ void wait_for_work(LiveCall& live, const Gates& gates, const std::function<bool(
                     live.wait_limit().count()));
   }
   if (lacks_results()) {
-    repeat_crash_between_calls(live);
-    diverge(live, live.call.id(),
-            "\n  it waits for a read that the recorded program never waited for, so the trace lacks its bytes");
+    miss_unfinished_read(live);
   }
 }
 

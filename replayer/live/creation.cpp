@@ -1,6 +1,7 @@
 #include "replayer/live/creation.hpp"
 
 #include "icd/constants.hpp"
+#include "replayer/fallback/binaries.hpp"
 #include "replayer/live/answers.hpp"
 #include "replayer/live/endings.hpp"
 #include "replayer/live/host_transfers.hpp"
@@ -24,17 +25,26 @@ void allocate_svm(LiveCall& live, const Digest& key, const Answer& answer) {
   Allocation& allocation = *replay.model.allocation_of(call.returned);
   allocation.host_copy = std::move(memory);
   replay.svm_addresses.add(call.returned, answer.returned, allocation.size);
+  if (replay.history) {
+    replay.history->note_svm(call, answer.returned);
+  }
   if (!answer.data.empty()) {
     const Region host = Region::linear(call.returned, allocation.size);
     deliver(replay, answer.data.front().blob, host, 0);
     allocation.watch = std::make_unique<Watch>(replay.watched_memory, host);
+    if (replay.history) {
+      replay.history->note_bytes(allocation, Region::linear(0, allocation.size), answer.data.front().blob);
+    }
+  }
+}
+
+void require_known_format(const Memory& memory) {
+  if (memory.layout.image.type != 0 && memory.layout.image.pixel_size == 0) {
+    give_up_on_unrecorded("images of channel order " + constant_name(memory.format.image_channel_order));
   }
 }
 
 void fill_new_memory(LiveCall& live, const Memory& memory) {
-  if (memory.layout.image.type != 0 && memory.layout.image.pixel_size == 0) {
-    give_up_on_unrecorded("images of channel order " + constant_name(memory.format.image_channel_order));
-  }
   if (const Region& whole = memory.layout.whole; memory.allocation->watch) {
     memory.allocation->watch->divide_at({whole.start, whole.end() - whole.start});
   }
@@ -43,7 +53,7 @@ void fill_new_memory(LiveCall& live, const Memory& memory) {
       (memory.flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) == 0) {
     return;
   }
-  memory.allocation->storage.write(memory.layout.whole, take_upload(live.replay, host, {0, host.size()}));
+  store_upload(live.replay, *memory.allocation, memory.layout.whole, take_upload(live.replay, host, {0, host.size()}));
   if (memory.host) {
     memory.allocation->watch = std::make_unique<Watch>(live.replay.watched_memory, host);
   }
@@ -52,6 +62,9 @@ void fill_new_memory(LiveCall& live, const Memory& memory) {
 // A program with a warm cache loads a binary where the recorded one built from source.
 AnswerRef answer_for_binary(LiveCall& live, const Digest& key) {
   Replay& replay = live.replay;
+  if (replay.history && std::ranges::any_of(live.code.pieces, fallback::names_simulated_binary)) {
+    diverge(live, live.call.id(), "\n  it loads a binary from an earlier run, which had gone on in the simulator");
+  }
   const auto has_origin = [&] { return replay.knowledge.programs.origin_of(live.code.pieces) != nullptr; };
   AnswerRef recorded;
   const bool is_known = replay.playback.search([&](Expectations& expectations) {
@@ -126,8 +139,17 @@ void replay_creation(LiveCall& live, const Digest& key) {
     std::ranges::transform(answer->data, std::back_inserter(live.code.pieces), &Data::name);
   }
   std::vector<Word> handles;
-  for (const Made& made : make_objects(replay.model, call, key, live.code)) {
+  const std::vector<Made> objects = make_objects(replay.model, call, key, live.code);
+  for (const Made& made : objects) {
+    if (made.object->kind == ObjectKind::memory) {
+      require_known_format(static_cast<const Memory&>(*made.object));
+    }
     handles.push_back(replay.add_object(made.object));
+  }
+  if (replay.history) {
+    replay.history->note_objects(call, live.code, objects);
+  }
+  for (const Made& made : objects) {
     if (made.object->kind == ObjectKind::memory) {
       fill_new_memory(live, static_cast<const Memory&>(*made.object));
     } else if (made.object->kind == ObjectKind::context && call.value("pfn_notify") != 0) {

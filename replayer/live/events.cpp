@@ -8,15 +8,6 @@
 namespace clmimic {
 namespace {
 
-cl_int final_status(const Event& event) {
-  if (event.gate) {
-    return event.gate->failure();
-  }
-  const cl_int recorded = event.outcome ? event.outcome->status : CL_COMPLETE;
-  const bool is_cancelled = event.gates.failure() < 0 && (!event.outcome || event.outcome->polls.empty());
-  return recorded == CL_COMPLETE && is_cancelled ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : recorded;
-}
-
 // Ends a program that does nothing but ask about work that will never finish.
 void check_for_endless_polling(LiveCall& live, std::string_view reason) {
   using Clock = std::chrono::steady_clock;
@@ -67,6 +58,15 @@ cl_int next_status(LiveCall& live, Event& event, const Digest& key) {
 }
 
 }  // namespace
+
+cl_int final_status(const Event& event) {
+  if (event.gate) {
+    return event.gate->failure();
+  }
+  const cl_int recorded = event.outcome ? event.outcome->status : CL_COMPLETE;
+  const bool is_cancelled = event.gates.failure() < 0 && (!event.outcome || event.outcome->polls.empty());
+  return recorded == CL_COMPLETE && is_cancelled ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : recorded;
+}
 
 bool replay_event_query(LiveCall& live, Event& event, const Digest& key) {
   const Call& call = live.call;
@@ -146,6 +146,9 @@ void replay_event_callback(LiveCall& live, const Answer* answer) {
   if (was_never_called) {
     repeat_crash_between_calls(live);
   }
+  if (live.replay.history && event->lacks_results) {
+    miss_unfinished_read(live);
+  }
   auto schedule = [&replay = live.replay, weak = std::weak_ptr(event), wanted, recorded, was_never_called,
                    callback = UserCallback{call.value("pfn_notify"), call.value("user_data")}] {
     const auto reached = weak.lock();
@@ -155,11 +158,14 @@ void replay_event_callback(LiveCall& live, const Answer* answer) {
       return;
     }
     reached->status_seen = std::min(reached->status_seen, wanted);
+    if (replay.history) {
+      replay.history->note_callback_due(reached->handle);
+    }
     replay.due.emplace_back(
         [&replay, held = reached, callback,
          status = ending < 0 ? recorded.value_or(ending) : std::min(wanted, recorded.value_or(wanted))]() mutable {
           callback.call(from_word<cl_event>(held->handle), status);
-          release_held_object(replay, std::move(held));
+          release_held_event(replay, std::move(held));
         });
   };
   // A user event counts as submitted from the start.
@@ -168,6 +174,9 @@ void replay_event_callback(LiveCall& live, const Answer* answer) {
     schedule();
   } else {
     event->when_run.emplace_back(std::move(schedule));
+    if (live.replay.history) {
+      live.replay.history->note_waiting_callback(call);
+    }
   }
 }
 

@@ -5,6 +5,9 @@
 
 namespace clmimic {
 
+// Of a user event that has been set, or one whose command has run.
+cl_int final_status(const Event& event);
+
 // False if it is not a query for a status or a time that the command's outcome answers.
 bool replay_event_query(LiveCall& live, Event& event, const Digest& key);
 

@@ -1,9 +1,12 @@
 #include "replayer/live/execution.hpp"
 
+#include "icd/report.hpp"
 #include "replayer/live/answers.hpp"
 #include "replayer/live/endings.hpp"
+#include "replayer/live/events.hpp"
 #include "replayer/live/host_transfers.hpp"
 #include "replayer/live/survivors.hpp"
+#include "replayer/live/switching.hpp"
 #include "replayer/recorded/diagnosis.hpp"
 
 namespace clmimic {
@@ -146,9 +149,14 @@ Uploads run_native_kernel(LiveCall& live, const Command& command, const Outcome&
             buffers.emplace_back(Region::linear(address, command.accesses[buffers.size()].region.size())), 0);
     std::memcpy(arguments.data() + offset, &address, sizeof(address));
   }
+  ++live.replay.native_kernels_running;
   live.lock.unlock();
   from_word<void (*)(void*)>(native.function)(native.arguments.empty() ? nullptr : arguments.data());
   live.lock.lock();
+  --live.replay.native_kernels_running;
+  if (live.replay.simulation != nullptr) {
+    throw Miss();
+  }
   Uploads uploads;
   for (const Region& buffer : buffers) {
     uploads.push_back(take_upload(live.replay, buffer, {0, buffer.size()}));
@@ -187,16 +195,15 @@ void deliver_host_results(LiveCall& live, const Command& command, const Outcome&
   }
 }
 
-void conclude(Command& command, const std::shared_ptr<Outcome>& outcome) {
+void conclude(Command& command, Outcome& outcome) {
   const bool is_cancelled = command.gates.failure() < 0;
-  const bool lacks_results = outcome->lacks_results && !is_cancelled;
+  const bool lacks_results = outcome.lacks_results && !is_cancelled;
   command.queue->lacks_results = command.queue->lacks_results || lacks_results;
   if (command.host_work && !is_cancelled) {
     command.host_work(command);
   }
   ++command.queue->commands_run;
   if (command.event) {
-    command.event->outcome = outcome;
     command.event->place_in_queue = command.queue->commands_run;
     command.event->lacks_results = command.queue->order.in_order ? command.queue->lacks_results : lacks_results;
     for (const auto& action : std::exchange(command.event->when_run, {})) {
@@ -204,9 +211,30 @@ void conclude(Command& command, const std::shared_ptr<Outcome>& outcome) {
     }
   }
   // The program may keep the event long after.
-  outcome->results = {};
-  outcome->buried = {};
-  outcome->buried_after = {};
+  outcome.results = {};
+  outcome.buried = {};
+  outcome.buried_after = {};
+}
+
+// What a replay passes over, or ends at afterwards, and the simulator can do.
+void miss_if_unanswered(LiveCall& live, const Command& command, const Outcome& outcome) {
+  if (live.is_last_recorded) {
+    end_as_recorded(live);
+  }
+  if (std::ranges::any_of(outcome.results, [](const Data& result) { return result.blob.is_dropped(); })) {
+    diverge(live, command.id, "\n  the trace has been trimmed, and lacks the bytes that it gave");
+  }
+  if (command.event && !command.event->when_run.empty() && (outcome.lacks_results || command.queue->lacks_results)) {
+    miss_unfinished_read(live);
+  }
+}
+
+void mention_printf(const Replay& replay, const Command& command) {
+  if (command.kernel && command.kernel->build && command.kernel->build->calls_printf &&
+      replay.scoreboard.should_mention_printf()) {
+    report(fmt::format("the program of kernel '{}' uses printf, whose output is absent from a replay",
+                       printable(command.kernel->name)));
+  }
 }
 
 }  // namespace
@@ -214,6 +242,10 @@ void conclude(Command& command, const std::shared_ptr<Outcome>& outcome) {
 void execute(LiveCall& live, Command& command) {
   Replay& replay = live.replay;
   const std::shared_ptr<Outcome> outcome = Matcher(live, command).take_match();
+  if (replay.history) {
+    miss_if_unanswered(live, command, *outcome);
+  }
+  mention_printf(replay, command);
   replay.playback.note_command(*outcome);
   live.set_thread(*outcome);
 
@@ -232,7 +264,14 @@ void execute(LiveCall& live, Command& command) {
   }
   commit(replay.model, command, outcome->key, uploads);
   deliver_host_results(live, command, *outcome);
-  conclude(command, outcome);
+  if (command.event) {
+    command.event->outcome = outcome;
+  }
+  if (replay.history) {
+    replay.history->note_run(live.call, command, *outcome, uploads,
+                             command.event ? final_status(*command.event) : CL_COMPLETE);
+  }
+  conclude(command, *outcome);
 }
 
 }  // namespace clmimic

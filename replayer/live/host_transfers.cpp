@@ -33,6 +33,13 @@ std::shared_ptr<const Origin> take_upload(Replay& replay, const Region& host, Ra
   return Origin::from_host(std::move(blob));
 }
 
+void store_upload(Replay& replay, Allocation& allocation, const Region& region, std::shared_ptr<const Origin> upload) {
+  if (replay.history) {
+    replay.history->note_bytes(allocation, region, *upload->uploaded);
+  }
+  allocation.storage.write(region, std::move(upload));
+}
+
 void deliver(Replay& replay, const Blob& blob, const Region& host, Word offset) {
   if (offset > host.size() || blob.size > host.size() - offset) {
     throw Failure("the trace is damaged: it has more data for a command than the command has room for");
@@ -68,8 +75,8 @@ void notice_host_changes(Replay& replay, const Command& command) {
     }
     for (const Range changed :
          allocation.watch->look({access.region.start, access.region.end() - access.region.start})) {
-      allocation.storage.write(Region::linear(changed.offset, changed.size),
-                               take_upload(replay, allocation.watch->region(), changed));
+      store_upload(replay, allocation, Region::linear(changed.offset, changed.size),
+                   take_upload(replay, allocation.watch->region(), changed));
     }
   }
 }

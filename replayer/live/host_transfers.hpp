@@ -6,6 +6,8 @@
 namespace clmimic {
 
 std::shared_ptr<const Origin> take_upload(Replay& replay, const Region& host, Range range);
+// For one that no command has made.
+void store_upload(Replay& replay, Allocation& allocation, const Region& region, std::shared_ptr<const Origin> upload);
 // `offset` is a packed offset into the region.
 void deliver(Replay& replay, const Blob& blob, const Region& host, Word offset);
 // Puts the program's own uploaded bytes from an access where it has been given the recorded ones.

@@ -7,6 +7,7 @@
 #include "icd/loader_interface.hpp"
 #include "icd/report.hpp"
 #include "replayer/live/endings.hpp"
+#include "replayer/live/switching.hpp"
 
 namespace clmimic {
 namespace {
@@ -41,7 +42,9 @@ const cl_icd_dispatch* open_layer(const cl_icd_dispatch& loader) {
   const std::span platforms = list_platforms(Loader::khronos);
   begin_findings();
   behind_layer = &loader;
-  failed_calls = new FailedCalls(platforms.empty() ? nullptr : dispatch_table_of(to_word(platforms.front())), nullptr);
+  failed_calls = new FailedCalls(platforms.empty() ? nullptr : dispatch_table_of(to_word(platforms.front())),
+                                 &simulated_kernels());
+  Replay::get().after_null_access = [] { failed_calls->after_null_access(); };
   return &table;
 }
 

@@ -7,7 +7,10 @@
 #include "icd/report.hpp"
 #include "icd/settings.hpp"
 #include "icd/wait_limit.hpp"
+#include "replayer/fallback/simulation.hpp"
 #include "replayer/live/calls.hpp"
+#include "replayer/live/switching.hpp"
+#include "replayer/on_miss.hpp"
 
 namespace clmimic {
 namespace {
@@ -27,6 +30,10 @@ std::string trace_path() {
   return std::string(settings::trace.value());
 }
 
+std::unique_ptr<fallback::History> history_for(Model& model) {
+  return should_simulate_misses(settings::on_miss.value()) ? std::make_unique<fallback::History>(model) : nullptr;
+}
+
 void before_fork() {
   Replay::get().mutex.lock();
   Replay::get().playback.before_fork();
@@ -40,16 +47,21 @@ void after_fork_in_child() {
   replay.callback_thread = std::make_unique<CallbackThread>();
   new (&replay.progressed) std::condition_variable;
   replay.waiting_threads = 0;
+  replay.native_kernels_running = 0;
+  if (replay.simulation != nullptr) {
+    // No call of the child's will come this way to give it a score.
+    replay.playback.score();
+  }
   replay.mutex.unlock();
 }
 
 }  // namespace
 
-Word Handles::take() {
+Word Handles::take(fallback::History* history) {
   // A handle rests before it is used again, so that a stale one is most likely seen as such.
   constexpr std::size_t resting = 4096;
   if (released_.size() <= resting) {
-    return to_word(&all_.emplace_back(&table_));
+    return history != nullptr ? history->new_handle(table_) : to_word(&all_.emplace_back(&table_));
   }
   const Word handle = released_.front();
   released_.pop_front();
@@ -75,10 +87,17 @@ Replay::Replay(const cl_icd_dispatch& table, Scoreboard& board)
       scoreboard(board),
       playback(knowledge, board, settings::partial.value() == "1"),
       model(knowledge),
+      history(history_for(model)),
       handles(table),
       wait_limit(wait_limit_seconds()) {
   model.translate_value = [this](std::string& bytes) { svm_addresses.to_recorded(bytes); };
   model.objects.on_destruction = [this](Object& object) {
+    if (simulation != nullptr) {
+      return;
+    }
+    if (history) {
+      history->note_destruction(object);
+    }
     for (const UserCallback& callback : std::views::reverse(object.destructor_callbacks)) {
       due_at_once.emplace_back([callback, handle = object.handle] { callback.call(from_word<void*>(handle)); });
     }
@@ -88,12 +107,21 @@ Replay::Replay(const cl_icd_dispatch& table, Scoreboard& board)
 }
 
 Word Replay::add_object(std::shared_ptr<Object> object) {
-  const Word handle = handles.take();
+  const Word handle = handles.take(history.get());
   if (object->kind == ObjectKind::platform || object->kind == ObjectKind::device) {
     devices[object->identity.low] = object;
   }
   model.objects.add(handle, std::move(object));
   return handle;
+}
+
+fallback::Simulation* Replay::simulation_for_caller() const {
+  fallback::Simulation* started = simulation;
+  if (started == nullptr) {
+    return nullptr;
+  }
+  const std::thread::id switcher = switching_thread;
+  return switcher == std::thread::id() || switcher == std::this_thread::get_id() ? started : nullptr;
 }
 
 void run_due_callbacks(Replay& replay, std::unique_lock<std::mutex>& lock, bool all_at_once) {
@@ -113,13 +141,23 @@ void run_due_callbacks(Replay& replay, std::unique_lock<std::mutex>& lock, bool 
   }
 }
 
-void release_held_object(Replay& replay, std::shared_ptr<Object> object) {
+void release_held_event(Replay& replay, std::shared_ptr<Object> event) {
   std::unique_lock lock(replay.mutex);
-  object.reset();
+  const Word handle = event->handle;
+  if (fallback::History* history = replay.open_history()) {
+    history->note_callback_ended(handle);
+  }
+  event.reset();
+  if (const fallback::Simulation* simulation = replay.simulation) {
+    lock.unlock();
+    simulation->end_callback(handle);
+    return;
+  }
   run_due_callbacks(replay, lock, false);
 }
 
-LiveCall::LiveCall(CallId id, const Arguments& arguments) : replay(Replay::get()), call(id, arguments) {
+LiveCall::LiveCall(CallId id, const Arguments& arguments, bool of_extension)
+    : replay(Replay::get()), call(id, arguments), is_extension(of_extension) {
   capture_inputs(call);
   lock = std::unique_lock(replay.mutex);
 }
@@ -140,13 +178,16 @@ bool LiveCall::wait_until(const std::function<bool()>& is_ready, std::chrono::du
   auto own_due_at_once = std::exchange(replay.due_at_once, {});
   ++replay.waiting_threads;
   bool is_stuck = false;
-  while (!is_stuck && !is_ready()) {
+  while (!is_stuck && replay.simulation == nullptr && !is_ready()) {
     const std::uint64_t seen = replay.progress;
     is_stuck = !replay.progressed.wait_for(lock, limit, [&] { return replay.progress != seen; });
   }
   --replay.waiting_threads;
   replay.due = std::move(own_due);
   replay.due_at_once = std::move(own_due_at_once);
+  if (replay.simulation != nullptr) {
+    throw Miss();
+  }
   return !is_stuck;
 }
 

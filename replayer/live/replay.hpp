@@ -3,18 +3,26 @@
 // One mutex guards everything. A call holds it throughout, except while it waits or runs the program's own code.
 #pragma once
 
+#include <thread>
+
+#include "replayer/fallback/history.hpp"
 #include "replayer/live/callback_thread.hpp"
 #include "replayer/live/playback.hpp"
-#include "replayer/live/svm_addresses.hpp"
+#include "replayer/model/svm_addresses.hpp"
 
 namespace clmimic {
+
+namespace fallback {
+class Simulation;
+}
 
 // The live program's handles. A released one stays readable, so that the loader can still dispatch a call on it.
 class Handles {
  public:
   explicit Handles(const cl_icd_dispatch& table) : table_(table) {}
   [[nodiscard]] const cl_icd_dispatch& table() const { return table_; }
-  Word take();
+  // New ones come from `history`, if there is one.
+  Word take(fallback::History* history);
   void give_back(Word handle) { released_.push_back(handle); }
 
  private:
@@ -31,11 +39,18 @@ struct Replay {
   // Gives a live object its handle.
   Word add_object(std::shared_ptr<Object> object);
 
+  // Null if the call is the replay's, or has to wait for the switch. It takes no lock.
+  [[nodiscard]] fallback::Simulation* simulation_for_caller() const;
+  // Null unless a switch may still come.
+  [[nodiscard]] fallback::History* open_history() const { return simulation == nullptr ? history.get() : nullptr; }
+
   const Trace trace;
   Knowledge knowledge;
   Scoreboard& scoreboard;
   Playback playback;
   Model model;
+  // Null unless a miss leads to the simulator.
+  const std::unique_ptr<fallback::History> history;
   Handles handles;
   SvmAddresses svm_addresses;
   WatchedMemory watched_memory;
@@ -54,6 +69,13 @@ struct Replay {
   // Threads that are running commands which a user event has let go.
   std::size_t ungating_threads = 0;
   bool keeps_thread_order = true;
+  std::size_t native_kernels_running = 0;
+
+  // Set once, under the mutex. Until the switch is over, only the thread that makes it may use the simulator.
+  std::atomic<fallback::Simulation*> simulation = nullptr;
+  std::atomic<std::thread::id> switching_thread;
+  // Set by the layer.
+  void (*after_null_access)() = nullptr;
 
   // What the current call has made due. Destructors run on the calling thread; others do if they did when recorded.
   std::vector<std::function<void()>> due_at_once;
@@ -63,19 +85,20 @@ struct Replay {
 
 // Unlocks, and runs or hands over the callbacks that are due.
 void run_due_callbacks(Replay& replay, std::unique_lock<std::mutex>& lock, bool all_at_once);
-// For an object that a callback has kept alive, since destroying it needs the lock.
-void release_held_object(Replay& replay, std::shared_ptr<Object> object);
+// For an event that a callback has kept alive, since destroying it needs the lock.
+void release_held_event(Replay& replay, std::shared_ptr<Object> event);
 
 // Stays valid before the rest of the replay has started, so that a failure to start can be reported.
 Scoreboard& shared_scoreboard();
 
 struct LiveCall {
-  LiveCall(CallId id, const Arguments& arguments);
+  LiveCall(CallId id, const Arguments& arguments, bool of_extension);
 
   [[nodiscard]] ThreadPosition thread() const;
   void set_thread(const Outcome& last_command) const;
 
   // Waits until `is_ready`. False if no thread has made a call that counts as progress for as long as `limit`.
+  // Throws a Miss if another thread switches to the simulator meanwhile.
   bool wait_until(const std::function<bool()>& is_ready, std::chrono::duration<double> limit);
   // The user's limit, and more if the recording itself had long waits.
   [[nodiscard]] std::chrono::duration<double> wait_limit() const;
@@ -88,6 +111,14 @@ struct LiveCall {
   Call call;
   Code code;
   std::unique_lock<std::mutex> lock;
+  // It came through a pointer from clGetExtensionFunctionAddress.
+  const bool is_extension;
+  // The history has it, so after a miss it is not made again. If it has enqueued a command that waits, this is its
+  // number.
+  bool has_taken_effect = false;
+  std::uint64_t waiting_command = 0;
+  // The recorded process never came back from it.
+  bool is_last_recorded = false;
   bool calls_back_at_once = false;
   bool has_waited_for_work = false;
   // Polls are not progress: a program that only polls may be stuck.

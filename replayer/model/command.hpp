@@ -68,6 +68,8 @@ struct Command {
   std::vector<Data> recorded_uploads;
   std::unique_ptr<NativeCall> native;
   std::function<void(Command&)> host_work;
+  // Among the live commands that have had to wait, from 1, if they are counted.
+  std::uint64_t number = 0;
 };
 
 // Takes in a command that the driver accepted. The caller adds its event, if it has one, to the table.

@@ -48,6 +48,7 @@ void set_argument(Model& model, const Call& call, Argument& argument) {
     argument.identity = object->identity;
     argument.object = object->weak_from_this();
     argument.number = 0;
+    argument.given = object->handle;
     if (argument.kind == Argument::Kind::memory) {
       const auto& memory = static_cast<const Memory&>(*object);
       argument.allocation = memory.allocation;
@@ -68,6 +69,7 @@ void set_svm_argument(Model& model, Word address, Argument& argument) {
   argument.allocation = found->second.allocation;
   argument.identity = argument.allocation->identity;
   argument.number = address - found->first;
+  argument.given = address;
   argument.region = Region::linear(0, argument.allocation->size);
   argument.flags = found->second.flags;
 }

@@ -170,6 +170,8 @@ struct Argument {
   std::string bytes;
   // Local memory's size, or a pointer's offset in its allocation.
   Word number = 0;
+  // The handle or the SVM pointer.
+  Word given = 0;
   Digest identity;
   // A kernel does not keep its arguments alive.
   std::weak_ptr<Object> object;

@@ -50,7 +50,8 @@ clmimic_add_icd(clmimic-sim
   core/reactions.cpp
   core/regions.cpp
   core/scheduler.cpp
-  icd_entry.cpp)
+  icd_entry.cpp
+  takeover/takeover.cpp)
 target_link_libraries(clmimic-sim PRIVATE clmimic_layer clmimic_loader_interface clmimic_vendor clmimic_images clmimic_traces)
 
 add_subdirectory(programs)

@@ -14,6 +14,8 @@
 #include "sim/runtime/api/tables.hpp"
 #include "sim/runtime/core/findings.hpp"
 #include "sim/runtime/core/scheduler.hpp"
+#include "sim/runtime/takeover/impositions.hpp"
+#include "sim/runtime/takeover/takeover.hpp"
 #include "sim/vendor/built_in_files.hpp"
 #include "sim/vendor/described_profile.hpp"
 #include "sim/vendor/profile_text.hpp"
@@ -48,12 +50,14 @@ Profile profile_or_trace(const std::string& name) {
 }
 
 // Throws a Failure if any setting is wrong.
-Profile chosen_profile() {
+Profile checked_profile(const std::string& name) {
   check_vector_limit();
   chosen_checks();
   chosen_work_limit();
-  return profile_or_trace(std::string(settings::profile.value()));
+  return profile_or_trace(name);
 }
+
+Profile chosen_profile() { return checked_profile(std::string(settings::profile.value())); }
 
 template <typename Work>
 bool succeeds(const Work& work) {
@@ -66,13 +70,19 @@ bool succeeds(const Work& work) {
   }
 }
 
-// False if the settings are wrong.
-bool is_started() {
-  static const bool has_started = succeeds([] {
+// False if the settings are wrong. Only the first call's `host` counts.
+bool is_started(const TakeoverHost* host = nullptr) {
+  static const bool has_started = succeeds([host] {
     announce_to_launcher();
-    Profile profile = chosen_profile();
+    Profile profile = host != nullptr ? checked_profile(host->profile) : chosen_profile();
     open_findings(profile.name);
-    open_handles(intercept(with_query_manners(all_entries(), profile)));
+    const cl_icd_dispatch& entries = intercept(with_query_manners(all_entries(), profile));
+    if (host != nullptr) {
+      adopt_handles(*host->table, host->handles, host->handles_used);
+      impose_root_handles(*host, profile);
+    } else {
+      open_handles(entries);
+    }
     open_scheduler();
     open_leak_check();
     Platform::open(std::move(profile));
@@ -101,6 +111,9 @@ constexpr SimulatorServices services{[] { return succeeds(chosen_profile); }, ve
                                      impose_call_stack};
 
 }  // namespace
+
+bool start_for(const TakeoverHost& host) { return is_started(&host); }
+
 }  // namespace sim
 
 std::span<const cl_platform_id> list_platforms(Loader loader) {
@@ -115,6 +128,9 @@ void* find_extension_function(const char* name) {
   }
   if (std::string_view(name) == onlooker_function) {
     return reinterpret_cast<void*>(&sim::call_as_onlooker);
+  }
+  if (std::string_view(name) == Takeover::name) {
+    return &sim::the_takeover();
   }
   return sim::is_started() ? sim::answering_entries().clGetExtensionFunctionAddress(name) : nullptr;
 }

@@ -8,6 +8,7 @@ add_executable(
   scenario/checks.cpp
   scenario/comparisons.cpp
   scenario/devices.cpp
+  scenario/edited.cpp
   scenario/events.cpp
   scenario/failures.cpp
   scenario/images.cpp
@@ -28,6 +29,8 @@ add_executable(
   scenario/threads.cpp
   scenario/uploads.cpp)
 target_link_libraries(scenario PRIVATE opencl_loader Threads::Threads)
+# Findings are to name its lines.
+set_source_files_properties(scenario/edited.cpp PROPERTIES COMPILE_OPTIONS -g1)
 # So that it can be copied to a GPU box along with the recorder.
 clmimic_make_self_contained(scenario)
 

@@ -10,3 +10,11 @@ target_link_libraries(tool-tests PRIVATE e2e_harness GTest::gtest_main nlohmann_
 target_compile_options(tool-tests PRIVATE -O0)
 add_dependencies(tool-tests clmimic scenario mock-driver example-saxpy example-blur example-pipeline example-histogram)
 gtest_discover_tests(tool-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES LABELS tools)
+
+add_library(detour-layer MODULE detour_layer.cpp)
+target_link_libraries(detour-layer PRIVATE clmimic_icd)
+target_compile_options(detour-layer PRIVATE -O0)
+target_sources(tool-tests PRIVATE on_miss_test.cpp)
+add_dependencies(tool-tests detour-layer)
+set_source_files_properties(on_miss_test.cpp PROPERTIES COMPILE_DEFINITIONS
+  "DETOUR_LAYER=\"$<TARGET_FILE:detour-layer>\";EDITED_SCENARIOS=\"${PROJECT_SOURCE_DIR}/tests/e2e/scenario/edited.cpp\"")

@@ -7,6 +7,7 @@
 #include "sim/checks/host/object_text.hpp"
 #include "sim/runtime/core/current_call.hpp"
 #include "sim/runtime/core/findings.hpp"
+#include "sim/runtime/takeover/impositions.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -43,6 +44,10 @@ bool is_same_value(const ArgumentValue& one, const ArgumentValue& other) {
 
 void SetUpWatch::before_set(std::unique_lock<std::mutex>& lock, std::size_t index, const ArgumentValue& old,
                             const ArgumentValue& value) {
+  // One thread is setting the arguments for all.
+  if (is_taking_over()) {
+    return;
+  }
   const ThreadNumber thread = this_thread_number();
   if (pause_) {
     check_alone(thread);

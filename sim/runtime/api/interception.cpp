@@ -34,6 +34,7 @@ int platform_version = any_version;
 CallRules* call_rules = nullptr;
 // Null if the check is off.
 FailedCalls* failed_calls = nullptr;
+void (*tell_host_of_null_access)() = nullptr;
 // By call: whether it needs more than to be answered.
 std::array<bool, 256> is_examined{};
 
@@ -134,8 +135,8 @@ Word from_layer(CallId id, const Arguments& arguments) {
                  [&] { return is_recorded() ? pass_on() : obey_profile(spec, arguments, platform_version, pass_on); });
 }
 
-// From here on, the calls are the program's.
-void begin_examining() {
+// From here on, the calls are the program's. Its handles lead to `handles`.
+void begin_examining(const cl_icd_dispatch& handles = handles_table) {
   const Profile& profile = Platform::get().profile();
   const auto version = static_cast<cl_version>(profile.platform.number(CL_PLATFORM_NUMERIC_VERSION));
   platform_version = static_cast<int>(CL_VERSION_MAJOR(version) * 10 + CL_VERSION_MINOR(version));
@@ -145,9 +146,9 @@ void begin_examining() {
         std::ranges::any_of(profile.conduct.conditional_rules,
                             [&](const ConditionalRule& rule) { return rule.condition.is_about(spec); });
   }
-  if (is_enabled(Check::failed_call)) {
+  if (is_enabled(Check::failed_call) && tell_host_of_null_access == nullptr) {
     delete failed_calls;
-    failed_calls = new FailedCalls(&handles_table, &kernel_knowledge());
+    failed_calls = new FailedCalls(&handles, &kernel_knowledge());
   }
 }
 
@@ -196,6 +197,14 @@ Word call_as_onlooker(CallId id, const Arguments& arguments) {
   return result;
 }
 
+void begin_calls_from_host(const cl_icd_dispatch& handles, void (*after_null_access)()) {
+  call_rules = new CallRules(Platform::get().profile().conduct.call_rules);
+  tell_host_of_null_access = after_null_access;
+  begin_examining(handles);
+}
+
+const cl_icd_dispatch& intercepted_entries() { return handles_table; }
+
 const cl_icd_dispatch& answering_entries() { return answering; }
 
 const cl_icd_dispatch& extension_entries() {
@@ -206,6 +215,8 @@ const cl_icd_dispatch& extension_entries() {
 void explain_null_access() {
   if (failed_calls != nullptr) {
     failed_calls->after_null_access();
+  } else if (tell_host_of_null_access != nullptr) {
+    tell_host_of_null_access();
   }
 }
 

@@ -16,6 +16,12 @@ bool begin_calls(Loader loader);
 // See icd/onlooker.hpp.
 Word call_as_onlooker(CallId id, const Arguments& arguments);
 
+// In its place, for the host of a takeover. With `after_null_access`, the host looks for failed calls itself.
+void begin_calls_from_host(const cl_icd_dispatch& handles, void (*after_null_access)());
+
+// What `intercept` returned.
+const cl_icd_dispatch& intercepted_entries();
+
 // Those that `intercept` was given.
 const cl_icd_dispatch& answering_entries();
 

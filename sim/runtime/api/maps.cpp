@@ -4,6 +4,7 @@
 #include "sim/checks/host/unset_reads.hpp"
 #include "sim/runtime/api/arguments.hpp"
 #include "sim/runtime/core/regions.hpp"
+#include "sim/runtime/takeover/impositions.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -91,8 +92,13 @@ Result<Region> enqueue_map(Queue& queue, cl_command_type type, const Location& m
                            const EventArguments& events, cl_bool is_blocking) {
   TRY(check_map_flags(flags));
   TRY(mapped.memory ? check_access(*mapped.memory, mapped.region, flags) : Status());
-  const Mapping mapping = place_on_host(mapped, flags, events.site.stack);
-  const bool keeps_contents = flags != CL_MAP_WRITE_INVALIDATE_REGION;
+  Mapping mapping = place_on_host(mapped, flags, events.site.stack);
+  bool keeps_contents = flags != CL_MAP_WRITE_INVALIDATE_REGION;
+  if (const auto imposed = is_taking_over() ? std::exchange(impositions.map, {}) : std::nullopt) [[unlikely]] {
+    mapping.on_host = imposed->host;
+    mapping.staging = nullptr;
+    keeps_contents = keeps_contents && !imposed->is_filled;
+  }
   const Nanoseconds time = queue.device().time_to_reach_host(mapped.region.size());
   auto work = [mapped, mapping, keeps_contents, time, type, flags, is_watched = events.site.is_watched,
                read = host_read_of(queue, mapped)]() -> Result<Nanoseconds> {

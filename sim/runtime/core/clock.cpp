@@ -1,5 +1,7 @@
 #include "sim/runtime/core/clock.hpp"
 
+#include "sim/runtime/takeover/impositions.hpp"
+
 namespace clmimic::sim {
 namespace {
 
@@ -8,6 +10,8 @@ constexpr Nanoseconds tick = 250;
 // Under the StateLock.
 Nanoseconds host_time = 0;
 Nanoseconds all_busy_until = 0;
+// Set only by a takeover. It wraps around to move the clock back.
+Nanoseconds clock_shift = 0;
 
 // What a command keeps busy besides its device.
 Nanoseconds& shared_busy_until(Queue& queue) {
@@ -46,7 +50,12 @@ void stamp_end(const StateLock& /*lock*/, Command& command, Nanoseconds work) {
 
 void catch_up_with(const StateLock& /*lock*/, Nanoseconds time) { host_time = std::max(host_time, time); }
 
-Nanoseconds on_clock(Nanoseconds time) { return behaviours().clock_start + time; }
+Nanoseconds on_clock(Nanoseconds time) { return behaviours().clock_start + clock_shift + time; }
+
+void set_clock(cl_ulong time) {
+  const StateLock lock;
+  clock_shift += time - on_clock(host_time);
+}
 
 Nanoseconds read_clock() {
   const StateLock lock;

@@ -18,6 +18,7 @@
 #include "sim/runtime/core/memory.hpp"
 #include "sim/runtime/core/regions.hpp"
 #include "sim/runtime/core/text_fields.hpp"
+#include "sim/runtime/takeover/impositions.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -111,7 +112,7 @@ Context::~Context() {
 }
 
 void Context::tell(std::string text, const Device& device) const {
-  if (error_callback_.function == nullptr || text.empty()) {
+  if (error_callback_.function == nullptr || text.empty() || is_catching_up()) {
     return;
   }
   const auto is_whole = [&](const Ref<Device>& own) { return device.is_part_of(*own); };

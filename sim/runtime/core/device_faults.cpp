@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "sim/runtime/core/text_fields.hpp"
+#include "sim/runtime/takeover/impositions.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -18,6 +19,9 @@ std::atomic<Nanoseconds> work_since_wait = 0;
 
 bool takes_too_long(Nanoseconds work) {
   const auto limit = static_cast<Nanoseconds>(behaviours().watchdog_milliseconds) * per_millisecond;
+  if (is_catching_up()) {
+    return false;
+  }
   if (limit == 0 || !behaviours().watchdog_counts_backlog) {
     return limit != 0 && work > limit;
   }

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <set>
 
@@ -13,6 +14,7 @@
 #include "sim/checks/host/vendor_reactions.hpp"
 #include "sim/runtime/core/hang.hpp"
 #include "sim/runtime/core/state_lock.hpp"
+#include "sim/runtime/takeover/impositions.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -70,6 +72,13 @@ bool is_new(std::string_view place) {
   return places.emplace(getpid(), place).second;
 }
 
+// The calls that catch up with a replay are not the program's, but the kernels are.
+bool is_beside_the_point(const Finding& finding) {
+  constexpr std::array in_kernels{Check::bounds,   Check::alignment, Check::access,        Check::aliasing,
+                                  Check::barriers, Check::races,     Check::uninitialised, Check::division};
+  return is_catching_up() && (finding.kernel.empty() || std::ranges::count(in_kernels, finding.check) == 0);
+}
+
 // Null if the launcher has ended, or this process is in a container. Its own exit status still tells of findings.
 template <typename Shared>
 const Shared* reach_launcher(const Setting& path) {
@@ -102,7 +111,7 @@ void open_findings(std::string_view profile) {
   open_finding_log({printable(profile), fail_for_finding, vendor_reactions, fail_for_report_file});
 }
 
-bool report_finding(const Finding& finding) { return log_finding(finding); }
+bool report_finding(const Finding& finding) { return !is_beside_the_point(finding) && log_finding(finding); }
 
 bool folds_as_repeat(const Finding& outline) { return log_if_repeat(outline); }
 

@@ -14,6 +14,7 @@
 #include "sim/engine/rounding.hpp"
 #include "sim/runtime/core/junk.hpp"
 #include "sim/runtime/core/state_lock.hpp"
+#include "sim/runtime/takeover/impositions.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -134,6 +135,12 @@ std::size_t capacity_for(std::size_t size) {
 }  // namespace
 
 HostBlock::HostBlock(std::size_t size, Contents contents) : capacity_(capacity_for(size)) {
+  if (is_catching_up() && impositions.block != nullptr) [[unlikely]] {
+    // With no capacity, it is neither filled nor given back.
+    data_ = std::exchange(impositions.block, nullptr);
+    capacity_ = 0;
+    return;
+  }
   const KeptBlock block = capacity_ <= largest_small_block ? take_small(capacity_) : take_large(capacity_);
   data_ = block.data;
   junk_mappings_ = block.junk_mappings;
@@ -150,7 +157,7 @@ HostBlock::~HostBlock() {
   if (capacity_ > largest_small_block) {
     memory_freed(StateLock(), data_, capacity_);
     give_back_large(block);
-  } else if (data_ != nullptr) {
+  } else if (capacity_ != 0) {
     const StateLock lock;
     memory_freed(lock, data_, capacity_);
     pools.small[std::countr_zero(capacity_)].freed.push_back(block);
@@ -159,6 +166,9 @@ HostBlock::~HostBlock() {
 
 // Copying a page of the file at its first write is slower than filling memory that is there, or that has huge pages.
 void HostBlock::put_junk(std::size_t size, std::size_t expected_use) {
+  if (capacity_ == 0) {
+    return;
+  }
   const bool is_dense = expected_use >= size / 2 && size <= largest_block_on_huge_pages;
   if (is_reused_ || is_dense || capacity_ <= largest_small_block) {
     fill_with_junk(data_, size);

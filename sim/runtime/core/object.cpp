@@ -10,6 +10,7 @@
 #include "sim/runtime/core/device.hpp"
 #include "sim/runtime/core/reactions.hpp"
 #include "sim/runtime/core/state_lock.hpp"
+#include "sim/runtime/takeover/impositions.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -28,12 +29,21 @@ HandleSlot* slots = nullptr;
 std::size_t slot_count = 0;
 // Under the StateLock. The oldest is first.
 std::size_t slots_used = 0;
+// The first ones, which were a replay's. They are never used again.
+std::size_t slots_adopted = 0;
 std::array<std::deque<HandleSlot*>, 2>* all_free_slots = nullptr;
 
 // Events have their own, as a program may make one for each command.
 std::deque<HandleSlot*>& free_slots_for(unsigned kind) { return (*all_free_slots)[kind == event_handle ? 1 : 0]; }
 
 HandleSlot& take_slot(HandleKind kind) {
+  if (is_taking_over() && !impositions.handles->empty()) [[unlikely]] {
+    const Word imposed = impositions.handles->back();
+    impositions.handles->pop_back();
+    if (imposed != 0) {
+      return *from_word<HandleSlot*>(imposed);
+    }
+  }
   const StateLock lock;
   std::deque<HandleSlot*>& free_slots = free_slots_for(kind);
   if (free_slots.size() <= slots_kept_free && slots_used < slot_count) {
@@ -66,12 +76,26 @@ bool change_unless_zero(std::atomic<std::uint32_t>& count, int change) {
   return seen != 0;
 }
 
-}  // namespace
-
-void open_handles(const cl_icd_dispatch& dispatch) {
+void begin_handles(const cl_icd_dispatch& dispatch) {
   the_dispatch = &dispatch;
   leak_checker = LeakChecker::find();
   all_free_slots = new std::array<std::deque<HandleSlot*>, 2>;
+}
+
+}  // namespace
+
+void adopt_handles(const cl_icd_dispatch& dispatch, std::span<char> room, std::size_t used) {
+  begin_handles(dispatch);
+  slots = reinterpret_cast<HandleSlot*>(room.data());
+  slot_count = room.size() / sizeof(HandleSlot);
+  slots_used = slots_adopted = used;
+  for (std::size_t first = 0; first < used; first += slots_announced_at_once) {
+    leak_checker.add_roots(&slots[first], slots_announced_at_once * sizeof(HandleSlot));
+  }
+}
+
+void open_handles(const cl_icd_dispatch& dispatch) {
+  begin_handles(dispatch);
   for (std::size_t count = most_slots; slots == nullptr; count /= 4) {
     try {
       const auto* pages = new Mapping(count * sizeof(HandleSlot));
@@ -98,7 +122,9 @@ Object::Object(HandleKind kind) : slot_(take_slot(kind)) {
 
 Object::~Object() {
   const StateLock lock;
-  free_slots_for(slot_.kind).push_back(&slot_);
+  if (&slot_ >= slots + slots_adopted) {
+    free_slots_for(slot_.kind).push_back(&slot_);
+  }
 }
 
 void Object::retain_for_program() const {

@@ -11,6 +11,7 @@
 #include "sim/runtime/core/findings.hpp"
 #include "sim/runtime/core/onlooker.hpp"
 #include "sim/runtime/programs/program.hpp"
+#include "sim/runtime/takeover/impositions.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -101,7 +102,7 @@ Fields log_fields(const Program& program, std::string_view device_name, const st
 }
 
 void print_diagnostic_count(const Outcome& outcome) {
-  if (behaviours().prints_diagnostic_count && outcome.warnings + outcome.errors != 0) {
+  if (behaviours().prints_diagnostic_count && outcome.warnings + outcome.errors != 0 && !is_catching_up()) {
     const std::string line =
         fmt::format("{}{}{} generated.\n", counted(outcome.warnings, "warning"),
                     outcome.warnings != 0 && outcome.errors != 0 ? " and " : "", counted(outcome.errors, "error"));

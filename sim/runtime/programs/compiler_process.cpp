@@ -269,6 +269,8 @@ Digest compiler_identity() {
   return identity;
 }
 
+void prepare_compilers_for_forks() { Pool::get(); }
+
 Outcome ask_compiler(const Question& question) {
   while (true) {
     Lease lease;

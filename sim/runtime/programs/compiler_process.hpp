@@ -13,6 +13,9 @@ namespace clmimic::sim {
 // Differs between any two builds of the compiler. Throws a Failure if there is no compiler.
 Digest compiler_identity();
 
+// Registers the handlers that carry the compilers across a fork, which the first question does otherwise.
+void prepare_compilers_for_forks();
+
 struct Question {
   // An encoded Request.
   std::string_view request;

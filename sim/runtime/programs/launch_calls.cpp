@@ -18,6 +18,7 @@
 #include "sim/runtime/programs/launch_settings.hpp"
 #include "sim/runtime/programs/printing.hpp"
 #include "sim/runtime/programs/range.hpp"
+#include "sim/runtime/takeover/impositions.hpp"
 #include "sim/vendor/local_size.hpp"
 
 namespace clmimic::sim {
@@ -121,7 +122,7 @@ class PendingLaunch {
     }
     watch.check_footprints(result);
     order.check(kernel_->name, result.touched);
-    if (result.fault) {
+    if (result.fault && !is_catching_up()) {
       return device_fault(*result.fault);
     }
     return device_->time_to_compute(result.work);

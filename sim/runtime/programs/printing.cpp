@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "icd/sealed_mode.hpp"
+#include "sim/runtime/takeover/impositions.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -52,7 +53,7 @@ PrintfStyle printf_style(const DeviceProfile& device) {
 }
 
 void deliver_printed_text(const Context& context, std::string_view text) {
-  if (text.empty()) {
+  if (text.empty() || is_catching_up()) {
     return;
   }
   if (is_sealed_mode()) {

@@ -1,4 +1,4 @@
-#include "replayer/live/svm_addresses.hpp"
+#include "replayer/model/svm_addresses.hpp"
 
 #include <cstring>
 
