@@ -47,6 +47,7 @@ clmimic_add_icd(clmimic-replay
   live/host_transfers.cpp
   live/icd_entry.cpp
   live/layer.cpp
+  live/matching.cpp
   live/playback.cpp
   live/queries.cpp
   live/replay.cpp
