@@ -54,6 +54,7 @@ float half_value(std::uint16_t bits) {
 std::string member_text(const Member& member, std::string_view element) {
   constexpr Word max_shown = 16;
   std::vector<std::string> parts;
+  parts.reserve(max_shown);
   for (Word index = 0; index < std::min(member.count, max_shown); ++index) {
     parts.push_back(scalar_text(member.scalar, element.substr(member.offset + index * member.scalar.size)));
   }

@@ -76,9 +76,7 @@ void History::write(Run run) {
   split_at(range.end());
   runs_.emplace_hint(runs_.erase(runs_.lower_bound(range.offset), runs_.lower_bound(range.end())), range.offset,
                      std::move(run));
-  if (runs_.size() > max_runs) {
-    thin_out();
-  }
+  thin_out_if_full();
 }
 
 void History::split_at(Word position) {
@@ -93,7 +91,10 @@ void History::split_at(Word position) {
 }
 
 // Joins each pair. Where their types differ the result has none, so that it is compared exactly.
-void History::thin_out() {
+void History::thin_out_if_full() {
+  if (runs_.size() <= max_runs) {
+    return;
+  }
   for (auto entry = runs_.begin(); entry != runs_.end() && std::next(entry) != runs_.end();) {
     Run& first = entry->second;
     const Run& second = std::next(entry)->second;

@@ -61,12 +61,24 @@ class History {
     }
   }
 
+  // The same for only those parts that it knows of, in place. An input that was written in many pieces may be read
+  // often.
+  template <typename Change>
+  void update_known(Range range, Change&& change) {
+    split_at(range.offset);
+    split_at(range.end());
+    for (auto entry = runs_.lower_bound(range.offset); entry != runs_.end() && entry->first < range.end(); ++entry) {
+      change(entry->second);
+    }
+    thin_out_if_full();
+  }
+
   // An image's, which no command changes.
   Type fixed_type;
 
  private:
   void split_at(Word position);
-  void thin_out();
+  void thin_out_if_full();
 
   std::map<Word, Run> runs_;
 };

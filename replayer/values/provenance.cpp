@@ -231,7 +231,7 @@ void Provenance::take_launch(const Command& command) {
     Range range{first, access.region.end() - first};
 
     if (!access.writes() || parameter.only_loads) {
-      history.update(range, [&](Run& run) {
+      history.update_known(range, [&](Run& run) {
         if (!run.writer || !run.writer->parameter || !run.type->is_known()) {
           view.give_type(run);
         }
