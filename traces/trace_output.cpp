@@ -46,14 +46,20 @@ void write_compact_copy(const Trace& trace, const File& copy) {
     header.end += frame.header.length_in_file();
   };
 
-  Segment segment;
-  for (std::uint64_t offset = sizeof(FileHeader); offset < trace.header().end;
-       offset += segment.header.length_in_file()) {
-    trace.read_segment(offset, segment);
-    if (segment.header.kind == FrameKind::chunk || segment.header.kind == FrameKind::note) {
-      append(segment.header, segment.records);
+  std::string contents;
+  for (std::uint64_t offset = sizeof(FileHeader); offset < trace.header().end;) {
+    const auto frame = read_frame_header(trace.file(), offset, trace.header().end);
+    const bool is_wanted = frame && (frame->kind == FrameKind::chunk || frame->kind == FrameKind::note);
+    contents.resize(is_wanted ? frame->size : 0);
+    if (!frame || (is_wanted && !read_frame_contents(trace.file(), offset, *frame, contents))) {
+      throw Failure("the trace is damaged");
     }
+    if (is_wanted) {
+      append(*frame, contents);
+    }
+    offset += frame->length_in_file();
   }
+  Segment segment;
   for (const RecordedProcess& process : trace.processes()) {
     for (const std::uint64_t offset : process.segments) {
       trace.read_segment(offset, segment);
