@@ -17,7 +17,7 @@ bool names_simulated_binary(std::string_view binary);
 
 class Binaries {
  public:
-  // `told` is History::binary_sizes.
+  // `told` has each program's Program::binary_sizes_told.
   Binaries(const Driver& driver, const Trace& trace, std::unordered_map<Word, std::string> told)
       : driver_(driver), recipes_(trace), told_(std::move(told)) {}
 

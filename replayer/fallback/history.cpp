@@ -109,25 +109,16 @@ void History::note_change(const Call& call, const Code& code) {
     entry.embedded = embedded_headers(model, call);
     entry.source = program->text;
   }
-  binary_sizes.erase(call.value("program"));
   log.add(std::move(entry));
 }
 
 void History::note_query(const Call& call) {
-  if (call.value("param_value") == 0) {
+  if (call.value("param_value") == 0 || call.value("param_value_size") < sizeof(Word) ||
+      objects_in_answer(call) == ObjectKind::none) {
     return;
   }
-  const auto answer = [&](Word size) {
-    return std::string_view(from_word<const char*>(call.value("param_value")),
-                            std::min(size, call.value("param_value_size")));
-  };
-  if (call.id() == CallId::clGetProgramInfo && call.value("param_name") == CL_PROGRAM_BINARY_SIZES) {
-    constexpr Word most_devices = 256;
-    binary_sizes[call.value("program")] = answer(most_devices * sizeof(Word));
-  } else if (objects_in_answer(call) != ObjectKind::none) {
-    if (HandleRecord* record = record_of(load<Word>(answer(sizeof(Word))))) {
-      record->was_lent = true;
-    }
+  if (HandleRecord* record = record_of(load<Word>({from_word<const char*>(call.value("param_value")), sizeof(Word)}))) {
+    record->was_lent = true;
   }
 }
 
@@ -170,7 +161,6 @@ void History::note_destruction(const Object& object) {
     }
   }
   log.add(Destruction{object.handle});
-  binary_sizes.erase(object.handle);
   // These may be the last to hold their queues, whose destruction comes here too.
   const auto unended = maps.extract(object.handle);
 }

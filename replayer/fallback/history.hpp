@@ -107,8 +107,6 @@ class History {
   std::map<Word, LivingSvm> svm;
   // By event.
   std::unordered_map<Word, std::vector<WaitingCallback>> callbacks;
-  // By program: the room that it has been told to make for its binaries.
-  std::unordered_map<Word, std::string> binary_sizes;
   // The latest that the program may have seen on any of the driver's clocks.
   cl_ulong latest_time = 0;
 

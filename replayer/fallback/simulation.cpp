@@ -12,12 +12,23 @@ TakeoverHost with_handles(TakeoverHost host, const History& history) {
   return host;
 }
 
+std::unordered_map<Word, std::string> binary_sizes_told(const History& history) {
+  std::unordered_map<Word, std::string> told;
+  for (const HandleRecord& record : history.handles) {
+    const auto* program = record.kind == ObjectKind::program ? static_cast<const Program*>(record.object) : nullptr;
+    if (program != nullptr && !program->binary_sizes_told.empty()) {
+      told[record.handle] = program->binary_sizes_told;
+    }
+  }
+  return told;
+}
+
 }  // namespace
 
 Simulation::Simulation(History& history, TakeoverHost host)
     : history_(history),
       driver_(with_handles(std::move(host), history)),
-      binaries_(driver_, history.model.knowledge.trace, history.binary_sizes) {}
+      binaries_(driver_, history.model.knowledge.trace, binary_sizes_told(history)) {}
 
 void Simulation::take_over() {
   StandIns stand_ins(driver_);
