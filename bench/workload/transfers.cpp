@@ -73,7 +73,6 @@ void process_new_data(Fixture& fixture, Content content, std::uint64_t bytes) {
     fixture.check(
         clEnqueueReadBuffer(fixture.queue, buffer, CL_TRUE, 0, block_size, block.data(), 0, nullptr, nullptr));
   }
-  fixture.check(clReleaseKernel(add));
   fixture.check(clReleaseMemObject(buffer));
 }
 
