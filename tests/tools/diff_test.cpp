@@ -1,6 +1,6 @@
 // `diff` finds what differs between two recordings, and nothing that does not matter.
 
-#include "harness/assertions.hpp"
+#include "tests/e2e/harness/assertions.hpp"
 
 namespace e2e {
 namespace {
