@@ -3,6 +3,7 @@ add_library(clmimic_script STATIC
   draft.cpp
   lent_memory.cpp
   names.cpp
+  open_reads.cpp
   order.cpp
   plain_calls.cpp
   programs.cpp

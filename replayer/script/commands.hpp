@@ -2,6 +2,7 @@
 #pragma once
 
 #include "replayer/script/lent_memory.hpp"
+#include "replayer/script/open_reads.hpp"
 #include "replayer/script/waits.hpp"
 
 namespace clmimic::script {
@@ -12,6 +13,8 @@ struct DueResult {
   // What it names, which is not to be forgotten first.
   NameRef memory;
   std::vector<BlockRef> pointed_to;
+  // Null unless it is that of a read.
+  std::shared_ptr<const OpenRead> read;
   // Until its runs are known.
   std::shared_ptr<Allocation> allocation;
 };
@@ -78,6 +81,7 @@ class Commands {
   Stage& stage_;
   LentMemory& lent_;
   Waits& waits_;
+  OpenReads open_reads_;
   std::unordered_map<const MappedRegion*, std::shared_ptr<OpenMap>> maps_;
   // By their command's call, until the model has run that.
   std::multimap<Serial, std::shared_ptr<DueResult>> undescribed_;

@@ -48,7 +48,7 @@ void Commands::expect(Plan& plan, const std::shared_ptr<DueResult>& due, const B
   }
   due->expect.at = span;
   plan.when_ended.emplace_back([this, due, block, changes = block->changes](bool succeeded) {
-    if (succeeded && !block->is_gone && block->changes == changes) {
+    if (succeeded && !block->is_gone && block->changes == changes && !(due->read && due->read->is_overwritten)) {
       stage_.draft.add(std::move(due->expect));
     }
   });
@@ -56,10 +56,12 @@ void Commands::expect(Plan& plan, const std::shared_ptr<DueResult>& due, const B
 
 void Commands::watch_lent_memory(Plan& plan) {
   for (const Access& access : plan.command->accesses) {
-    if (const auto loan = access.writes() ? lent_.loan_of(access.allocation.get()) : nullptr) {
-      ++loan->writers;
-      ++loan->block->changes;
-      plan.when_ended.emplace_back([loan](bool /*succeeded*/) { --loan->writers; });
+    // The program may release the object first, and the memory must stay.
+    if (const auto loan = lent_.loan_of(access.allocation.get())) {
+      const Word writes = access.writes() ? 1 : 0;
+      loan->writers += writes;
+      loan->block->changes += writes;
+      plan.when_ended.emplace_back([loan, writes](bool /*succeeded*/) { loan->writers -= writes; });
     }
   }
   for (const Data& data : plan.recorded.data) {

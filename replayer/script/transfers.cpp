@@ -59,7 +59,16 @@ void Commands::place_transfer(Plan& plan) {
 
 void Commands::place_upload(Plan& plan, std::uint8_t parameter, const Region& recorded) {
   const Region region = recorded.moved_to(recorded.start - plan.recorded.call.arguments[parameter]);
-  const BlockRef block = allocate_for(stage_, plan.recorded.call, checked_end(region));
+  const Word size = checked_end(region);
+  // Behind a user event, the recorder can't get between a read and the write that passes its bytes on.
+  const bool is_gated = plan.command != nullptr && plan.command->gates.any_closed();
+  if (const Spot relay = is_gated ? open_reads_.source_of(Region::linear(recorded.start - region.start, size)) : Spot{};
+      relay.holds(size)) {
+    plan.issue.operands[parameter] = address(relay.address());
+    plan.keep(relay.block);
+    return;
+  }
+  const BlockRef block = allocate_for(stage_, plan.recorded.call, size);
   const Data* upload = plan.recorded.find(Purpose::upload);
   if (upload != nullptr) {
     put(stage_, {block->id, region}, upload->blob);
@@ -81,8 +90,15 @@ void Commands::place_download(Plan& plan, std::uint8_t parameter, const Region& 
   plan.issue.operands[parameter] = address(spot.address());
   plan.fills_host_memory = true;
   plan.keep(spot.block);
-  expect(plan, due_result(plan, plan.recorded.find(Purpose::download), source), spot.block,
-         {spot.block->id, recorded.moved_to(spot.offset + lead)});
+  if (plan.command == nullptr) {
+    return;
+  }
+  const auto read = open_reads_.add(recorded, {spot.block, spot.offset + lead});
+  plan.when_ended.emplace_back([read](bool /*succeeded*/) {});
+  if (const auto due = due_result(plan, plan.recorded.find(Purpose::download), source)) {
+    due->read = read;
+    expect(plan, due, spot.block, {spot.block->id, recorded.moved_to(spot.offset + lead)});
+  }
 }
 
 void Commands::begin_map(Plan& plan, const Transfer& transfer) {
