@@ -117,6 +117,11 @@ constexpr Setting keep{"--keep", "CLMIMIC_KEEP",
                        "The launch to keep, counted from 1, or all calls; by default, the first failure"};
 constexpr Setting drop_data{"--drop-data", "CLMIMIC_DROP_DATA", "Leave out the contents of buffers, images and SVM"};
 
+constexpr Setting export_format{"--to", "CLMIMIC_EXPORT_TO", "c for a stand-alone program, or perfetto for a timeline"};
+constexpr Setting export_output{"-o,--output", "CLMIMIC_OUTPUT", "The folder for the program, or the timeline's file"};
+constexpr Setting exported_process{"--process", "CLMIMIC_PROCESS",
+                                   "The process to write as C; by default, the first that failed, or the busiest"};
+
 constexpr Setting record_to{"", "CLMIMIC_RECORD_TO", "The trace that the launcher has begun"};
 constexpr Setting staged_trace{"", "CLMIMIC_STAGED_TRACE", "Where a forced recording waits until it is needed"};
 constexpr Setting real_vendors{"", "CLMIMIC_REAL_VENDORS", "OCL_ICD_VENDORS as the user had it"};

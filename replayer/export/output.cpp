@@ -3,13 +3,20 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <vector>
-
 #include "icd/report.hpp"
 
 namespace clmimic::exporting {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+bool create_file(const fs::path& path) {
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  return descriptor >= 0 && close(descriptor) == 0;
+}
+
+}  // namespace
 
 FileWriter::FileWriter(const fs::path& path) : file_(path, O_WRONLY | O_CREAT) {}
 
@@ -40,8 +47,7 @@ StagedOutput::StagedOutput(Kind kind, const fs::path& path, fs::path input, bool
   // Inside a folder that exists, since its parent may be closed to the user or on another file system.
   const fs::path staged =
       (fs::is_directory(path_) ? path_ : path_.parent_path()) / fmt::format(".clmimic-{}.tmp", getpid());
-  const int made = kind == Kind::folder ? mkdir(staged.c_str(), 0777) : mknod(staged.c_str(), S_IFREG | 0666, 0);
-  if (made != 0) {
+  if (!(kind == Kind::folder ? mkdir(staged.c_str(), 0777) == 0 : create_file(staged))) {
     const int error = errno;
     throw SystemFailure(fmt::format("cannot create '{}'", path.string()), error);
   }
@@ -74,7 +80,7 @@ void StagedOutput::refuse_input(const fs::path& path) const {
   }
 }
 
-void StagedOutput::publish() {
+void StagedOutput::publish(const std::vector<fs::path>& outdated) {
   if (staged_.empty()) {
     return;
   }
@@ -89,6 +95,12 @@ void StagedOutput::publish() {
     if (fs::is_directory(fs::symlink_status(target))) {
       throw Failure(fmt::format("'{}' exists, and is not a file", target.string()));
     }
+  }
+  for (const fs::path& file : outdated) {
+    refuse_input(file);
+  }
+  for (const fs::path& file : outdated) {
+    fs::remove(file);
   }
   for (const fs::path& file : files) {
     fs::rename(file, path_ / file.filename());

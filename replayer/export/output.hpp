@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <filesystem>
+#include <vector>
 
 #include "icd/file.hpp"
 
@@ -45,8 +46,8 @@ class StagedOutput {
   // Where to write. For a pipe or a device, that is the path itself.
   [[nodiscard]] const std::filesystem::path& place() const { return staged_.empty() ? path_ : staged_; }
 
-  // A folder that exists keeps the files that the export does not replace.
-  void publish();
+  // A folder that exists keeps the files that the export does not replace, apart from those that are `outdated`.
+  void publish(const std::vector<std::filesystem::path>& outdated = {});
 
  private:
   void check_existing(Kind kind, bool replace) const;

@@ -1,5 +1,7 @@
 #include "replayer/script/plain_calls.hpp"
 
+#include "replayer/values/provenance.hpp"
+
 namespace clmimic::script {
 
 void PlainCalls::write(const RecordedCall& recorded) {
@@ -111,6 +113,10 @@ void PlainCalls::write_other(const RecordedCall& recorded) {
     return;
   }
   Issue issue = translate(stage_, recorded);
+  if (stage_.options.describes_results && call.has("arg_index") && call.succeeded()) {
+    const Kernel* kernel = stage_.model.objects.find<Kernel>(call.value("kernel"));
+    issue.parameter = kernel == nullptr ? nullptr : values::parameter_of(*kernel, call.value("arg_index"));
+  }
   if (call.id() == CallId::clSetKernelArgSVMPointer && call.value("arg_value") != 0 &&
       !stage_.svm.find(call.value("arg_value"))) {
     throw Obstacle("its pointer lies in no SVM allocation, so the trace lacks what it points to");

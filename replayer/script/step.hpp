@@ -131,6 +131,8 @@ struct Issue {
   BlockId block = 0;
   // Of a build: the options that were left out although they may matter, fit for a terminal.
   std::vector<std::string> dropped_options = {};
+  // What clSetKernelArg sets, if ScriptOptions asks for results to be described.
+  std::shared_ptr<const values::TypedParameter> parameter = {};
 };
 
 // A result is ready in memory. There is none for bytes that the trace lacks or has dropped.

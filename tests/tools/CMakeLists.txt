@@ -5,6 +5,14 @@ target_sources(tool-tests PRIVATE simulated_recording_test.cpp)
 target_sources(tool-tests PRIVATE diff_test.cpp)
 target_sources(tool-tests PRIVATE show_extract_test.cpp show_test.cpp)
 target_link_libraries(tool-tests PRIVATE clmimic_inspect)
+
+add_executable(awkward-client awkward_client.c)
+target_link_libraries(awkward-client PRIVATE opencl_loader)
+add_dependencies(tool-tests awkward-client)
+target_sources(tool-tests PRIVATE export_c_test.cpp export_timeline_test.cpp)
+set_property(SOURCE export_c_test.cpp PROPERTY COMPILE_DEFINITIONS
+  "AWKWARD_CLIENT=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/awkward-client\"" "C_COMPILER=\"${CMAKE_C_COMPILER}\"")
+
 target_link_libraries(tool-tests PRIVATE e2e_harness GTest::gtest_main nlohmann_json::nlohmann_json)
 # The time goes into compiling this code, not into running it.
 target_compile_options(tool-tests PRIVATE -O0)

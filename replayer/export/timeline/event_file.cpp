@@ -1,6 +1,6 @@
 #include "replayer/export/timeline/event_file.hpp"
 
-#include <nlohmann/json.hpp>
+#include "replayer/inspect/json.hpp"
 
 namespace clmimic::exporting {
 
@@ -67,7 +67,7 @@ void EventFile::begin_event(std::string_view phase, Moment moment, std::string_v
   add(R"(","cat":")");
   add(category);
   add(R"(","name":)");
-  add_string(name);
+  inspect::add_json_string(event_, name);
   add(",\"pid\":");
   add_number(moment.track.group);
   add(",\"tid\":");
@@ -81,10 +81,10 @@ void EventFile::end_event(const Details& details) {
     add(std::exchange(separator, ",\""));
     add(name);
     add("\":");
-    add_string(value);
+    inspect::add_json_string(event_, value);
   }
   add(details.empty() ? "}" : "}}");
-  file_.write({event_.data(), event_.size()});
+  file_.write(event_);
 }
 
 void EventFile::add_number(std::uint64_t number) {
@@ -98,17 +98,6 @@ void EventFile::add_time(Nanoseconds time) {
   const fmt::format_int padded_fraction(1000 + time % 1000);
   add(".");
   add({padded_fraction.data() + 1, 3});
-}
-
-void EventFile::add_string(std::string_view text) {
-  const auto is_plain = [](char letter) { return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\'; };
-  if (std::ranges::all_of(text, is_plain)) {
-    add("\"");
-    add(text);
-    add("\"");
-  } else {
-    add(nlohmann::json(text).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace));
-  }
 }
 
 }  // namespace clmimic::exporting

@@ -41,13 +41,12 @@ class EventFile {
  private:
   void begin_event(std::string_view phase, Moment moment, std::string_view category, std::string_view name);
   void end_event(const Details& details = {});
-  void add(std::string_view text) { event_.append(text.data(), text.data() + text.size()); }
+  void add(std::string_view text) { event_ += text; }
   void add_number(std::uint64_t number);
   void add_time(Nanoseconds time);
-  void add_string(std::string_view text);
 
   FileWriter file_;
-  fmt::memory_buffer event_;
+  std::string event_;
   std::string_view separator_;
   // Groups and rows are numbered together, since a row with its group's number would be shown as a main thread.
   std::uint64_t last_track_ = 0;
