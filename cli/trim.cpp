@@ -18,12 +18,11 @@ struct TrimOptions {
   bool force = false;
 };
 
-// `all` is a built-in function, so no kernel has that name.
-std::optional<trim::Goal> chosen_goal(const Trace& trace, const TrimOptions& options) {
-  if (options.keep == "all") {
-    return std::nullopt;
-  }
-  const Survey survey = survey_of(trace);
+std::string damage_text(const TrimOptions& options, const std::string& cause) {
+  return fmt::format("only part of '{}' could be read: {}", printable(options.trace), cause);
+}
+
+std::optional<trim::Goal> find_goal(const Trace& trace, const Survey& survey, const TrimOptions& options) {
   const auto& failure = survey.summary.first_failure;
   if (!options.keep.empty()) {
     return trim::launch_goal(trace, survey, options.keep);
@@ -32,6 +31,21 @@ std::optional<trim::Goal> chosen_goal(const Trace& trace, const TrimOptions& opt
     return std::nullopt;
   }
   return trim::first_failure_goal(trace, survey);
+}
+
+// `all` is a built-in function, so no kernel has that name.
+std::optional<trim::Goal> chosen_goal(const Trace& trace, const TrimOptions& options) {
+  if (options.keep == "all") {
+    return std::nullopt;
+  }
+  const Survey survey = survey_of(trace);
+  const std::string damage = trace.is_damaged() ? trace.shortfall() : survey.damage;
+  try {
+    return find_goal(trace, survey, options);
+  } catch (const Failure& absence) {
+    throw Failure(damage.empty() ? absence.what()
+                                 : fmt::format("{}\n  in that part, {}", damage_text(options, damage), absence.what()));
+  }
 }
 
 // A crash or an error that has been cut away must not be laid at the door of what is left.
@@ -58,8 +72,13 @@ int trim_trace(const TrimOptions& options) {
                      counted(count_calls(trace), "call"), goal ? " for " + goal->description : "",
                      options.drops_data ? ", without the contents of buffers" : "", printable(options.output),
                      counted(trimmed.file().size(), "byte"), fmt::group_digits(trace.file().size())));
+  if (goal && goal->has_other_suspects) {
+    report(
+        "the failure is kept too, though other launches were in flight; `clmimic rerun` shows whether this one causes "
+        "it");
+  }
   if (trace.is_damaged()) {
-    throw Failure(fmt::format("only part of '{}' could be read: {}", printable(options.trace), trace.shortfall()));
+    throw Failure(damage_text(options, trace.shortfall()));
   }
   return 0;
 }
@@ -70,7 +89,7 @@ Action trim_command(CommandLine& options) {
   auto chosen = std::make_shared<TrimOptions>();
   options.add_text(settings::trace, "FILE", chosen->trace, true);
   options.add_text(settings::output, "FILE", chosen->output, true);
-  options.add_text(settings::keep, "KERNEL[@N]|all", chosen->keep, false);
+  options.add_text(settings::keep, "KERNEL[@N]|CALL|all", chosen->keep, false);
   options.add_flag(settings::drop_data, chosen->drops_data);
   options.add_flag(settings::force, chosen->force);
   return [chosen] { return trim_trace(*chosen); };

@@ -65,7 +65,8 @@ void keep_memory(const Command& command, Step& step) {
     step.uploads.push_back(upload.blob);
   }
   for (const Data& result : command.recorded->results) {
-    if (result.object >= command.accesses.size() || result.blob.is_dropped()) {
+    const bool may_be_stale = result.purpose == Purpose::host_result && !command.queue->is_on_cpu;
+    if (result.object >= command.accesses.size() || result.blob.is_dropped() || may_be_stale) {
       continue;
     }
     // What a map for writing shows the host is no result.

@@ -130,7 +130,7 @@ void History::note_results(const Command& command, const Outcome& outcome) {
       continue;
     }
     const Access& access = command.accesses[result.object];
-    if (result.purpose == Purpose::host_result && access.allocation->watch) {
+    if (result.purpose == Purpose::host_result && outcome.was_on_cpu && access.allocation->watch) {
       note_seen(access, Region::linear(result.offset, result.blob.size), result.blob);
     } else if (result.purpose == Purpose::download && command.download && access.use != Use::discard) {
       note_seen(access, access.region, result.blob);

@@ -151,7 +151,9 @@ void print_summary(Output& out, const Trace& trace, const Survey& survey) {
   add_row(out, "Data",
           fmt::format("{} to the device, {} back, in a trace of {}{}", counted(summary.bytes_uploaded, "byte"),
                       counted(summary.bytes_downloaded, "byte"), counted(trace.file().size(), "byte"),
-                      summary.bytes_dropped == 0 ? "" : "; contents were dropped"));
+                      summary.bytes_dropped == 0
+                          ? ""
+                          : fmt::format("; the contents of {} were dropped", counted(summary.bytes_dropped, "byte"))));
   print_rows(out, "Not recorded", note_rows(trace, Topic::unrecorded));
   print_rows(out, "Failed calls", or_none(failure_rows(trace, summary.failures)));
   print_rows(out, "Failed later", failure_rows(trace, summary.late_failures));

@@ -21,7 +21,9 @@ std::shared_ptr<Object> make_context(const Model& model, const Call& call, const
 std::shared_ptr<Object> make_queue(const Model& model, const Call& call, const Digest& key) {
   auto queue = std::make_shared<Queue>();
   queue->identity = key;
-  queue->parent = model.objects.share<Device>(call.value("device"));
+  const auto device = model.objects.share<Device>(call.value("device"));
+  queue->parent = device;
+  queue->is_on_cpu = device && device->is_cpu;
   queue->flags = call.id() == CallId::clCreateCommandQueue
                      ? call.value("properties")
                      : find_property(call.bytes(Role::properties), CL_QUEUE_PROPERTIES).value_or(0);
@@ -149,6 +151,7 @@ std::shared_ptr<Object> make_listed_object(const Model& model, const Call& call,
   auto device = std::make_shared<Device>();
   device->identity = combine(parent->identity, digest_of(call.bytes(Role::partition)), index);
   device->parent = parent;
+  device->is_cpu = parent->is_cpu;
   return device;
 }
 

@@ -68,7 +68,10 @@ struct Platform : ObjectOf<ObjectKind::platform> {
   Word devices_seen = 0;
 };
 
-struct Device : ObjectOf<ObjectKind::device> {};
+struct Device : ObjectOf<ObjectKind::device> {
+  // Known only on the recorded side.
+  bool is_cpu = false;
+};
 
 // Each is known by its place among the others.
 inline Digest platform_identity(Word index) { return combine(ObjectKind::platform, index); }
@@ -83,6 +86,9 @@ struct Context : ObjectOf<ObjectKind::context> {
 struct Queue : ObjectOf<ObjectKind::queue> {
   cl_command_queue_properties flags = 0;
   QueueOrder order;
+  // A CPU works in CL_MEM_USE_HOST_PTR memory itself. Another device may have a copy, so what the recording saw in the
+  // host's memory after one of its commands is what a replay must show, but no result.
+  bool is_on_cpu = false;
   // On the live side: it has had a read whose bytes the recording never saw arrive.
   bool lacks_results = false;
   // On the live side: how many commands have run, and how many of them the program has waited for.

@@ -22,6 +22,8 @@ struct Outcome : std::enable_shared_from_this<Outcome> {
   Serial serial = 0;
   std::uint32_t thread = 0;
   CallId call{};
+  // See Queue::is_on_cpu.
+  bool was_on_cpu = false;
   std::vector<Buried> buried;
   // For each result in watched memory, what lies beneath it once the command has run.
   std::vector<std::vector<Buried>> buried_after;

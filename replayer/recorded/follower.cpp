@@ -22,6 +22,7 @@ std::shared_ptr<Outcome> make_outcome(const Model& model, Command& command, Reco
   auto outcome = std::make_shared<Outcome>();
   outcome->serial = recorded.serial;
   outcome->call = command.id;
+  outcome->was_on_cpu = command.queue->is_on_cpu;
   bool has_download = false;
   for (Data& data : recorded.data) {
     has_download = has_download || data.purpose == Purpose::download || data.purpose == Purpose::overwritten;
@@ -144,6 +145,11 @@ void Follower::learn_from_query(const RecordedCall& recorded) {
       device->identity = root_device_identity(platform->identity, platform->devices_seen++);
       device->parent = platform;
       model.objects.add(handle, std::move(device));
+    }
+  }
+  if (call.id() == CallId::clGetDeviceInfo && call.value("param_name") == CL_DEVICE_TYPE) {
+    if (Device* device = model.objects.find<Device>(call.value("device"))) {
+      device->is_cpu |= (load<cl_device_type>(call.bytes(Role::array_out)) & CL_DEVICE_TYPE_CPU) != 0;
     }
   }
   for (const Data& binary : recorded.data) {

@@ -81,6 +81,9 @@ void Commands::watch_lent_memory(Plan& plan) {
     }
     const Region part = Region::linear(data.offset, data.blob.size);
     loan->note(part, &data.blob);
+    if (!plan.command->queue->is_on_cpu) {
+      continue;
+    }
     const auto memory = stage_.model.objects.share<Memory>(data.object);
     const auto due = due_result(plan, &data, {memory ? Place::Kind::memory : Place::Kind::svm, data.object, part});
     plan.when_ended.emplace_back([this, due, loan, changes = loan->block->changes, object = std::weak_ptr(memory),

@@ -32,23 +32,53 @@ std::vector<LaunchName> suspects_of(const std::optional<FirstFailure>& failure, 
   return suspects;
 }
 
-// Its process and its call.
-std::pair<std::uint32_t, Serial> find_launch(const Trace& trace, const std::string& kernel, std::uint64_t number) {
+struct FoundLaunch {
+  std::uint32_t process;
+  LaunchName name;
+};
+
+// Launches are numbered through the whole trace.
+template <typename Test>
+std::optional<FoundLaunch> find_launch(const Trace& trace, const Test& is_wanted) {
   Progress progress("looking for the launch", count_calls(trace));
-  std::uint64_t seen = 0;
+  LaunchTotals seen;
   for (std::uint32_t process = 0; process < trace.processes().size(); ++process) {
     CallReader reader(trace, process);
     ObjectNames names;
     while (const RecordedCall* recorded = reader.next()) {
       progress.advance();
       names.add(*recorded);
-      if (names.launch_number() != 0 && !recorded->inherited &&
-          names.find_kernel(recorded->call.value("kernel"))->name == kernel && ++seen == number) {
-        return {process, recorded->serial};
+      if (names.launch_number() == 0 || recorded->inherited) {
+        continue;
+      }
+      const std::string& kernel = names.find_kernel(recorded->call.value("kernel"))->name;
+      if (FoundLaunch launch{process, {recorded->serial, recorded->call.id(), kernel, ++seen[kernel]}};
+          is_wanted(launch)) {
+        return launch;
       }
     }
   }
-  throw Failure(fmt::format("kernel '{}' was launched {}", printable(kernel), counted(seen, "time")));
+  return std::nullopt;
+}
+
+FoundLaunch chosen_launch(const Trace& trace, const Survey& survey, const std::string& choice) {
+  const bool is_call_number = choice.find_first_of("#0123456789") == 0;
+  inspect::FilterOptions options;
+  (is_call_number ? options.range : options.kernel) = choice;
+  inspect::Filter filter = inspect::Filter::parse(options, survey);
+  if (!is_call_number && filter.launch == 0) {
+    const std::vector<LaunchName> suspects = suspects_of(survey.summary.first_failure, *filter.kernel);
+    filter.launch = suspects.empty() ? 1 : suspects.front().number;
+  }
+  const auto found = find_launch(trace, [&](const FoundLaunch& launch) {
+    return is_call_number ? launch.process == filter.process.value_or(0) && launch.name.serial == filter.first
+                          : launch.name.kernel == *filter.kernel && launch.name.number == filter.launch;
+  });
+  if (!found) {
+    throw Failure(is_call_number ? fmt::format("call {} is no launch", printable(choice))
+                                 : fmt::format("kernel '{}' was never launched", printable(*filter.kernel)));
+  }
+  return *found;
 }
 
 }  // namespace
@@ -57,7 +87,8 @@ Goal first_failure_goal(const Trace& trace, const Survey& survey) {
   const std::optional<FirstFailure>& failure = survey.summary.first_failure;
   if (!failure || failure->rank == FailureRank::query) {
     throw Failure(
-        fmt::format("no call {}failed in '{}'; --keep KERNEL[@N] keeps one launch, such as one that `clmimic "
+        fmt::format("no call {}failed in '{}'; --keep keeps one launch, as KERNEL[@N] or by its call's number, such as "
+                    "one that `clmimic "
                     "rerun` or `clmimic diff` names",
                     failure ? "but a query " : "", printable(trace.file().path())));
   }
@@ -75,27 +106,21 @@ Goal first_failure_goal(const Trace& trace, const Survey& survey) {
 }
 
 Goal launch_goal(const Trace& trace, const Survey& survey, const std::string& choice) {
-  inspect::FilterOptions options;
-  options.kernel = choice;
-  const inspect::Filter filter = inspect::Filter::parse(options, survey);
-  const std::string& kernel = *filter.kernel;
+  const auto [process, launch] = chosen_launch(trace, survey, choice);
   const std::optional<FirstFailure>& failure = survey.summary.first_failure;
-  const std::vector<LaunchName> suspects = suspects_of(failure, kernel);
-  const std::uint64_t usual = suspects.empty() ? 1 : suspects.front().number;
-  const std::uint64_t number = filter.launch != 0 ? filter.launch : usual;
-  const auto [process, serial] = find_launch(trace, kernel, number);
-
-  const bool is_suspect = std::ranges::count(suspects, number, &LaunchName::number) != 0;
+  const std::vector<LaunchName> suspects = suspects_of(failure, launch.kernel);
+  const bool is_suspect = std::ranges::count(suspects, launch.serial, &LaunchName::serial) != 0;
   Goal goal = is_suspect && failure->process == process ? goal_for(*failure) : Goal();
   // Another launch that failed along with this one is not asked for.
   if (goal.has_failure && failure->kernel.number != 0) {
     goal.calls.erase(failure->serial);
   }
   goal.process = process;
-  goal.calls.insert(serial);
-  goal.watched_launch = serial;
-  goal.description =
-      fmt::format("the launch {}@{} at {}", printable(kernel), number, call_label(trace, process, serial));
+  goal.calls.insert(launch.serial);
+  goal.watched_launch = launch.serial;
+  goal.has_other_suspects = goal.has_failure && failure->in_flight.count > 1;
+  goal.description = fmt::format("the launch {}@{} at {}", printable(launch.kernel), launch.number,
+                                 call_label(trace, process, launch.serial));
   return goal;
 }
 

@@ -17,13 +17,16 @@ struct Goal {
   // A call that failed, perhaps for lack of the memory that the program held.
   std::optional<Serial> failed_allocation;
   bool has_failure = false;
+  // The failure may be due to a launch that was not asked for.
+  bool has_other_suspects = false;
   // As in "the first failure, clFinish at #412".
   std::string description;
 };
 
 // Each throws a Failure that says what else to ask for, if the trace has no such thing.
 Goal first_failure_goal(const Trace& trace, const Survey& survey);
-// For "KERNEL@N", or for "KERNEL": its launch that may have caused the first failure, or else its first.
+// For a call's number, for "KERNEL@N", or for "KERNEL": its launch that may have caused the first failure, or else its
+// first.
 Goal launch_goal(const Trace& trace, const Survey& survey, const std::string& choice);
 
 // The queries, in any process, that first gave the program these binaries.

@@ -1,7 +1,7 @@
 # Black-box tests of the commands that work on a trace.
 
 add_executable(tool-tests)
-target_sources(tool-tests PRIVATE simulated_recording_test.cpp)
+target_sources(tool-tests PRIVATE simulated_recording_test.cpp trim_test.cpp)
 target_sources(tool-tests PRIVATE diff_test.cpp)
 target_sources(tool-tests PRIVATE show_extract_test.cpp show_test.cpp)
 target_link_libraries(tool-tests PRIVATE clmimic_inspect)
@@ -16,7 +16,7 @@ set_property(SOURCE export_c_test.cpp PROPERTY COMPILE_DEFINITIONS
 target_link_libraries(tool-tests PRIVATE e2e_harness GTest::gtest_main nlohmann_json::nlohmann_json)
 # The time goes into compiling this code, not into running it.
 target_compile_options(tool-tests PRIVATE -O0)
-add_dependencies(tool-tests clmimic scenario mock-driver example-saxpy example-blur example-pipeline example-histogram)
+add_dependencies(tool-tests clmimic scenario mock-driver example-saxpy example-blur example-pipeline example-histogram example-thumbnails)
 gtest_discover_tests(tool-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES LABELS tools)
 
 add_library(detour-layer MODULE detour_layer.cpp)

@@ -26,6 +26,13 @@ TEST(SimulatedRecordings, HoldWhatAProfilesRuleDidToACall) {
   EXPECT_TRUE(printed(sandbox.show(), {"clCreateContext: CL_OUT_OF_HOST_MEMORY"}));
 }
 
+// The host's memory under such a buffer is stale, apart from what a map has fetched.
+TEST(SimulatedRecordings, OfADeviceThatCopiesHostPointersRerunClean) {
+  const Sandbox sandbox;
+  ASSERT_TRUE(succeeded(sandbox.record(scenario("random", "5"), {"--as", "nvidia-h100"})));
+  EXPECT_TRUE(succeeded(sandbox.run({sandbox.launcher, "rerun", sandbox.trace})));
+}
+
 TEST(SimulatedRecordings, LeaveNoTraceAfterABadProfile) {
   const Sandbox sandbox;
   EXPECT_TRUE(ended(sandbox.record({"clinfo"}, {"--as", "nvidia-h10"}), status_unable, {"nvidia-h100"}));
