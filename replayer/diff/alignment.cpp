@@ -148,8 +148,10 @@ class Alignment {
       }
     }
     for (std::uint32_t place = 0; Waiting & waiting : a_.steps) {
-      if (is_free(waiting) && (waiting.partner = queues.pop_front(waiting.step->keys[likeness])) != nobody) {
-        b_.steps[waiting.partner].partner = place;
+      const std::uint32_t partner = is_free(waiting) ? queues.pop_front(waiting.step->keys[likeness]) : nobody;
+      if (partner != nobody) {
+        waiting.partner = partner;
+        b_.steps[partner].partner = place;
       }
       ++place;
     }

@@ -121,7 +121,9 @@ class DeviceComparison {
              session_.b.extensions_in_sources.contains(extension);
     };
     const std::string all = printable(fmt::to_string(fmt::join(extra, " ")));
-    const auto unused = std::ranges::stable_partition(extra, is_in_sources);
+    const auto unused = std::ranges::partition(extra, is_in_sources);
+    std::sort(extra.begin(), unused.begin());
+    std::ranges::sort(unused);
     Finding finding{.sort = Sort::device,
                     .summary = fmt::format("extensions only in {}: {}", name, brief_list(extra)),
                     .values = Finding::Values{"CL_DEVICE_EXTENSIONS", name == "A" ? all : "", name == "A" ? "" : all}};

@@ -35,13 +35,14 @@ void Findings::add(Finding finding) {
 }
 
 std::vector<Finding> Findings::in_order() const {
-  std::vector<Finding> sorted = all_;
-  std::ranges::stable_sort(sorted, {}, [](const Finding& finding) {
+  std::multimap<std::tuple<Sort, std::uint32_t, Serial>, Finding> by_place;
+  for (const Finding& finding : all_) {
     // An upload is judged some time after it is made.
     const CallPlace place = finding.sort == Sort::data ? *finding.in_a : CallPlace{};
-    return std::tuple(finding.sort, place.process, place.serial);
-  });
-  return sorted;
+    by_place.emplace(std::tuple(finding.sort, place.process, place.serial), finding);
+  }
+  const auto sorted = std::views::values(by_place);
+  return {sorted.begin(), sorted.end()};
 }
 
 std::string Session::labels(const Step& in_a, const Step& in_b) const {

@@ -37,7 +37,7 @@ std::string line_with_token(std::string_view name, std::string_view text, std::s
     line = take_line(text);
   }
   line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
-  const auto column = static_cast<std::size_t>(to_word(token.text.data()) - to_word(line.data()));
+  const auto column = Region::of(token.text).start - Region::of(line).start;
   const std::size_t skipped = column < line.size() && column > max_width * 3 / 4 ? column - max_width / 2 : 0;
   return fmt::format("{}, line {}: {}{}", name, token.line, skipped != 0 ? "..." : "", shortened(line.substr(skipped)));
 }
