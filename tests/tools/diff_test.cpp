@@ -30,7 +30,8 @@ class Pair : public Sandbox {
 testing::AssertionResult differed(const Outcome& outcome, const Phrases& phrases, const Phrases& absent = {}) {
   std::size_t position = 0;
   for (const std::string& phrase : phrases) {
-    if ((position = outcome.out.find(phrase, position)) == std::string::npos) {
+    position = outcome.out.find(phrase, position);
+    if (position == std::string::npos) {
       return failure(outcome, "'" + phrase + "' next on standard output");
     }
   }
