@@ -3,6 +3,7 @@ add_library(clmimic_trace_commands STATIC diff.cpp export.cpp show.cpp trim.cpp)
 target_link_libraries(clmimic_trace_commands PUBLIC clmimic_diff clmimic_export clmimic_inspect clmimic_trim PRIVATE nlohmann_json::nlohmann_json)
 
 add_executable(clmimic
+  escaped_output.cpp
   finding_options.cpp
   launch.cpp
   main.cpp

@@ -1,5 +1,6 @@
 #include "replayer/rerun/rerun.hpp"
 
+#include "cli/escaped_output.hpp"
 #include "cli/launch.hpp"
 #include "cli/simulation.hpp"
 #include "cli/tolerance_option.hpp"
@@ -58,6 +59,7 @@ int rerun_file(const RerunChoices& choices) {
   if (choices.is_real) {
     options.target = rerun::RerunOptions::Target::real_device;
     options.load_driver = [&] { return load_real_drivers(choices.platform); };
+    const EscapedOutput output;
     return rerun::rerun_trace(trace, options);
   }
   if (!choices.profile.empty()) {

@@ -5,6 +5,7 @@
 #include "icd/constants.hpp"
 #include "icd/report.hpp"
 #include "replayer/rerun/faults.hpp"
+#include "traces/stored_survey.hpp"
 
 namespace clmimic::rerun {
 namespace {
@@ -68,6 +69,12 @@ Judge::Course Judge::hear_call(const script::Issue& step, cl_int status, const s
     tell(lines, job_.board.more_statuses);
     return Course::stop;
   }
+  if (is_as_recorded && is_first_failure(step.serial)) {
+    std::vector<std::string> lines = log_lines(builds(step.id) ? log : "");
+    lines.insert(lines.begin(),
+                 fmt::format("the recorded failure happens here too: {} {}", outcome.subject, error_name(status)));
+    report(fmt::to_string(fmt::join(lines, "\n  ")));
+  }
   if (is_as_recorded || (!step.status && after_failure == Course::go_on)) {
     return Course::go_on;
   }
@@ -96,6 +103,17 @@ Judge::Course Judge::hear_command(const script::ExpectStatus& step, cl_int statu
     hear_other_status(outcome);
   }
   return Course::go_on;
+}
+
+// Correct programs provoke errors too, so one counts only if the program did not get over it.
+bool Judge::is_first_failure(Serial call) {
+  if (!first_failure_) {
+    const auto failure = survey_of(job_.trace).summary.first_failure;
+    const bool counts = failure && failure->process == job_.process &&
+                        (failure->rank == FailureRank::grave || job_.trace.header().ending.shell_status() != 0);
+    first_failure_ = counts ? failure->serial : ~Serial{0};
+  }
+  return call == *first_failure_;
 }
 
 // All that the recording has after a fault is that fault's consequences.

@@ -39,6 +39,7 @@ class Judge {
     cl_int here = CL_SUCCESS;
   };
 
+  bool is_first_failure(Serial call);
   Course hear_fault(Outcome outcome);
   void hear_other_status(const Outcome& outcome, const std::vector<std::string>& more_lines = {});
   void tell(const std::vector<std::string>& lines, std::atomic<std::uint64_t>& count);
@@ -48,6 +49,8 @@ class Judge {
   bool is_winding_down_ = false;
   // It is looked for only once some data differs.
   std::optional<Serial> spoilt_from_;
+  // It is looked for only once a call is refused.
+  std::optional<Serial> first_failure_;
   // The recording's first device fault, and the first of its failures that an edit may have mended.
   std::optional<Outcome> fault_;
   std::optional<Outcome> mended_;

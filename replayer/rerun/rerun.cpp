@@ -115,7 +115,7 @@ int rerun_trace(const Trace& trace, const RerunOptions& options) {
 
   const bool is_wrong = status.flags().has_finding || board.has_difference;
   if (const std::string shortfall = trace.shortfall(); !shortfall.empty()) {
-    throw Failure(shortfall);
+    throw Failure(fmt::format("only part of '{}' could be rerun: {}", printable(trace.file().path()), shortfall));
   }
   if (const auto unrecorded = trace.notes(Topic::unrecorded); is_wrong && !unrecorded.empty()) {
     throw Failure(

@@ -32,17 +32,20 @@ Results::Verdict Results::compare_written_bytes(const script::Expect& expected, 
   if (!other) {
     return {compare_again()};
   }
-  for (std::size_t at = 0; at < actual.size(); ++at) {
+  // A twin that runs other code may hold its filler as a true result.
+  for (std::size_t at = 0; twin_.is_alike() && at < actual.size(); ++at) {
     if ((*other)[at] == twin_.filler() && actual[at] != twin_.filler()) {
       written[at] = recorded[at];
     }
   }
   Verdict verdict{compare_again()};
+  std::optional<std::string> third;
   const auto first_scalar = [&](std::string_view bytes) {
     return bytes.substr(verdict.difference->offset, verdict.difference->scalar.size);
   };
-  if (verdict.difference && first_scalar(actual).find(twin_.filler()) != std::string_view::npos) {
-    const std::optional<std::string> third = second_twin_.result(index, actual.size());
+  if (verdict.difference &&
+      (!twin_.is_alike() || first_scalar(actual).find(twin_.filler()) != std::string_view::npos)) {
+    third = second_twin_.result(index, actual.size());
     for (std::size_t at = 0; third && at < actual.size(); ++at) {
       if ((*other)[at] == twin_.filler() && (*third)[at] == second_twin_.filler()) {
         written[at] = recorded[at];
@@ -50,8 +53,10 @@ Results::Verdict Results::compare_written_bytes(const script::Expect& expected, 
     }
     verdict.difference = compare_again();
   }
+  // The twins differ from each other only in what new memory holds.
+  const std::string_view alike = twin_.is_alike() || !third ? actual : std::string_view(*third);
   if (verdict.difference && verdict.difference->scalar.kind != values::Kind::unknown &&
-      first_scalar(actual) != first_scalar(*other)) {
+      first_scalar(alike) != first_scalar(*other)) {
     // It was written, and so is to be shown whole.
     verdict.depends_on_junk = true;
     written.replace(verdict.difference->offset, first_scalar(actual).size(), first_scalar(actual));

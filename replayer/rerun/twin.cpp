@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <climits>
+#include <filesystem>
 
 #include "icd/report.hpp"
 #include "icd/settings.hpp"
@@ -53,7 +54,13 @@ void serve(const Job& main_job, char filler, int socket) {
   }
   fall_silent();
   Board own_board{};
-  const Job job{main_job.trace, main_job.process, main_job.options, own_board, main_job.simulator};
+  RerunOptions as_recorded = main_job.options;
+  as_recorded.edits = {};
+  if (as_recorded.target == RerunOptions::Target::profile) {
+    as_recorded.target = RerunOptions::Target::recorded_device;
+    setenv(settings::profile.variable, std::filesystem::absolute(main_job.trace.file().path()).c_str(), 1);
+  }
+  const Job job{main_job.trace, main_job.process, as_recorded, own_board, main_job.simulator};
   script::Script script(job.trace, job.process, script_options(job, false));
   Issuer issuer(job, filler);
   std::string scratch;
