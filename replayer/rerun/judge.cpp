@@ -69,11 +69,8 @@ Judge::Course Judge::hear_call(const script::Issue& step, cl_int status, const s
     tell(lines, job_.board.more_statuses);
     return Course::stop;
   }
-  if (is_as_recorded && is_first_failure(step.serial)) {
-    std::vector<std::string> lines = log_lines(builds(step.id) ? log : "");
-    lines.insert(lines.begin(),
-                 fmt::format("the recorded failure happens here too: {} {}", outcome.subject, error_name(status)));
-    report(fmt::to_string(fmt::join(lines, "\n  ")));
+  if (is_as_recorded) {
+    hear_same_refusal(step, outcome, log);
   }
   if (is_as_recorded || (!step.status && after_failure == Course::go_on)) {
     return Course::go_on;
@@ -106,14 +103,19 @@ Judge::Course Judge::hear_command(const script::ExpectStatus& step, cl_int statu
 }
 
 // Correct programs provoke errors too, so one counts only if the program did not get over it.
-bool Judge::is_first_failure(Serial call) {
+void Judge::hear_same_refusal(const script::Issue& step, const Outcome& outcome, const std::string& log) {
   if (!first_failure_) {
     const auto failure = survey_of(job_.trace).summary.first_failure;
     const bool counts = failure && failure->process == job_.process &&
                         (failure->rank == FailureRank::grave || job_.trace.header().ending.shell_status() != 0);
     first_failure_ = counts ? failure->serial : ~Serial{0};
   }
-  return call == *first_failure_;
+  if (step.serial == *first_failure_) {
+    std::vector<std::string> lines = log_lines(builds(step.id) ? log : "");
+    lines.insert(lines.begin(), fmt::format("the recorded failure happens here too: {} {}", outcome.subject,
+                                            error_name(outcome.here)));
+    report(fmt::to_string(fmt::join(lines, "\n  ")));
+  }
 }
 
 // All that the recording has after a fault is that fault's consequences.

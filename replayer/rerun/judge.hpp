@@ -39,7 +39,7 @@ class Judge {
     cl_int here = CL_SUCCESS;
   };
 
-  bool is_first_failure(Serial call);
+  void hear_same_refusal(const script::Issue& step, const Outcome& outcome, const std::string& log);
   Course hear_fault(Outcome outcome);
   void hear_other_status(const Outcome& outcome, const std::vector<std::string>& more_lines = {});
   void tell(const std::vector<std::string>& lines, std::atomic<std::uint64_t>& count);
