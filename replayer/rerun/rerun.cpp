@@ -18,12 +18,12 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::milliseconds between_looks{100};
 
-void report_death(const Job& job, std::string_view what_happened) {
+void report_death(const Job& job, std::string_view what_happened, const std::string& how = "") {
   const Board& board = job.board;
-  const std::string call =
-      board.call == CallId::clGetPlatformIDs ? "its start" : job.call_text(board.call, board.serial);
-  report(fmt::format("the driver {} in {}{}", what_happened, call,
-                     board.never_returned ? ", which never returned in the recording either" : ""));
+  const bool was_starting = board.call == CallId::clGetPlatformIDs;
+  report(fmt::format("the driver {} {}{}{}", what_happened,
+                     was_starting ? "as it started" : "in " + job.call_text(board.call, board.serial),
+                     board.never_returned ? ", which never returned in the recording either" : "", how));
 }
 
 void judge_ending(const Job& job, const Ending& ending) {
@@ -40,7 +40,7 @@ void judge_ending(const Job& job, const Ending& ending) {
     report("the process that issues the calls " + ending_text(ending));
     board.has_failure = true;
   } else {
-    report_death(job, fmt::format("ended the process, which {},", ending_text(ending)));
+    report_death(job, "crashed", ": the process " + ending_text(ending));
     board.has_difference = true;
   }
 }

@@ -6,8 +6,8 @@
 
 namespace clmimic::rerun {
 
-// Neither is zero, or a byte of the simulator's own junk, which all have bit 6 set.
-Results::Results(const Job& job) : job_(job), twin_(job, '\xa5'), second_twin_(job, '\x9b') {}
+// As floats the first is tiny, so that adding anything changes it, and the second is huge, so that it changes any sum.
+Results::Results(const Job& job) : job_(job), twin_(job, '\xa5'), second_twin_(job, '\x5b') {}
 
 std::vector<std::string> Results::compare(const script::Expect& expected, std::uint64_t index,
                                           std::string_view actual) {
@@ -43,8 +43,9 @@ Results::Verdict Results::compare_written_bytes(const script::Expect& expected, 
   const auto first_scalar = [&](std::string_view bytes) {
     return bytes.substr(verdict.difference->offset, verdict.difference->scalar.size);
   };
+  const bool will_be_described = !job_.board.has_difference;
   if (verdict.difference &&
-      (!twin_.is_alike() || first_scalar(actual).find(twin_.filler()) != std::string_view::npos)) {
+      (will_be_described || !twin_.is_alike() || first_scalar(actual).find(twin_.filler()) != std::string_view::npos)) {
     third = second_twin_.result(index, actual.size());
     for (std::size_t at = 0; third && at < actual.size(); ++at) {
       if ((*other)[at] == twin_.filler() && (*third)[at] == second_twin_.filler()) {
@@ -54,9 +55,8 @@ Results::Verdict Results::compare_written_bytes(const script::Expect& expected, 
     verdict.difference = compare_again();
   }
   // The twins differ from each other only in what new memory holds.
-  const std::string_view alike = twin_.is_alike() || !third ? actual : std::string_view(*third);
-  if (verdict.difference && verdict.difference->scalar.kind != values::Kind::unknown &&
-      first_scalar(alike) != first_scalar(*other)) {
+  if (verdict.difference && verdict.difference->scalar.kind != values::Kind::unknown && third &&
+      first_scalar(*third) != first_scalar(*other)) {
     // It was written, and so is to be shown whole.
     verdict.depends_on_junk = true;
     written.replace(verdict.difference->offset, first_scalar(actual).size(), first_scalar(actual));

@@ -27,7 +27,7 @@ class Results {
 
   const Job& job_;
   Twin twin_;
-  // Asked only about bytes that hold the first one's filler here too.
+  // Asked only where the first leaves a doubt, and about the difference that is described.
   Twin second_twin_;
 };
 

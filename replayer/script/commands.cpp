@@ -30,7 +30,6 @@ void Commands::enqueue(const RecordedCall& recorded, const Command* command) {
     expect_status(plan);
   }
   issue(plan);
-  stage_.order.finish_if_full();
 }
 
 void Commands::issue(Plan& plan) {
@@ -84,7 +83,10 @@ void Commands::issue(Plan& plan) {
     stage_.draft.add_call(CallId::clFlush, {queue_operand});
     waits_.put_off(recorded, std::move(event), point, gates);
   } else if (blocks && !has_failed) {
-    stage_.order.learn({point}, recorded.finished);
+    // By then the model has run it, and its result has been described.
+    stage_.later.emplace(recorded.serial + 1, [this, point, has_returned = recorded.finished] {
+      stage_.order.learn({point}, has_returned);
+    });
   }
 }
 

@@ -39,15 +39,6 @@ void Commands::describe_results(const Command& command) {
         allocation && due.expect.origin.size() == due.expect.blob.size) {
       due.expect.runs = values::runs_of(*allocation, due.expect.origin);
     }
-    // The result of a blocking command is among the steps already.
-    for (std::size_t index = 0; command.recorded->serial == stage_.draft.serial && index < stage_.draft.steps.size();
-         ++index) {
-      auto* written = std::get_if<Expect>(&stage_.draft.steps[index]);
-      if (written != nullptr && written->serial == due.expect.serial && written->memory == due.expect.memory &&
-          written->origin == due.expect.origin) {
-        written->runs = due.expect.runs;
-      }
-    }
   }
 }
 

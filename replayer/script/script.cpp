@@ -70,6 +70,7 @@ class Script::Writer final : public FollowerListener {
       stage_.later.extract(stage_.later.begin()).mapped()();
     }
     waits_.hear_callbacks(callbacks);
+    stage_.order.finish_if_full();
   }
 
   void on_call(RecordedCall& recorded, const Digest& /*key*/, const Code& /*code*/) override {

@@ -4,6 +4,7 @@ add_executable(tool-tests)
 target_sources(tool-tests PRIVATE simulated_recording_test.cpp trim_test.cpp)
 target_sources(tool-tests PRIVATE diff_test.cpp)
 target_sources(tool-tests PRIVATE show_extract_test.cpp show_test.cpp)
+target_sources(tool-tests PRIVATE rerun_test.cpp)
 target_link_libraries(tool-tests PRIVATE clmimic_inspect)
 
 add_executable(awkward-client awkward_client.c)

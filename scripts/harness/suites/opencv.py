@@ -21,6 +21,13 @@ _KNOWN_CAUSES = [
     ),
 ]
 
+_DIFFERENCES = [
+    KnownCause(
+        "features",
+        r"^rerun: [^\n]*\n  last written by launch 1 of kernel 'getEdges'",
+        "Canny leaves the last column of a tile unset, and that decides the edges in the image's last column.",
+    ),
+]
 
 _FINDINGS = [
     mistake("races", "filters", "kernel 'medianFilter5'", "Spare work-items all store the last pixel of the tile."),
@@ -59,4 +66,4 @@ def _cases() -> list[Case]:
     ]
 
 
-SUITE = Suite("opencv", _cases, _KNOWN_CAUSES, findings=_FINDINGS)
+SUITE = Suite("opencv", _cases, _KNOWN_CAUSES, _DIFFERENCES, findings=_FINDINGS)

@@ -8,6 +8,7 @@
 #include "icd/constants.hpp"
 #include "icd/findings/finding.hpp"
 #include "icd/report.hpp"
+#include "icd/sealed_mode.hpp"
 #include "sim/runtime/core/findings.hpp"
 #include "sim/runtime/core/onlooker.hpp"
 #include "sim/runtime/programs/program.hpp"
@@ -102,7 +103,8 @@ Fields log_fields(const Program& program, std::string_view device_name, const st
 }
 
 void print_diagnostic_count(const Outcome& outcome) {
-  if (behaviours().prints_diagnostic_count && outcome.warnings + outcome.errors != 0 && !is_catching_up()) {
+  if (behaviours().prints_diagnostic_count && outcome.warnings + outcome.errors != 0 && !is_catching_up() &&
+      !is_sealed_mode()) {
     const std::string line =
         fmt::format("{}{}{} generated.\n", counted(outcome.warnings, "warning"),
                     outcome.warnings != 0 && outcome.errors != 0 ? " and " : "", counted(outcome.errors, "error"));

@@ -12,7 +12,8 @@ namespace scenario {
 namespace {
 
 // Twice runs work(global float* out, global const float* in, uint count) from the file that the variation names, and
-// reads the result. It goes on after errors. Under the name "*late*" it waits only for the read's event at first.
+// reads the result. It goes on after errors. If the name has "blocking" the read blocks, and if it has "late" the
+// program first waits for the read's event alone.
 void kernel_from_file() {
   std::stringstream source;
   source << std::ifstream(variation()).rdbuf();
@@ -24,10 +25,12 @@ void kernel_from_file() {
   const Mem out = rig.empty_buffer();
   set_arguments(work, out, in, cl_uint{word_count});
   const bool learns_late = variation().find("late") != std::string::npos;
+  const bool blocks = variation().find("blocking") != std::string::npos;
   for (int round = 0; round < 2; ++round) {
     clEnqueueNDRangeKernel(rig.queue, work, 1, nullptr, &word_count, &group_size, 0, nullptr, nullptr);
     Event read;
-    clEnqueueReadBuffer(rig.queue, out, CL_FALSE, 0, byte_count, values.data(), 0, nullptr, read.receive());
+    clEnqueueReadBuffer(rig.queue, out, blocks ? CL_TRUE : CL_FALSE, 0, byte_count, values.data(), 0, nullptr,
+                        read.receive());
     if (learns_late) {
       clWaitForEvents(1, read.address());
     }
