@@ -89,8 +89,6 @@ class Suite:
     cases: Callable[[], Sequence[Case]]
     # Why a case does not replay.
     known_causes: Sequence[KnownCause] = ()
-    # Why a case's results differ when its recording is rerun on the simulator.
-    differences: Sequence[KnownCause] = ()
     # Why a case fails on a correct driver.
     defects: Sequence[KnownCause] = ()
     findings: Sequence[KnownFinding] = ()
@@ -98,6 +96,8 @@ class Suite:
     tests: Callable[[str], Tests] | None = None
     # If not, it is recorded and replayed only when it is named.
     replays: bool = True
+    # Why a case's results differ when its recording is rerun on the simulator.
+    differences: Sequence[KnownCause] = ()
 
 
 def python_program(file: str, *arguments: str) -> list[str]:

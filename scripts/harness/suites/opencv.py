@@ -66,4 +66,4 @@ def _cases() -> list[Case]:
     ]
 
 
-SUITE = Suite("opencv", _cases, _KNOWN_CAUSES, _DIFFERENCES, findings=_FINDINGS)
+SUITE = Suite("opencv", _cases, _KNOWN_CAUSES, findings=_FINDINGS, differences=_DIFFERENCES)
