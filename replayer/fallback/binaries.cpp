@@ -54,7 +54,7 @@ const std::string& Binaries::build(const Digest& code, Word context, Word device
   }
   const Recipe* recipe = recipes_.find(code);
   if (recipe == nullptr || depth > deepest_link) {
-    throw Failure("it comes from a binary for which the trace has no source; record with --cold");
+    throw Failure("a program was loaded from a binary for which the trace has no source; record with --cold");
   }
   const Word program =
       recipe->call == CallId::clLinkProgram ? link(*recipe, context, device, depth) : compile(*recipe, context, device);

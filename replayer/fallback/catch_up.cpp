@@ -104,6 +104,7 @@ class CatchUp {
   void make_objects(Creation& entry) {
     require_objects(entry.call);
     std::vector<Word> imposed;
+    imposed.reserve(entry.made.size());
     for (const Word handle : entry.made) {
       imposed.push_back(is_living(handle) ? handle : 0);
     }

@@ -92,7 +92,7 @@ class Giver {
   }
 
   // A kernel keeps no argument alive. One that the program has released is made again, so that a launch finds it gone.
-  void set_released_argument(Word kernel, std::size_t index, SavedArgument argument) {
+  void set_released_argument(Word kernel, std::size_t index, const SavedArgument& argument) {
     const HandleRecord& record = *history_.record_of(argument.word);
     if (record.object != nullptr || record.type != CL_MEM_OBJECT_BUFFER) {
       return;

@@ -22,6 +22,14 @@ void describe_memory(const Call& call, const Memory& memory, Creation& entry) {
   }
 }
 
+bool changes_its_object(const Call& call) {
+  if (call.id() == CallId::clBuildProgram || call.id() == CallId::clCompileProgram) {
+    return call.succeeded() || call.status == CL_BUILD_PROGRAM_FAILURE || call.status == CL_COMPILE_PROGRAM_FAILURE;
+  }
+  return call.succeeded() &&
+         (call.id() == CallId::clSetCommandQueueProperty || call.id() == CallId::clSetDefaultDeviceCommandQueue);
+}
+
 }  // namespace
 
 History::History(Model& of_model) : model(of_model), log(of_model.knowledge.contents) {
@@ -123,9 +131,7 @@ void History::note_query(const Call& call) {
 }
 
 void History::note_call(const Call& call, const Code& code) {
-  const bool is_build = call.id() == CallId::clBuildProgram || call.id() == CallId::clCompileProgram;
-  if (is_build &&
-      (call.succeeded() || call.status == CL_BUILD_PROGRAM_FAILURE || call.status == CL_COMPILE_PROGRAM_FAILURE)) {
+  if (changes_its_object(call)) {
     note_change(call, code);
   } else if (!call.succeeded()) {
     return;
@@ -136,8 +142,6 @@ void History::note_call(const Call& call, const Code& code) {
     if (record != nullptr && record->object != nullptr && record->object->references == 1) {
       record->released_at = current_call_stack();
     }
-  } else if (call.id() == CallId::clSetCommandQueueProperty || call.id() == CallId::clSetDefaultDeviceCommandQueue) {
-    note_change(call, code);
   } else if (call.id() == CallId::clSetUserEventStatus) {
     callbacks.erase(call.value("event"));
   } else if (call.id() == CallId::clSVMFree) {

@@ -91,7 +91,7 @@ void expect_same_output_after_detours(const Arguments& program, unsigned seed, i
   const int calls = std::stoi(lines_with(counting.err, "calls: ").back().substr(7)) * 9 / 10;
   std::mt19937 random(seed);
   for (int part = 0; part < detours; ++part) {
-    const int call = 1 + static_cast<int>(part * calls + random() % calls) / detours;
+    const int call = 1 + (part * calls + static_cast<int>(random() % calls)) / detours;
     EXPECT_TRUE(went_on_like(replay_with_detour(sandbox, program, call), recorded)) << "DETOUR_AT=" << call;
   }
 }

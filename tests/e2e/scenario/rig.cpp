@@ -1,9 +1,8 @@
 #include "rig.hpp"
 
-#include <sched.h>
-
 #include <chrono>
 #include <cstdio>
+#include <thread>
 
 namespace scenario {
 
@@ -85,7 +84,8 @@ void await(const std::atomic<int>& counter, int value) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(30);
   while (counter < value) {
     expect(std::chrono::steady_clock::now() < deadline, "the driver calls back");
-    sched_yield();
+    // A thread that only yields gets next to no time on a busy machine, and the simulator holds its callbacks back.
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
 }
 
