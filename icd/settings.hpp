@@ -66,7 +66,7 @@ constexpr Setting vector_limit{"--vector-limit", "CLMIMIC_VECTOR_LIMIT",
 constexpr Setting work_limit{"--work-limit", "CLMIMIC_WORK_LIMIT",
                              "Billions of operations that one launch may take; 0 for no limit"};
 // For a trace's kernels. A program's own have no limit unless one is given.
-constexpr double default_work_limit = 200;
+constexpr double default_work_limit = 400;
 constexpr Setting cache_dir{"--cache-dir", "CLMIMIC_CACHE_DIR", "Where compiled kernels are kept"};
 constexpr Setting cache_size{"--cache-size", "CLMIMIC_CACHE_SIZE", "Megabytes of compiled kernels to keep; 0 for none"};
 

@@ -5,6 +5,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/lib")
 
 add_subdirectory(source)
 add_subdirectory(e2e)
+add_subdirectory(fuzz)
 if(CLMIMIC_BUILD_SIMULATOR)
   add_subdirectory(sim)
   add_subdirectory(tools)

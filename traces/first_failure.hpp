@@ -22,6 +22,13 @@ enum class FailureRank : std::uint8_t {
   grave,
 };
 
+// Clang cannot make an optional of a nested structure that has initialisers.
+struct FaultReport {
+  Serial serial = 0;
+  CallId call{};
+  cl_int status = CL_SUCCESS;
+};
+
 struct FirstFailure {
   enum class Kind : std::uint8_t {
     refused,
@@ -44,11 +51,7 @@ struct FirstFailure {
   LaunchName kernel;
 
   // For a command that failed later: the call that first told the program of a fault, if one did.
-  struct Report {
-    Serial serial = 0;
-    CallId call{};
-    cl_int status = CL_SUCCESS;
-  };
+  using Report = FaultReport;
   std::optional<Report> report;
   // The launches that may be the cause, as of the report if there is one. Empty where none can be.
   InFlight in_flight;

@@ -21,6 +21,8 @@ class Worker {
     Course course = Course::go_on;
     while (const script::Step* step = course == Course::stop ? nullptr : script_.next()) {
       course = std::visit([this](const auto& each) { return take(each); }, *step);
+      // A launch that met the work limit has no results to compare, and the next may take as long.
+      course = job_.simulator.has_failure ? Course::stop : course;
       if (course == Course::wind_down) {
         script_.cut_short();
       }
