@@ -4,6 +4,11 @@ namespace clmimic::script {
 namespace {
 
 void give_options(Issue& issue, SealedOptions options) {
+  // The option that the driver refused may be among those left out, so a harmless one is refused in its place.
+  constexpr std::array refusals{CL_INVALID_BUILD_OPTIONS, CL_INVALID_COMPILER_OPTIONS, CL_INVALID_LINKER_OPTIONS};
+  if (!options.dropped.empty() && std::ranges::count(refusals, issue.status.value_or(CL_SUCCESS)) != 0) {
+    options.text += " -no-such-option";
+  }
   operand(issue, Role::options) = options.text.empty() ? Operand{} : bytes(options.text);
   issue.dropped_options = std::move(options.dropped);
 }
@@ -50,6 +55,10 @@ bool Programs::take(const RecordedCall& recorded) {
     case CallId::clReleaseContext:
       hold_contexts(call);
       return false;
+    case CallId::clCreateKernel:
+    case CallId::clCreateKernelsInProgram:
+      // Making it from its source would build it too.
+      return !call.succeeded() && is_unbuilt_binary(call.value("program"));
     case CallId::clSetProgramSpecializationConstant:
       return true;
     default:
@@ -73,9 +82,19 @@ void Programs::note_creation(const RecordedCall& recorded) {
   name->make = [this, id = name->id] { make_from_recipe(id, states_[id.number], false); };
 }
 
+Programs::States::iterator Programs::state_of(const NameRef& name) {
+  return name && name->id.kind == ObjectKind::program ? states_.find(name->id.number) : states_.end();
+}
+
+bool Programs::is_unbuilt_binary(Word handle) {
+  const NameRef name = stage_.names.find(handle);
+  const auto state = state_of(name);
+  return state != states_.end() && name->make && state->second.creator != CallId::clCreateProgramWithSource;
+}
+
 bool Programs::count_reference(const Call& call) {
   const NameRef name = stage_.names.find(call.value("program"));
-  const auto state = name && name->id.kind == ObjectKind::program ? states_.find(name->id.number) : states_.end();
+  const auto state = state_of(name);
   if (state == states_.end()) {
     return false;
   }
@@ -170,7 +189,7 @@ void Programs::settle(ObjectId program, const State& state) {
 void Programs::build(const RecordedCall& recorded) {
   const Call& call = recorded.call;
   const NameRef name = stage_.names.find(call.value("program"));
-  const auto found = name && name->id.kind == ObjectKind::program ? states_.find(name->id.number) : states_.end();
+  const auto found = state_of(name);
   SealedOptions options = seal_options(call.bytes(Role::options));
   if (found != states_.end() && found->second.creator != CallId::clCreateProgramWithSource) {
     // A binary's build has nothing to do once it is made, and one that failed says nothing of the source.

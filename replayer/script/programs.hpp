@@ -28,6 +28,11 @@ class Programs {
     std::optional<Digest> text;
   };
 
+  // By the program's number.
+  using States = std::unordered_map<std::uint64_t, State>;
+
+  States::iterator state_of(const NameRef& name);
+  bool is_unbuilt_binary(Word handle);
   void note_creation(const RecordedCall& recorded);
   bool count_reference(const Call& call);
   void hold_contexts(const Call& release);
@@ -43,8 +48,7 @@ class Programs {
 
   Stage& stage_;
   Recipes recipes_;
-  // By number.
-  std::unordered_map<std::uint64_t, State> states_;
+  States states_;
 };
 
 }  // namespace clmimic::script

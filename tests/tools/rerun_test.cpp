@@ -174,6 +174,12 @@ TEST_F(Report, RefusesEditsThatMatchNothingOrDoNotBuild) {
   EXPECT_TRUE(replayed(rerun(*this, {"--build-options=-DLOUD"}), "5.0\n5.0\n"));
 }
 
+TEST(Rerun, RefusesOptionsThatTheRecordedDriverRefused) {
+  const Sandbox sandbox;
+  ASSERT_TRUE(succeeded(sandbox.record(scenario("refused-options"))));
+  EXPECT_TRUE(ended(rerun(sandbox), 0, {"-fplugin=absent.so"}));
+}
+
 TEST_F(Report, RerunsWhatIsWholeOfATruncatedTrace) {
   record_kernel(doubling);
   std::filesystem::resize_file(trace, std::filesystem::file_size(trace) - 9);

@@ -23,6 +23,10 @@ _DEFECTS = [
 
 _FINDINGS = [mistake("bounds", "x*batched", r"'arg_(alpha|beta)s'", _FACTORS_AS_HALVES)]
 
+_DIFFERENCES = [
+    KnownCause("*", r"element \d+ \(half\).*relative error 0\.0[1-4]", "Sums in half precision round differently."),
+]
+
 
 def _cases() -> list[Case]:
     programs = {path.name.removeprefix(_PREFIX): path for path in sorted(Path("/usr/bin").glob(f"{_PREFIX}*"))}
@@ -50,4 +54,4 @@ def _verdict(passed: int, failed: int) -> Verdict:
     return "pass" if passed > 0 else "skip"
 
 
-SUITE = Suite("clblast", _cases, defects=_DEFECTS, findings=_FINDINGS, tests=_tests)
+SUITE = Suite("clblast", _cases, defects=_DEFECTS, findings=_FINDINGS, tests=_tests, differences=_DIFFERENCES)

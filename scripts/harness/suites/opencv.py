@@ -23,6 +23,11 @@ _KNOWN_CAUSES = [
 
 _DIFFERENCES = [
     KnownCause(
+        "filters",
+        r"kernel 'bilateral'.*\n.*\n.* by at most 1$",
+        "The bilateral filter rounds sums of floats to bytes, so their last bits can move a pixel by one.",
+    ),
+    KnownCause(
         "features",
         r"^rerun: [^\n]*\n  last written by launch 1 of kernel 'getEdges'",
         "Canny leaves the last column of a tile unset, and that decides the edges in the image's last column.",

@@ -123,6 +123,15 @@ def _case(name: str, command: list[str]) -> Case:
     )
 
 
+_DIFFERENCES = [
+    KnownCause(
+        "api@clcreatecommandqueue",
+        "never returned in the recording either",
+        "PoCL ends the process when it is asked for a queue on the device, and the simulator imitates that.",
+    ),
+]
+
+
 def _cases() -> list[Case]:
     with gzip.open(_ROOT / "tests" / "cl.xml.gz") as profile:
         commands = {test.attrib["name"]: _command(test) for test in ElementTree.parse(profile).getroot()}
@@ -143,4 +152,4 @@ def _tests(output: str) -> Tests:
     return {"": "pass" if results[-1] == "pass" else "skip" if results[-1] == "skip" else "fail"}
 
 
-SUITE = Suite("piglit", _cases, _KNOWN_CAUSES, _DEFECTS, _FINDINGS, tests=_tests)
+SUITE = Suite("piglit", _cases, _KNOWN_CAUSES, _DEFECTS, _FINDINGS, tests=_tests, differences=_DIFFERENCES)

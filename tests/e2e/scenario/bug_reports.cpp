@@ -67,7 +67,15 @@ void hand_over() {
   CALL(clFinish, rig.queue);
 }
 
+void refused_options() {
+  const Rig rig;
+  const Program program = rig.unbuilt(common_source);
+  expect(clBuildProgram(program, 0, nullptr, "-fplugin=absent.so", nullptr, nullptr) == CL_INVALID_BUILD_OPTIONS,
+         "the option is refused");
+}
+
 const Registration registration{
+    {"refused-options", refused_options, Kind::special},
     {"kernel-from-file", kernel_from_file, Kind::special},
     {"hand-over", hand_over, Kind::special},
 };
