@@ -116,7 +116,7 @@ void LentMemory::bind(const Memory& memory) {
   entries_[memory.allocation.get()] = std::move(entry);
 }
 
-void LentMemory::add_svm(const RecordedCall& recorded, BlockRef block) {
+void LentMemory::add_svm(const RecordedCall& recorded, const BlockRef& block) {
   const Data* contents = recorded.find(Purpose::download);
   auto loan = std::make_shared<Loan>(Loan{block, Region::linear(0, block->size), {}});
   loan->note(loan->region, contents == nullptr ? nullptr : &contents->blob);

@@ -31,7 +31,7 @@ class LentMemory {
   BlockRef provide(const RecordedCall& recorded, Issue& issue);
   // For the object that the call has made.
   void bind(const Memory& memory);
-  void add_svm(const RecordedCall& recorded, BlockRef block);
+  void add_svm(const RecordedCall& recorded, const BlockRef& block);
   void forget(const Object& object);
 
   // Null for memory that is only the device's.

@@ -47,9 +47,9 @@ void PlainCalls::write_creation(const RecordedCall& recorded) {
   Issue issue = translate(stage_, recorded);
   const BlockRef host = call.has("host_ptr") ? lent_.provide(recorded, issue) : nullptr;
   if (call.id() == CallId::clSVMAlloc && call.returned != 0) {
-    BlockRef block = draft_.new_block(call.value("size"));
+    const BlockRef block = draft_.new_block(call.value("size"));
     issue.block = block->id;
-    lent_.add_svm(recorded, std::move(block));
+    lent_.add_svm(recorded, block);
   }
   draft_.add(std::move(issue));
 }

@@ -134,7 +134,8 @@ void Commands::begin_map(Plan& plan, const Transfer& transfer) {
 
   const Data* download = plan.recorded.find(Purpose::download);
   const auto allocation = stage_.model.allocation_of(transfer.from.object);
-  if (is_sound && (map->loan = lent_.loan_of(allocation.get()))) {
+  map->loan = is_sound ? lent_.loan_of(allocation.get()) : nullptr;
+  if (map->loan) {
     ++map->loan->maps;
     map->loan->note(device, download == nullptr ? nullptr : &download->blob);
   }
