@@ -48,14 +48,11 @@ static cl_kernel create_kernel(cl_program program, const char* name) {
   return kernel;
 }
 
-static void run(cl_command_queue queue, cl_kernel kernel, cl_mem in, cl_mem out, size_t columns, size_t rows) {
+static void launch(cl_command_queue queue, cl_kernel kernel, cl_mem in, cl_mem out, size_t columns, size_t rows) {
   const size_t range[] = {columns, rows};
   CHECK(clSetKernelArg(kernel, 0, sizeof in, &in));
   CHECK(clSetKernelArg(kernel, 1, sizeof out, &out));
-  cl_event done;
-  CHECK(clEnqueueNDRangeKernel(queue, kernel, 2, NULL, range, NULL, 0, NULL, &done));
-  CHECK(clWaitForEvents(1, &done));
-  CHECK(clReleaseEvent(done));
+  CHECK(clEnqueueNDRangeKernel(queue, kernel, 2, NULL, range, NULL, 0, NULL, NULL));
 }
 
 static void print_brightness(cl_command_queue queue, cl_mem thumbnail, int width, int height) {
@@ -90,18 +87,19 @@ int main(int argc, char** argv) {
   cl_uint dark = 0;
   cl_mem bytes = create_buffer(context, size, picture);
   cl_mem counter = create_buffer(context, sizeof dark, &dark);
-  run(queue, count_dark, bytes, counter, size, 1);
+  launch(queue, count_dark, bytes, counter, size, 1);
   CHECK(clEnqueueReadBuffer(queue, counter, CL_TRUE, 0, sizeof dark, &dark, 0, NULL, NULL));
   printf("%u dark pixels\n", dark);
 
   cl_mem larger = create_buffer(context, sizeof(float) * size, NULL);
-  run(queue, to_float, bytes, larger, size, 1);
+  launch(queue, to_float, bytes, larger, size, 1);
   for (int level = 0; level < THUMBNAILS; ++level) {
     const cl_int width = WIDTH >> level;
     const int height = HEIGHT >> level;
     cl_mem smaller = create_buffer(context, sizeof(float) * width * height / 4, NULL);
     CHECK(clSetKernelArg(halve, 2, sizeof width, &width));
-    run(queue, halve, larger, smaller, (width + 3) / 4, height / 2);
+    launch(queue, halve, larger, smaller, (width + 3) / 4, height / 2);
+    CHECK(clFinish(queue));
     print_brightness(queue, smaller, width / 2, height / 2);
     CHECK(clReleaseMemObject(larger));
     larger = smaller;

@@ -1,7 +1,7 @@
 # Black-box tests of the commands that work on a trace.
 
 add_executable(tool-tests)
-target_sources(tool-tests PRIVATE simulated_recording_test.cpp trim_test.cpp)
+target_sources(tool-tests PRIVATE simulated_recording_test.cpp trim_test.cpp tutorial_test.cpp)
 target_sources(tool-tests PRIVATE diff_test.cpp)
 target_sources(tool-tests PRIVATE show_extract_test.cpp show_test.cpp)
 target_sources(tool-tests PRIVATE rerun_test.cpp)

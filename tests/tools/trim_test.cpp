@@ -33,7 +33,7 @@ class Trim : public testing::Test {
 
 TEST_F(Trim, KeepsWhatTheFirstFailureNeeds) {
   record_simulated(thumbnails, "nvidia-h100");
-  ASSERT_TRUE(ended(trim(), 0, {"the first failure, clWaitForEvents"}));
+  ASSERT_TRUE(ended(trim(), 0, {"the first failure, clFinish"}));
   EXPECT_TRUE(printed(tool("show", trimmed), {"in flight: halve@3", "to_float: launched 1 time"}));
   EXPECT_FALSE(contains(listing(), "count_dark"));
   EXPECT_LT(fs::file_size(trimmed), fs::file_size(sandbox.trace));
