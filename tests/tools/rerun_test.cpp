@@ -139,6 +139,12 @@ TEST_F(Report, PassesOverBytesThatNothingWrote) {
                     {"element 9 (float)", "1 of 256"}));
 }
 
+TEST_F(Report, SeesWhatAnEditFailsToWrite) {
+  record_kernel(doubling);
+  add_file("lazy.cl", kernel_with("if (i != 7) out[i] = in[i] * 2;"));
+  EXPECT_TRUE(ended(rerun(*this, {"--source", "lazy.cl"}), status_finding, {"element 7 (float)", "1 of 256"}));
+}
+
 TEST_F(Report, SaysWhenAResultComesFromUnsetMemory) {
   record_kernel(kernel_with("out[i] += in[i];"));
   EXPECT_TRUE(ended(rerun(*this, {"--as", "nvidia-h100"}), status_finding, {"memory that was never set"}));
