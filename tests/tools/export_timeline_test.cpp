@@ -75,7 +75,7 @@ struct Timeline {
     std::vector<Slice> found;
     std::ranges::copy_if(slices, std::back_inserter(found),
                          [&](const Slice& each) { return each.name.starts_with(prefix); });
-    std::ranges::stable_sort(found, {}, &Slice::start);
+    std::ranges::sort(found, {}, &Slice::start);
     return found;
   }
   [[nodiscard]] long arrows_between(std::string_view from, std::string_view to) const {

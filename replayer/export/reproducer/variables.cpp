@@ -49,8 +49,10 @@ void Variables::retain(const script::ObjectId& object) {
 
 void Variables::release(const script::ObjectId& object) {
   const auto found = variables_.find(object);
-  if (found != variables_.end() && found->second.references != 0 && --found->second.references == 0 &&
-      !used_late_.contains(object.kind)) {
+  if (found == variables_.end() || found->second.references == 0) {
+    return;
+  }
+  if (--found->second.references == 0 && !used_late_.contains(object.kind)) {
     found->second.family->unused.insert(found->second.slot);
   }
 }

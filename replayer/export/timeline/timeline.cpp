@@ -37,13 +37,16 @@ class ProcessTimeline final : public FollowerListener {
         follower_(knowledge, process),
         queues_(file, follower_.model, "Queues" + suffix_) {}
 
-  std::string write() {
-    std::string damage = read_whole_part([&] {
+  // Throws a Failure for damage, once all before it has been written.
+  void write() {
+    const std::string damage = read_whole_part([&] {
       while (follower_.step(*this)) {
       }
     });
     queues_.finish();
-    return damage;
+    if (!damage.empty()) {
+      throw Failure(damage);
+    }
   }
 
  private:
@@ -130,10 +133,10 @@ std::string write_timeline(const Trace& trace, const std::filesystem::path& path
   Knowledge knowledge(trace, Exemptions("", ""));
   std::string first_damage;
   for (std::uint32_t process = 0; process < trace.processes().size(); ++process) {
-    std::string damage;
-    const std::string unreadable =
-        read_whole_part([&] { damage = ProcessTimeline(file, knowledge, process, progress).write(); });
-    first_damage = first_damage.empty() ? damage + unreadable : first_damage;
+    std::string damage = read_whole_part([&] { ProcessTimeline(file, knowledge, process, progress).write(); });
+    if (first_damage.empty()) {
+      first_damage = std::move(damage);
+    }
   }
   file.finish();
   return first_damage;
