@@ -8,6 +8,9 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(zstd REQUIRED)
 
+add_library(clmimic_fmt STATIC "${CMAKE_CURRENT_LIST_DIR}/fmt_library.cpp")
+target_include_directories(clmimic_fmt SYSTEM PUBLIC $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
+
 pkg_check_modules(XXHASH REQUIRED libxxhash)
 add_library(xxhash_headers INTERFACE)
 target_include_directories(xxhash_headers SYSTEM INTERFACE ${XXHASH_INCLUDE_DIRS})

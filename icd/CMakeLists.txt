@@ -40,7 +40,7 @@ add_library(clmimic_icd STATIC
   undone_work.cpp
   watched_memory.cpp)
 target_include_directories(clmimic_icd PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(clmimic_icd PUBLIC opencl_headers fmt::fmt-header-only Threads::Threads PRIVATE xxhash_headers ${CMAKE_DL_LIBS})
+target_link_libraries(clmimic_icd PUBLIC opencl_headers clmimic_fmt Threads::Threads PRIVATE xxhash_headers ${CMAKE_DL_LIBS})
 target_link_libraries(clmimic_icd PRIVATE backtrace nlohmann_json::nlohmann_json)
 # See findings/unwinder.cpp. libgcc comes after this library, too late to draw that file from it.
 target_link_options(clmimic_icd INTERFACE LINKER:--wrap=_Unwind_Find_FDE LINKER:--undefined=__wrap__Unwind_Find_FDE)

@@ -31,6 +31,6 @@ add_custom_command(
   VERBATIM)
 
 add_library(clmimic_builtins STATIC blocks.cpp builtins.cpp conversions.cpp images.cpp library.cpp memory.cpp)
-target_link_libraries(clmimic_builtins PUBLIC clmimic_llvm PRIVATE clmimic_signature fmt::fmt-header-only)
+target_link_libraries(clmimic_builtins PUBLIC clmimic_llvm PRIVATE clmimic_signature clmimic_fmt)
 set_source_files_properties(library.cpp PROPERTIES OBJECT_DEPENDS "${library}.packed"
                             COMPILE_DEFINITIONS "CLMIMIC_BUILTIN_LIBRARY=\"${library}.packed\"")
