@@ -61,6 +61,10 @@ constexpr Setting suppressions{"--suppressions", "CLMIMIC_SUPPRESSIONS",
                                "A file that lists the findings to silence, by check, kernel or library"};
 constexpr Setting stop_at_first{"--stop-at-first", "CLMIMIC_STOP_AT_FIRST",
                                 "End the process at its first finding, or break into its debugger"};
+constexpr Setting fail{"--fail", "CLMIMIC_FAIL",
+                       "Make calls fail: CALL[:KERNEL][:SIZE[+]][@N[+]]=RESULT, or memory=SIZE"};
+constexpr Setting seed{"--seed", "CLMIMIC_SEED",
+                       "Vary what the specification leaves open; 'run' also takes a range, such as 1..100"};
 constexpr Setting vector_limit{"--vector-limit", "CLMIMIC_VECTOR_LIMIT",
                                "The widest instructions that kernels may run on: none, sse4, avx2 or avx512"};
 constexpr Setting work_limit{"--work-limit", "CLMIMIC_WORK_LIMIT",
@@ -92,6 +96,20 @@ constexpr double default_probe_time_limit = 10;
 constexpr Setting profiles{"--as", "CLMIMIC_MATRIX", "A profile to run under; by default, one for each vendor"};
 constexpr Setting run_time_limit{"--time-limit", "CLMIMIC_RUN_TIME_LIMIT", "Seconds that one run may take"};
 constexpr double default_run_time_limit = 600;
+
+constexpr Setting shard{"--shard", "CLMIMIC_SHARD", "Do only the Kth of N parts of the work, counted from 1"};
+constexpr Setting junit{"--junit", "CLMIMIC_JUNIT", "Write JUnit XML to this file, with a test case for each run"};
+
+constexpr Setting swept_calls{"--call", "CLMIMIC_SWEEP_CALL",
+                              "Fail only calls of this name, which may be a pattern: 'clCreate*'"};
+constexpr Setting swept_results{"--also", "CLMIMIC_SWEEP_ALSO",
+                                "Try this too wherever it applies: later, device-lost, or an error"};
+constexpr Setting case_time_limit{
+    "--time-limit", "CLMIMIC_CASE_TIME_LIMIT",
+    "Seconds after which a case counts as hung; by default, five more than ten times a run with no fault"};
+
+constexpr Setting record_cassettes{"", "CLMIMIC_RECORD_CASSETTES",
+                                   "Has a test that uses a cassette record it anew, if there is a GPU"};
 
 constexpr Setting subject{"name", "CLMIMIC_SUBJECT", "The profile, quirk or trace to show; by default, all are listed"};
 
@@ -129,6 +147,8 @@ constexpr Setting real_filenames{"", "CLMIMIC_REAL_FILENAMES", "OCL_ICD_FILENAME
 constexpr Setting scoreboard{"", "CLMIMIC_SCOREBOARD", "Where replayed processes tell the launcher how far they got"};
 constexpr Setting run_status{"", "CLMIMIC_RUN_STATUS", "Where simulated processes tell the launcher of findings"};
 constexpr Setting journal{"", "CLMIMIC_JOURNAL", "Where simulated processes tell the launcher how calls were answered"};
+constexpr Setting fault_tally{"", "CLMIMIC_FAULT_TALLY", "Where processes tell the launcher which fault rules fired"};
+constexpr Setting sweep_ledger{"", "CLMIMIC_SWEEP_LEDGER", "Where processes tell a sweep of call sites and findings"};
 constexpr Setting begun_report{"", "CLMIMIC_BEGUN_REPORT",
                                "The report that a launcher has emptied, for others to add to"};
 constexpr Setting report_root{"", "CLMIMIC_REPORT_ROOT", "The directory to which findings give their paths"};
