@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "icd/constants.hpp"
 
 namespace clmimic::exporting {

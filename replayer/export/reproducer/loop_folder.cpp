@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "replayer/export/reproducer/loop_folder.hpp"
 
 #include <fmt/format.h>

@@ -5,6 +5,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "icd/dispatch.hpp"
 #include "icd/extension_stubs.hpp"
 #include "icd/report.hpp"
