@@ -43,7 +43,12 @@ auto of_sort(const std::vector<Finding>& findings, Sort sort) {
   return std::ranges::equal_range(findings, sort, {}, &Finding::sort);
 }
 
+bool lacks_data(const Session& session) { return session.a.lacks_data || session.b.lacks_data; }
+
 std::string agreement_text(const Session& session) {
+  if (lacks_data(session)) {
+    return "the same calls gave the same status codes";
+  }
   return session.results_within_tolerance == 0 ? "the same calls gave the same results"
                                                : "the same calls gave results that agree within the tolerance";
 }
@@ -66,7 +71,7 @@ void print_section(const Session& session, const Section& section, std::span<con
   }
 }
 
-void print_text(const DiffOptions& options, const Session& session, const std::vector<Finding>& findings,
+void print_findings(const DiffOptions& options, const Session& session, const std::vector<Finding>& findings,
                 bool is_whole) {
   if (findings.empty()) {
     fmt::print("No differences{}: {}.\n", is_whole ? "" : " in what could be read", agreement_text(session));
@@ -83,8 +88,18 @@ void print_text(const DiffOptions& options, const Session& session, const std::v
   }
   if (findings.back().sort == Sort::device) {
     fmt::print("\nOnly the devices differ: {}.\n", agreement_text(session));
-  } else if (findings.back().sort != Sort::data && session.results_compared != 0) {
+  } else if (findings.back().sort != Sort::data && session.results_compared != 0 && !lacks_data(session)) {
     fmt::print("\nThe data that both read back agrees.\n");
+  }
+}
+
+void print_text(const DiffOptions& options, const Session& session, const std::vector<Finding>& findings,
+                bool is_whole) {
+  print_findings(options, session, findings, is_whole);
+  for (const auto& [side, path] : {std::pair(&session.a, options.a), std::pair(&session.b, options.b)}) {
+    if (side->lacks_data) {
+      fmt::print("Data that was dropped from '{}' was not compared.\n", printable(path));
+    }
   }
 }
 
@@ -134,6 +149,7 @@ Json finding_json(const Section& section, const Finding& finding) {
 void print_json(const DiffOptions& options, const Session& session, const std::vector<Finding>& findings,
                 bool is_whole) {
   Json json{{"a", options.a}, {"b", options.b}, {"differ", !findings.empty()}, {"complete", is_whole}};
+  json["all_data_compared"] = !lacks_data(session);
   std::uint64_t left_out = 0;
   for (const Section& section : sections) {
     json.emplace(section.json_section, Json::array());

@@ -24,7 +24,7 @@ struct RerunChoices {
 
 rerun::LoadedDriver load_simulator() {
   std::vector<std::string> problems;
-  return {load_platforms({find_own_file(simulator_library)}, problems), simulator_services().impose_call_stack};
+  return {load_platforms({find_own_file(simulator_library)}, problems), simulator_services().impose_recorded_call};
 }
 
 rerun::LoadedDriver load_real_drivers(const std::string& choice) {

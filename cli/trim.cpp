@@ -27,6 +27,9 @@ std::optional<trim::Goal> find_goal(const Trace& trace, const Survey& survey, co
   if (!options.keep.empty()) {
     return trim::launch_goal(trace, survey, options.keep);
   }
+  if (const std::vector findings = findings_in(trace); !findings.empty()) {
+    return trim::finding_goal(trace, findings.front());
+  }
   if (options.drops_data && (!failure || failure->rank == FailureRank::query)) {
     return std::nullopt;
   }

@@ -35,6 +35,7 @@ add_library(clmimic_icd STATIC
   real_drivers.cpp
   report.cpp
   run_status.cpp
+  socket.cpp
   spelling.cpp
   transfers.cpp
   undone_work.cpp

@@ -24,7 +24,7 @@ Progress::Progress(std::string activity, std::uint64_t total)
       due_(std::chrono::steady_clock::now() + silent_at_first) {}
 
 void Progress::clear() {
-  if (std::exchange(is_shown_, false)) {
+  if (std::exchange(percent_shown_, std::nullopt)) {
     show_line("");
   }
 }
@@ -35,9 +35,10 @@ void Progress::show_if_due() {
     return;
   }
   due_ = now + between_updates;
-  is_shown_ = true;
   const double share = static_cast<double>(std::min(done_, total_)) / static_cast<double>(total_);
-  show_line(fmt::format("clmimic: {}: {:.0f}%", activity_, 100 * share));
+  if (const auto percent = static_cast<int>(100 * share); std::exchange(percent_shown_, percent) != percent) {
+    show_line(fmt::format("clmimic: {}: {}%", activity_, percent));
+  }
 }
 
 }  // namespace clmimic

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 namespace clmimic {
@@ -33,7 +34,7 @@ class Progress {
   std::uint64_t total_;
   std::uint64_t done_ = 0;
   bool is_on_terminal_;
-  bool is_shown_ = false;
+  std::optional<int> percent_shown_;
   std::chrono::steady_clock::time_point due_;
 };
 

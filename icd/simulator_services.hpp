@@ -1,6 +1,7 @@
 // What the launcher asks of the simulator's library, without starting it as a driver.
 #pragma once
 
+#include "icd/call_table.hpp"
 #include "icd/findings/call_stack.hpp"
 
 namespace clmimic {
@@ -15,8 +16,8 @@ struct SimulatorServices {
   const char* (*vendor_profiles)();
   // Prints a profile or a quirk, or all of them for an empty name. If it can't, it says why.
   bool (*print_profiles)(const char* name);
-  // Has findings name a recorded call as the place of the calls that follow.
-  void (*impose_call_stack)(CallStack stack);
+  // Has findings name a recorded call as the place of the calls that follow, and `stands_for` as the function.
+  void (*impose_recorded_call)(CallStack stack, CallId stands_for);
 };
 
 }  // namespace clmimic

@@ -11,6 +11,7 @@
 #include "recorder/calls.hpp"
 #include "recorder/extensions.hpp"
 #include "recorder/snapshots.hpp"
+#include "traces/noted_finding.hpp"
 
 namespace clmimic {
 namespace {
@@ -64,6 +65,14 @@ std::vector<RealPlatform> find_platforms(Loader loader) {
   }
 }
 
+void note_findings_of(const RealPlatform& simulator) {
+  if (void* listen = simulator.get_extension_function(listening_function)) {
+    reinterpret_cast<void (*)(FindingListener)>(listen)([](std::string_view kernel, std::string_view text) {
+      note_finding(Recording::get().sink, Recording::get().writer, kernel, text);
+    });
+  }
+}
+
 // Loading the drivers is recorded as one call, since a broken driver often crashes right there.
 void start(Loader loader) {
   Recording& recording = Recording::get();
@@ -92,6 +101,9 @@ void start(Loader loader) {
       Driver& driver = Driver::hook(platform, versions[index], entry_points);
       driver.ask_through(
           reinterpret_cast<CallHandler>(platforms.real[index].get_extension_function(onlooker_function)));
+      if (driver.is_simulator()) {
+        note_findings_of(platforms.real[index]);
+      }
       snapshot_platform(driver, platform);
     }
   } catch (const std::exception& failure) {

@@ -9,6 +9,7 @@ add_library(clmimic_traces STATIC
   indexer.cpp
   launches_in_flight.cpp
   locked_trace.cpp
+  noted_finding.cpp
   object_names.cpp
   record_reader.cpp
   record_writer.cpp

@@ -53,7 +53,7 @@ static_assert(sizeof(FileHeader) == FileHeader{}.end);
 enum class FrameKind : std::uint16_t { segment = 1, journal, chunk, note, index };
 enum class Codec : std::uint16_t { none, zstd };
 
-enum class Topic : std::uint32_t { device = 1, unrecorded, binary_made, binary_loaded, platform };
+enum class Topic : std::uint32_t { device = 1, unrecorded, binary_made, binary_loaded, platform, finding };
 
 // The frames that close a large trace. They add nothing to what the others say.
 enum class IndexPart : std::uint32_t { names = 1, survey, directory };

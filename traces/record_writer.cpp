@@ -8,7 +8,13 @@ Serial RecordWriter::begin(const Call& call, std::uint32_t thread, bool by_recor
   const auto gap = advances ? std::chrono::nanoseconds(now - last_begin_).count() : 0;
   last_begin_ = std::max(last_begin_, now);
   append(Begin{thread, by_recorder, static_cast<std::uint64_t>(gap)}, &call);
+  programs_latest_ = by_recorder ? programs_latest_ : next_serial_;
   return next_serial_++;
+}
+
+std::optional<RecordWriter::Place> RecordWriter::latest_call() {
+  const std::lock_guard guard(mutex_);
+  return journal_ ? std::optional(Place{process_, programs_latest_}) : std::nullopt;
 }
 
 void RecordWriter::end(Serial serial, const Call& call, End end) {

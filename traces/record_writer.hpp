@@ -31,6 +31,13 @@ class RecordWriter {
 
   void exit(int status);
 
+  struct Place {
+    std::uint32_t process;
+    Serial serial;
+  };
+  // The last that the program began. None if this process has written nothing.
+  std::optional<Place> latest_call();
+
   // For a copy of a forked process, before its first record. `calls` are those that it inherited.
   void inherit(const Fork& fork, Serial calls) {
     inheritance_ = fork;
@@ -60,6 +67,7 @@ class RecordWriter {
   std::uint32_t commands_in_journal_ = 0;
 
   Serial next_serial_ = 0;
+  Serial programs_latest_ = 0;
   Clock::time_point last_begin_;
   // What a child would inherit.
   std::uint64_t records_ = 0;

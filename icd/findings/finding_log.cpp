@@ -41,6 +41,14 @@ struct Options {
 };
 
 const Options* options = nullptr;
+std::atomic<FindingListener> finding_listener = nullptr;
+
+// The other checks concern several calls, even where they name a kernel.
+bool lies_within_launch(const Finding& finding) {
+  constexpr std::array checks{Check::bounds,   Check::alignment, Check::access,        Check::aliasing,
+                              Check::barriers, Check::races,     Check::uninitialised, Check::division};
+  return std::ranges::count(checks, finding.check) != 0;
+}
 
 std::uint64_t sighting_of(const Finding& finding) {
   std::uint64_t hash = 0;
@@ -115,6 +123,9 @@ class Log {
       record.vendors = options->driver.vendor_reactions(finding);
     }
     report(record.text(wants_colour()));
+    if (const FindingListener listener = finding_listener; listener != nullptr && !finding.is_note) {
+      listener(lies_within_launch(finding) ? finding.kernel : "", record.text());
+    }
     sightings_[sighting] = &(records_[identity] = std::move(record));
     save_counts();
     return Fate::first;
@@ -249,6 +260,8 @@ void open_finding_log(FindingDriver driver) {
   chosen->stops_at_first = !stop.empty() && stop != "0" && stop != "false" && stop != "no" && stop != "off";
   options = chosen;
 }
+
+void listen_to_findings(FindingListener listener) { finding_listener = listener; }
 
 bool log_finding(const Finding& finding) {
   if (!is_enabled(finding.check)) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "icd/findings/finding.hpp"
+#include "icd/onlooker.hpp"
 
 namespace clmimic {
 
@@ -22,6 +23,8 @@ struct FindingDriver {
 
 // Once, before the others. Throws a Failure if the suppressions or the report file are unusable.
 void open_finding_log(FindingDriver driver);
+
+void listen_to_findings(FindingListener listener);
 
 // False if the check is off, or the finding is suppressed.
 bool log_finding(const Finding& finding);

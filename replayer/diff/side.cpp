@@ -48,6 +48,7 @@ bool Side::is_svm_address(Word address) const {
 
 void Surveyor::hear(const RecordedCall& recorded, const Model& model, const Code& code) {
   const Call& call = recorded.call;
+  side_.lacks_data = side_.lacks_data || std::ranges::any_of(recorded.data, &Blob::is_dropped, &Data::blob);
   if (call.spec().kind == CallKind::query) {
     hear_query(recorded);
   } else if (call.id() == CallId::clEnqueueNDRangeKernel) {

@@ -32,6 +32,8 @@ struct Side {
   const Trace trace;
   // Why a process could not be read to its end.
   std::string damage;
+  // The contents of some transfer are missing, as after `trim --drop-data`.
+  bool lacks_data = false;
 
   // Each once, with its platform's answers among its own: those that were in a context, and the others.
   std::vector<Answers> used_devices;

@@ -128,6 +128,9 @@ Disclosure find_disclosure(const Trace& trace, const Survey& survey) {
     const auto search_last = [&](std::uint32_t /*process*/, const Callback& last) { searcher.search_message(last); };
     damage.guard([&] { select_calls(trace, survey, with_trouble, {search_messages, search_last}); });
   }
+  for (const std::string& finding : trace.notes(Topic::finding)) {
+    searcher.search(finding, "a finding");
+  }
   searcher.result.damage = damage.cause().value_or("");
   return std::move(searcher.result);
 }

@@ -6,6 +6,7 @@
 #include "replayer/inspect/launch_arguments.hpp"
 #include "replayer/inspect/report.hpp"
 #include "traces/call_text.hpp"
+#include "traces/noted_finding.hpp"
 
 namespace clmimic::inspect {
 namespace {
@@ -64,6 +65,14 @@ Json first_failure_json(const FirstFailure& failure) {
           {"explanation", failure.explanation}};
 }
 
+Json findings_json(const Trace& trace) {
+  Json list = Json::array();
+  for (const NotedFinding& finding : findings_in(trace)) {
+    list.push_back({{"process", finding.process}, {"number", finding.serial}, {"text", finding.text}});
+  }
+  return list;
+}
+
 // An ordered object searches all its keys for each new one, and a trace may have very many kernels.
 template <typename Counts>
 Json counts_json(const Counts& counts) {
@@ -102,6 +111,7 @@ Json summary_json(const Trace& trace, const Survey& survey) {
           {"unfinished", unfinished},
           {"driver_messages", summary.messages},
           {"first_failure", leads_with_failure(trace, summary) ? first_failure_json(*summary.first_failure) : Json()},
+          {"findings", findings_json(trace)},
           {"not_recorded", trace.notes(Topic::unrecorded)},
           {"bytes_uploaded", summary.bytes_uploaded},
           {"bytes_downloaded", summary.bytes_downloaded},

@@ -4,6 +4,7 @@
 #include "replayer/inspect/report.hpp"
 #include "traces/build_report.hpp"
 #include "traces/call_text.hpp"
+#include "traces/noted_finding.hpp"
 
 namespace clmimic::inspect {
 namespace {
@@ -12,6 +13,8 @@ using Rows = std::vector<std::string>;
 
 constexpr std::size_t launches_shown = 8;
 constexpr std::size_t explanation_lines_shown = 6;
+constexpr std::size_t findings_shown = 10;
+constexpr std::size_t finding_lines_shown = 20;
 constexpr std::string_view margin = "               ";
 constexpr std::string_view indent = "    ";
 
@@ -76,6 +79,23 @@ void print_first_failure(Output& out, const Trace& trace, const FirstFailure& fa
   const bool is_log = spec_of(failure.call).index_of(Role::options) != no_parameter;
   add_quoted_lines(out.text, fmt::format("{}{}", margin, is_log ? "| " : "the driver said: "), failure.explanation,
                    explanation_lines_shown);
+}
+
+// The first in full, and the headings of those after it.
+void print_findings(Output& out, const Trace& trace) {
+  const std::vector<NotedFinding> findings = findings_in(trace);
+  for (std::size_t index = 0; index < std::min(findings.size(), findings_shown); ++index) {
+    const NotedFinding& finding = findings[index];
+    const std::string_view heading = std::string_view(finding.text).substr(0, finding.text.find('\n'));
+    add_row(out, index == 0 ? "Findings" : "",
+            fmt::format("at {}: {}", call_label(trace, finding.process, finding.serial), printable_line(heading)));
+    if (index == 0 && heading.size() < finding.text.size()) {
+      add_quoted_lines(out.text, margin, finding.text.substr(heading.size() + 1), finding_lines_shown);
+    }
+  }
+  if (findings.size() > findings_shown) {
+    add_row(out, "", fmt::format("and {} more, which --json lists", fmt::group_digits(findings.size() - findings_shown)));
+  }
 }
 
 Rows failure_rows(const Trace& trace, const Summary::Failures& failures) {
@@ -164,6 +184,7 @@ void print_summary(Output& out, const Trace& trace, const Survey& survey) {
   if (leads_with_failure(trace, summary)) {
     print_first_failure(out, trace, *summary.first_failure);
   }
+  print_findings(out, trace);
   add_row(out, "Ending", "the program " + ending_text(trace.header().ending));
   if (const std::string shortfall = shortfall_of(trace, survey); !shortfall.empty()) {
     add_row(out, "Incomplete", printable(shortfall));

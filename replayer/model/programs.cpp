@@ -67,9 +67,7 @@ void add_build_inputs(Model& model, const Call& call, const Code& code, Fingerpr
     add_text(key, fmt::format("header '{}'", printable(header->name)),
              library.digest_of_text(header->text, Unit::part, shared_uses, digest_of(uses)), header->text);
   }
-  if (Field* field = key.add("the number of headers found", texts.headers.size())) {
-    field->text = std::to_string(texts.headers.size());
-  }
+  key.add("no more headers", texts.headers.size());
 
   // The source counts again, because its headers, its options or a later link may use what it seemed to leave unused.
   std::vector<std::string_view> others(texts.all.begin() + 1, texts.all.end());

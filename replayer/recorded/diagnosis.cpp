@@ -158,23 +158,50 @@ std::string field_difference(ContentStore& contents, const Field& live, const Fi
   return fmt::format("{} is {} here, {} in the recording", live.name, live.text, recorded.text);
 }
 
+// Where one build has a header that the other lacks, their fields are out of step from there on.
+std::string difference_at(ContentStore& contents, const Fields& live, const Fields& recorded, std::size_t index) {
+  if (index >= std::min(live.size(), recorded.size())) {
+    return "the number of arguments";
+  }
+  const auto is_extra_text = [index](const Fields& own, const Fields& other) {
+    const Field& field = own[index];
+    return field.source_code &&
+           std::ranges::count(own, field.name, &Field::name) > std::ranges::count(other, field.name, &Field::name);
+  };
+  if (is_extra_text(live, recorded)) {
+    return fmt::format("{} is included here, but not in the recording", live[index].name);
+  }
+  if (is_extra_text(recorded, live)) {
+    return fmt::format("{} is in the recording, but was not found or not included here", recorded[index].name);
+  }
+  return field_difference(contents, live[index], recorded[index]);
+}
+
 std::string explain(Knowledge& knowledge, const Expectations& expectations, CallId id, const Fields& live,
                     bool among_commands) {
   const auto nearest = NearestFinder(knowledge, expectations, id, live, among_commands).find();
+  const auto recorded_call = [&] { return show_call(knowledge.trace, expectations.process(), nearest->serial); };
+  const auto index = nearest ? first_differing_field(live, nearest->fields) : std::nullopt;
+  const std::string ending =
+      expectations.is_used_up()
+          ? "\n  the program goes on past the end of the recording: every recorded command has been replayed"
+          : "";
   if (!nearest) {
     const std::string next = show_first_command(knowledge.trace, expectations.process(), expectations.position());
-    return fmt::format("\n  nearest recorded: {}\n  first difference: the recording has no {} here",
-                       next.empty() ? "none, it has no more commands" : next, spec_of(id).name);
+    return fmt::format("{}\n  the recording has no {} here{}", ending, spec_of(id).name,
+                       next.empty() || !ending.empty() ? "" : "\n  next recorded: " + next);
   }
-  std::string difference = "none, but the program makes this call more often than the recording does";
-  if (const auto index = first_differing_field(live, nearest->fields)) {
-    difference = *index < std::min(live.size(), nearest->fields.size())
-                     ? field_difference(knowledge.contents, live[*index], nearest->fields[*index])
-                     : "the number of arguments";
+  if (!index) {
+    return fmt::format("{}\n  the program makes this call more often than the recording does: {}", ending,
+                       recorded_call());
+  }
+  // What a repeated command reads is bound to differ from what its last round did, which would explain nothing.
+  if (nearest->was_issued && !ending.empty()) {
+    return fmt::format("{}\n  nearest recorded, and already replayed: {}", ending, recorded_call());
   }
   return fmt::format("\n  nearest recorded{}: {}\n  first difference: {}",
-                     nearest->was_issued ? ", and already replayed" : "",
-                     show_call(knowledge.trace, expectations.process(), nearest->serial), difference);
+                     nearest->was_issued ? ", and already replayed" : "", recorded_call(),
+                     difference_at(knowledge.contents, live, nearest->fields, *index));
 }
 
 template <typename Predicate>

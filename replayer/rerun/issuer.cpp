@@ -145,10 +145,10 @@ cl_int Issuer::issue(const script::Issue& step) {
   for (std::size_t index = 0; index < step.operands.size(); ++index) {
     arguments[index] = prepare(step.operands[index], index);
   }
-  if (driver_.impose_call_stack != nullptr) {
-    driver_.impose_call_stack(stack_of_recorded_call(step.serial));
+  if (driver_.impose_recorded_call != nullptr) {
+    driver_.impose_recorded_call(stack_of_recorded_call(step.serial), step.named_call());
   }
-  const InCall in_call(job_.board, step.id, step.serial, step.never_returned);
+  const InCall in_call(job_.board, step.named_call(), step.serial, step.never_returned);
   const bool is_filled = filler_ && (!step.made.empty() || step.block != 0);
   Answer answer = is_filled ? call_with_filled_memory(step.id, arguments, *filler_) : call_driver(step.id, arguments);
   if (step.id == CallId::clSVMAlloc && step.block != 0 && answer.returned == 0) {

@@ -52,7 +52,7 @@ Judge::Course Judge::hear_call(const script::Issue& step, cl_int status, const s
     fault_->here = fault_->here == CL_SUCCESS && tells_of_fault(step.id, status) ? status : fault_->here;
     return after_failure;
   }
-  const std::string call = job_.call_text(step.id, step.serial);
+  const std::string call = job_.call_text(step.named_call(), step.serial);
   if (step.never_returned) {
     unfinished_call_ = unfinished_call_.value_or(call);
     return Course::go_on;

@@ -9,7 +9,7 @@
 #include "icd/settings.hpp"
 #include "replayer/rerun/child.hpp"
 #include "replayer/rerun/worker.hpp"
-#include "traces/summary.hpp"
+#include "traces/survey.hpp"
 
 namespace clmimic::rerun {
 namespace {
@@ -103,11 +103,7 @@ int rerun_trace(const Trace& trace, const RerunOptions& options) {
   const LauncherMemory memory(sizeof(Board));
   Board& board = *reinterpret_cast<Board*>(memory.data());
 
-  std::uint64_t calls = 0;
-  for (const RecordedProcess& process : trace.processes()) {
-    calls += process.calls;
-  }
-  Progress progress("rerunning", calls);
+  Progress progress("rerunning", count_calls(trace));
   for (std::uint32_t process = 0; process < trace.processes().size(); ++process) {
     rerun_process({trace, process, options, board, status.flags()}, status.flags(), progress);
   }

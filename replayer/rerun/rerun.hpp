@@ -13,7 +13,7 @@ namespace clmimic::rerun {
 struct LoadedDriver {
   std::vector<RealPlatform> platforms;
   // Null for a real driver.
-  void (*impose_call_stack)(CallStack stack) = nullptr;
+  void (*impose_recorded_call)(CallStack stack, CallId stands_for) = nullptr;
 };
 
 struct RerunOptions {

@@ -10,33 +10,12 @@
 
 #include "icd/report.hpp"
 #include "icd/settings.hpp"
+#include "icd/socket.hpp"
 #include "replayer/rerun/issuer.hpp"
 #include "replayer/rerun/worker.hpp"
 
 namespace clmimic::rerun {
 namespace {
-
-bool send_all(int socket, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t sent = TEMP_FAILURE_RETRY(send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL));
-    if (sent <= 0) {
-      return false;
-    }
-    bytes.remove_prefix(sent);
-  }
-  return true;
-}
-
-bool receive_all(int socket, std::span<char> into) {
-  while (!into.empty()) {
-    const ssize_t received = TEMP_FAILURE_RETRY(recv(socket, into.data(), into.size(), 0));
-    if (received <= 0) {
-      return false;
-    }
-    into = into.subspan(received);
-  }
-  return true;
-}
 
 void fall_silent() {
   const File nowhere("/dev/null", O_WRONLY);

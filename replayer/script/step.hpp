@@ -111,6 +111,8 @@ struct Issue {
   CallId id{};
   // The recorded call that this is, or that it helps to stand in for.
   Serial serial = 0;
+  // For a wait that takes the place of another function, that function.
+  std::optional<CallId> stands_for = {};
   // The program did not make it. It has no status to match.
   bool is_added = false;
   // One for each parameter.
@@ -133,6 +135,9 @@ struct Issue {
   std::vector<std::string> dropped_options = {};
   // What clSetKernelArg sets, if ScriptOptions asks for results to be described.
   std::shared_ptr<const values::TypedParameter> parameter = {};
+
+  // The function that messages name.
+  [[nodiscard]] CallId named_call() const { return stands_for.value_or(id); }
 };
 
 // A result is ready in memory. There is none for bytes that the trace lacks or has dropped.

@@ -111,6 +111,7 @@ void Waits::put_off(const RecordedCall& recorded, NameRef event, Point point, Ga
 
 void Waits::put_off(const RecordedCall& recorded, Wait wait) {
   wait.serial = recorded.serial;
+  wait.stands_for = recorded.call.id();
   wait.never_returned = !recorded.finished;
   if (wait.never_returned) {
     unfinished_.push_back(std::move(wait));
@@ -133,6 +134,7 @@ void Waits::complete(const Wait& wait) {
   std::ranges::transform(wait.events, std::back_inserter(ids), &Name::id);
   const Serial current = std::exchange(stage_.draft.serial, wait.serial);
   Issue issue = stage_.draft.added_call(CallId::clWaitForEvents, {number(ids.size()), objects(ids)});
+  issue.stands_for = wait.stands_for;
   issue.status = wait.status;
   issue.never_returned = wait.never_returned;
   issue.is_added = !wait.status && !wait.never_returned;

@@ -29,6 +29,7 @@ class Waits {
     std::vector<Point> points = {};
     Gates gates = {};
     Serial serial = 0;
+    std::optional<CallId> stands_for = {};
     std::optional<cl_int> status = {};
     bool never_returned = false;
   };

@@ -152,8 +152,10 @@ void Dependencies::choose_part(const RecordedCall& recorded) {
 bool Dependencies::is_wanted(const RecordedCall& recorded) const {
   const bool is_listed_launch =
       is_launch(recorded.call.id()) && recorded.serial - goal_.launches.offset < goal_.launches.size;
+  const bool is_in_stretch = recorded.serial - goal_.stretch.offset < goal_.stretch.size && !recorded.by_recorder &&
+                             (recorded.call.spec().kind != CallKind::query || !recorded.call.succeeded());
   // A queue may be kept only for its part in ordering, and must find its device there.
-  return goal_.calls.contains(recorded.serial) || is_listed_launch ||
+  return goal_.calls.contains(recorded.serial) || is_listed_launch || is_in_stretch ||
          (recorded.call.has("out_devices") && recorded.call.succeeded());
 }
 

@@ -81,7 +81,53 @@ FoundLaunch chosen_launch(const Trace& trace, const Survey& survey, const std::s
   return *found;
 }
 
+// A check reports before its launch ends. So the launch is one that the program had not yet seen end, whatever the
+// recorder learnt later.
+InFlight in_flight_at(const Trace& trace, const NotedFinding& finding) {
+  Progress progress("looking for the launch", finding.serial);
+  CallReader reader(trace, finding.process);
+  ObjectNames names;
+  LaunchesInFlight launches;
+  for (RecordedCall* recorded = reader.next(); recorded != nullptr && recorded->serial <= finding.serial;
+       recorded = reader.next()) {
+    progress.advance();
+    names.add(*recorded);
+    recorded->completion.reset();
+    if (!recorded->by_recorder && (names.launch_number() != 0 || recorded->finished_before <= finding.serial)) {
+      launches.add(*recorded, names);
+    }
+  }
+  return launches.now();
+}
+
+void add_unlisted_launches(Goal& goal, const InFlight& in_flight, Serial end) {
+  if (in_flight.count > in_flight.latest.size()) {
+    goal.launches = {in_flight.since, end - in_flight.since};
+  }
+}
+
 }  // namespace
+
+Goal finding_goal(const Trace& trace, const NotedFinding& finding) {
+  Goal goal;
+  goal.process = finding.process;
+  const InFlight in_flight = finding.kernel.empty() ? InFlight() : in_flight_at(trace, finding);
+  add_unlisted_launches(goal, in_flight, finding.serial);
+  for (const LaunchName& launch : in_flight.latest) {
+    if (launch.kernel == finding.kernel) {
+      goal.calls.insert(launch.serial);
+    }
+  }
+  // Any earlier call may have a part in a mistake of the host's.
+  if (goal.calls.empty()) {
+    goal.stretch = {0, finding.serial};
+  }
+  goal.calls.insert(finding.serial);
+  goal.finding = finding;
+  goal.has_failure = true;
+  goal.description = "the first finding, at " + call_label(trace, finding.process, finding.serial);
+  return goal;
+}
 
 Goal first_failure_goal(const Trace& trace, const Survey& survey) {
   const std::optional<FirstFailure>& failure = survey.summary.first_failure;
@@ -94,9 +140,7 @@ Goal first_failure_goal(const Trace& trace, const Survey& survey) {
   }
   Goal goal = goal_for(*failure);
   const InFlight& in_flight = failure->in_flight;
-  if (in_flight.count > in_flight.latest.size()) {
-    goal.launches = {in_flight.since, failure->last_serial() - in_flight.since};
-  }
+  add_unlisted_launches(goal, in_flight, failure->last_serial());
   for (const LaunchName& launch : in_flight.latest) {
     goal.calls.insert(launch.serial);
   }

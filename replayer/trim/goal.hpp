@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "traces/noted_finding.hpp"
 #include "traces/survey.hpp"
 
 namespace clmimic::trim {
@@ -12,6 +13,9 @@ struct Goal {
   std::set<Serial> calls;
   // Every launch among these calls, where there are too many to list.
   Range launches;
+  // Every call among these that the program made, apart from queries that succeeded.
+  Range stretch;
+  std::optional<NotedFinding> finding;
   // The launch whose results are wanted, as the host first read them.
   std::optional<Serial> watched_launch;
   // A call that failed, perhaps for lack of the memory that the program held.
@@ -22,6 +26,8 @@ struct Goal {
   // As in "the first failure, clFinish at #412".
   std::string description;
 };
+
+Goal finding_goal(const Trace& trace, const NotedFinding& finding);
 
 // Each throws a Failure that says what else to ask for, if the trace has no such thing.
 Goal first_failure_goal(const Trace& trace, const Survey& survey);

@@ -99,6 +99,9 @@ class Copier {
     if (fate.form != Form::dropped || fate.finishes != 0) {
       begin_call(begin, fate);
     }
+    if (const auto& finding = options_.finding; finding && finding->serial == reader_.serial()) {
+      note_finding(sink_, writer_, finding->kernel, finding->text);
+    }
     if (!begin.by_recorder) {
       early_notification_.reset();
     }

@@ -3,8 +3,7 @@
 
 #include "icd/progress.hpp"
 #include "replayer/trim/fates.hpp"
-#include "traces/trace.hpp"
-#include "traces/trace_sink.hpp"
+#include "traces/noted_finding.hpp"
 
 namespace clmimic::trim {
 
@@ -12,6 +11,8 @@ struct CopyOptions {
   // Null to keep every call. Otherwise those that the process inherited become its own.
   Fates* fates = nullptr;
   bool drops_data = false;
+  // Noted again, at the new number of its call.
+  std::optional<NotedFinding> finding = {};
 };
 
 void copy_process(const Trace& from, std::uint32_t process, TraceSink& to, const CopyOptions& options,

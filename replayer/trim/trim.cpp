@@ -7,7 +7,7 @@ namespace clmimic::trim {
 namespace {
 
 struct Slice {
-  Slice(Knowledge& knowledge, const Goal& goal) : process(goal.process) {
+  Slice(Knowledge& knowledge, const Goal& goal) : process(goal.process), finding(goal.finding) {
     Follower follower(knowledge, process);
     Dependencies dependencies(follower.model, goal, log);
     Progress progress("finding what is needed", knowledge.trace.processes()[process].calls);
@@ -23,6 +23,7 @@ struct Slice {
   }
 
   std::uint32_t process;
+  std::optional<NotedFinding> finding;
   DependencyLog log;
   std::optional<Fates> fates;
   std::set<Digest> foreign_binaries;
@@ -30,7 +31,7 @@ struct Slice {
 
 void write_slice(const Trace& from, Slice& slice, bool drops_data, TraceSink& to) {
   Progress progress("writing", from.processes()[slice.process].calls);
-  copy_process(from, slice.process, to, {&*slice.fates, drops_data}, progress);
+  copy_process(from, slice.process, to, {&*slice.fates, drops_data, slice.finding}, progress);
 }
 
 }  // namespace
@@ -45,6 +46,9 @@ void write_trimmed(const Trace& from, const std::optional<Goal>& goal, bool drop
     Progress progress("writing", count_calls(from));
     for (std::uint32_t process = 0; process < from.processes().size(); ++process) {
       copy_process(from, process, to, {nullptr, drops_data}, progress);
+    }
+    for (const std::string& text : from.notes(Topic::finding)) {
+      to.note(Topic::finding, text);
     }
     return;
   }

@@ -1,19 +1,15 @@
 #include "sim/program/protocol.hpp"
 
-#include <sys/socket.h>
-#include <unistd.h>
-
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/array.hpp>
 #include <cereal/types/map.hpp>
 #include <cereal/types/string.hpp>
 #include <cereal/types/variant.hpp>
 #include <cereal/types/vector.hpp>
-#include <cerrno>
-#include <span>
 #include <sstream>
 
 #include "icd/bytes.hpp"
+#include "icd/socket.hpp"
 #include "sim/program/kernel_code.hpp"
 
 // A structured binding names every member, so one that is added to a message can't be forgotten here.
@@ -76,28 +72,6 @@ class ViewBuffer : public std::streambuf {
     setg(start, start, start + bytes.size());
   }
 };
-
-bool send_all(int socket, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t sent = TEMP_FAILURE_RETRY(send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL));
-    if (sent <= 0) {
-      return false;
-    }
-    bytes.remove_prefix(sent);
-  }
-  return true;
-}
-
-bool receive_all(int socket, std::span<char> into) {
-  while (!into.empty()) {
-    const ssize_t got = TEMP_FAILURE_RETRY(recv(socket, into.data(), into.size(), 0));
-    if (got <= 0) {
-      return false;
-    }
-    into = into.subspan(got);
-  }
-  return true;
-}
 
 }  // namespace
 

@@ -2,7 +2,9 @@
 
 #include "icd/findings/stack_table.hpp"
 #include "icd/loader_interface.hpp"
+#include "icd/findings/finding_log.hpp"
 #include "icd/onlooker.hpp"
+#include "sim/runtime/core/recorded_call.hpp"
 #include "icd/report.hpp"
 #include "icd/sealed_mode.hpp"
 #include "icd/settings.hpp"
@@ -107,8 +109,13 @@ bool print_profiles(const char* name) {
   });
 }
 
+void impose_recorded_call(CallStack stack, CallId stands_for) {
+  impose_call_stack(stack);
+  recorded_call.store(stands_for, std::memory_order_relaxed);
+}
+
 constexpr SimulatorServices services{[] { return succeeds(chosen_profile); }, vendor_profile_list, print_profiles,
-                                     impose_call_stack};
+                                     impose_recorded_call};
 
 }  // namespace
 
@@ -128,6 +135,9 @@ void* find_extension_function(const char* name) {
   }
   if (std::string_view(name) == onlooker_function) {
     return reinterpret_cast<void*>(&sim::call_as_onlooker);
+  }
+  if (std::string_view(name) == listening_function) {
+    return reinterpret_cast<void*>(&listen_to_findings);
   }
   if (std::string_view(name) == Takeover::name) {
     return &sim::the_takeover();

@@ -96,6 +96,7 @@ const std::vector<Change> programs = {
     {{"Header"}, "headers-on-disk", "other-header", {"clBuildProgram", "direct.h"}},
     {{"NestedHeader"}, "headers-on-disk", "other-nested-header", {"clBuildProgram", "nested.h"}},
     {{"ComputedHeader"}, "headers-on-disk", "other-computed-header", {"clBuildProgram", "computed.h"}},
+    {{"NewHeader"}, "headers-on-disk", "optional-header", {"'optional.h' is included here, but not in the recording"}},
     {{"EmbeddedHeader"}, "compile-and-link", "other-header", {nearest}},
     {{"Library"}, "compile-and-link", "other-library", {nearest}},
     {{"Il"}, "il-program", "other-il", {nearest}, Driver::mock},
@@ -106,7 +107,7 @@ INSTANTIATE_TEST_SUITE_P(Program, ChangedInput, testing::ValuesIn(programs), row
 const std::vector<Change> commands = {
     {{"MissingLaunch"}, "one-launch", "no-launch", {read_back}},
     {{"ExtraLaunchInTheMiddle"}, "repeated-launches", "extra-launch"},
-    {{"ExtraLaunchAtTheEnd"}, "repeated-launches", "more-rounds", {launch}},
+    {{"ExtraLaunchAtTheEnd"}, "repeated-launches", "more-rounds", {launch, "goes on past the end of the recording"}},
     {{"InAChildWhoseStatusIsIgnored"}, "child-processes", "one-changed", {launch, "argument 2"}},
 };
 INSTANTIATE_TEST_SUITE_P(Commands, ChangedInput, testing::ValuesIn(commands), row_name);
@@ -115,6 +116,13 @@ TEST(Divergence, AnotherProgramDiverges) {
   const Sandbox sandbox;
   ASSERT_TRUE(succeeded(sandbox.record(scenario("transfers"))));
   EXPECT_TRUE(diverged(sandbox.replay(scenario("maps")), sandbox.run(scenario("maps"))));
+}
+
+TEST(Divergence, AHeaderThatHasGoneIsNamed) {
+  const Sandbox sandbox;
+  ASSERT_TRUE(succeeded(sandbox.record(scenario("headers-on-disk", "optional-header"))));
+  EXPECT_TRUE(ended(sandbox.replay(scenario("headers-on-disk")), status_diverged,
+                    {"header 'optional.h' is in the recording, but was not found"}));
 }
 
 TEST(Divergence, AWaitThatNothingCanEndDoesNotHang) {

@@ -43,6 +43,16 @@ testing::AssertionResult differed(const Outcome& outcome, const Phrases& phrases
   return ended(outcome, status_diverged);
 }
 
+TEST(Diff, SaysThatDroppedDataWasNotCompared) {
+  Pair pair;
+  pair.record_a(scenario("upload-write"));
+  ASSERT_TRUE(succeeded(pair.run({pair.launcher, "trim", pair.trace, "-o", "b.trace", "--drop-data"})));
+  const Outcome outcome = pair.diff();
+  EXPECT_TRUE(printed(outcome, {"Data that was dropped from 'b.trace' was not compared"}));
+  EXPECT_FALSE(contains(outcome.out, "same results"));
+  EXPECT_TRUE(printed(pair.diff({"--json"}), {R"("all_data_compared": false)"}));
+}
+
 struct Variation : Named {
   const char* scenario;
   const char* in_b;

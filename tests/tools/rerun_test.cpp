@@ -107,6 +107,8 @@ TEST_F(Report, TurnsAFaultIntoASourceLine) {
   EXPECT_TRUE(contains(read_file(root / "findings.json"), "call #"));
   EXPECT_TRUE(ended(rerun(*this, {"--check", "none"}), 0, {"the recorded failure happens here too"}));
   EXPECT_TRUE(ended(rerun(*this, {"--check", "none", "--as", "generic"}), status_finding, {"CL_SUCCESS here"}));
+  EXPECT_TRUE(ended(rerun(*this, {"--check", "none", "--as", "pocl"}), status_finding,
+                    {"imitating pocl's crash", "a kernel that made a wild access"}));
 }
 
 TEST_F(Report, PassesOnceAnEditMendsTheFault) {

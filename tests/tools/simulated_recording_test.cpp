@@ -33,6 +33,53 @@ TEST(SimulatedRecordings, OfADeviceThatCopiesHostPointersRerunClean) {
   EXPECT_TRUE(succeeded(sandbox.run({sandbox.launcher, "rerun", sandbox.trace})));
 }
 
+class FailedJob : public testing::Test, protected Sandbox {
+ protected:
+  void record_job(const Arguments& program) {
+    ASSERT_TRUE(ended(record(program, {"--as", "generic"}), status_diverged));
+  }
+
+  // The trimmed trace takes the place of the whole one.
+  void trim(const Arguments& options = {}) {
+    Arguments arguments{launcher, "trim", trace, "-o", trace.string() + ".trimmed"};
+    arguments.insert(arguments.end(), options.begin(), options.end());
+    ASSERT_TRUE(succeeded(run(arguments)));
+    trace += ".trimmed";
+  }
+
+  Outcome rerun() const { return run({launcher, "rerun", trace}); }
+};
+
+TEST_F(FailedJob, ShowsItsFindingAndTrimsToTheLaunch) {
+  record_job(scenario("late-overrun"));
+  const Phrases finding{"Findings", "out-of-bounds write in kernel 'shifted'", "work-item (255, 0, 0)"};
+  EXPECT_TRUE(printed(show({"--summary"}), finding));
+  EXPECT_TRUE(printed(show({"--summary", "--json"}), {R"("findings":[{"process":0,"number":)"}));
+  trim({"--keep", "all", "--drop-data"});
+  trim();
+  EXPECT_TRUE(printed(show({"--summary"}), finding));
+  EXPECT_TRUE(printed(show({"--summary"}), {"shifted: launched 1 time"}));
+  EXPECT_TRUE(ended(rerun(), status_diverged, {"out-of-bounds write"}));
+}
+
+TEST_F(FailedJob, KeepsAMistakeOfTheHostsWhenTrimmed) {
+  record_job(scenario("hand-over"));
+  trim();
+  EXPECT_TRUE(printed(show({"--summary"}), {"[unordered]"}));
+  EXPECT_TRUE(ended(rerun(), status_diverged, {"[unordered]"}));
+}
+
+TEST_F(FailedJob, RerunsToADeadlockInTheProgramsOwnCall) {
+  for (const std::string call : {"clFinish", "clEnqueueReadBuffer"}) {
+    trace = root / call;
+    record_job(scenario("stuck", call));
+    trim();
+    const Outcome outcome = rerun();
+    EXPECT_TRUE(ended(outcome, status_diverged, {"deadlock in " + call, call + " called at call #"}));
+    EXPECT_FALSE(contains(outcome.err, "clWaitForEvents")) << outcome.err;
+  }
+}
+
 TEST(SimulatedRecordings, LeaveNoTraceAfterABadProfile) {
   const Sandbox sandbox;
   EXPECT_TRUE(ended(sandbox.record({"clinfo"}, {"--as", "nvidia-h10"}), status_unable, {"nvidia-h100"}));

@@ -21,7 +21,7 @@ class CallStatement {
       text.pattern.insert(std::min(text.pattern.find('\n'), text.pattern.size()), "  // " + remark_);
     }
     if (issue_.never_returned) {
-      text = c_text(draft_.support.use("expect_no_return("), issue_.serial, ", \"", spec_.name, "\");\n", text,
+      text = c_text(draft_.support.use("expect_no_return("), issue_.serial, ", \"", recorded_name(), "\");\n", text,
                     "\nnote_return(", issue_.serial, ");");
     }
     return text << made_list_;
@@ -32,6 +32,8 @@ class CallStatement {
     const std::uint8_t index = spec_.index_of(name);
     return index == no_parameter ? nullptr : &issue_.operands[index];
   }
+
+  [[nodiscard]] std::string_view recorded_name() const { return spec_of(issue_.named_call()).name; }
 
   // Returns the one that takes the call's result, if any.
   CText add_variables() {
@@ -197,7 +199,7 @@ class CallStatement {
     if (recorded == CL_SUCCESS) {
       return c_text(draft_.support.use("CHECK("), issue_.serial, ", ", result, ");");
     }
-    return c_text(draft_.support.use("expect_error("), issue_.serial, ", \"", spec_.name, "\", ", status_text(recorded),
+    return c_text(draft_.support.use("expect_error("), issue_.serial, ", \"", recorded_name(), "\", ", status_text(recorded),
                   ", ", result, ");");
   }
 

@@ -7,6 +7,7 @@
 #include "replayer/export/whole_part.hpp"
 #include "replayer/script/script.hpp"
 #include "traces/call_reader.hpp"
+#include "traces/noted_finding.hpp"
 
 namespace clmimic::exporting {
 namespace {
@@ -51,6 +52,9 @@ Reproducer write_with(const Trace& trace, std::uint32_t process, const values::T
 }  // namespace
 
 std::uint32_t most_telling_process(const Trace& trace) {
+  if (const std::vector findings = findings_in(trace); !findings.empty()) {
+    return findings.front().process;
+  }
   const std::vector<RecordedProcess>& processes = trace.processes();
   for (std::uint32_t process = 0; processes.size() > 1 && process < processes.size(); ++process) {
     if (has_failure(trace, process)) {

@@ -6,6 +6,7 @@
 #include "replayer/export/whole_part.hpp"
 #include "replayer/recorded/follower.hpp"
 #include "traces/call_text.hpp"
+#include "traces/survey.hpp"
 
 namespace clmimic::exporting {
 namespace {
@@ -124,11 +125,7 @@ class ProcessTimeline final : public FollowerListener {
 }  // namespace
 
 std::string write_timeline(const Trace& trace, const std::filesystem::path& path) {
-  std::uint64_t calls = 0;
-  for (const RecordedProcess& process : trace.processes()) {
-    calls += process.calls;
-  }
-  Progress progress("exporting", calls);
+  Progress progress("exporting", count_calls(trace));
   EventFile file(path);
   Knowledge knowledge(trace, Exemptions("", ""));
   std::string first_damage;

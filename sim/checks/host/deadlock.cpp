@@ -10,7 +10,7 @@
 #include "sim/checks/host/command_hooks.hpp"
 #include "sim/checks/host/object_text.hpp"
 #include "sim/checks/host/running_command.hpp"
-#include "sim/runtime/core/current_call.hpp"
+#include "sim/runtime/core/recorded_call.hpp"
 #include "sim/runtime/core/findings.hpp"
 
 namespace clmimic::sim {
@@ -80,7 +80,7 @@ std::string describe(const Cause& cause, bool is_in_command) {
 
 // It returns only if the finding is suppressed.
 void report_deadlock(const Cause& cause, bool is_in_command, std::string reason) {
-  const std::string_view call = spec_of(current_call).name;
+  const std::string_view call = name_of_current_call();
   Finding finding{.check = Check::deadlock,
                   .title = fmt::format("deadlock in {}", call),
                   .details = {fmt::format("it waits for {}", describe(cause, is_in_command)), std::move(reason)}};

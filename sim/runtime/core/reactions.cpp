@@ -7,7 +7,7 @@
 
 #include "icd/report.hpp"
 #include "sim/checks/host/lenient_calls.hpp"
-#include "sim/runtime/core/current_call.hpp"
+#include "sim/runtime/core/recorded_call.hpp"
 #include "sim/runtime/core/device.hpp"
 #include "sim/runtime/core/hang.hpp"
 #include "sim/vendor/mechanism_table.hpp"
@@ -41,7 +41,7 @@ CallNotes* current_notes() {
     notes->on_end(hangs ? Journal::Entry::Kind::hang : Journal::Entry::Kind::death, reaction_text(reaction));
   }
   const std::string place =
-      current_call == CallId::extension_function ? "" : fmt::format(" in {}", spec_of(current_call).name);
+      current_call == CallId::extension_function ? "" : fmt::format(" in {}", name_of_current_call());
   report(fmt::format("imitating {}'s {}{}{}{}", printable(Platform::get().profile().name), reaction_text(reaction),
                      place, reason.empty() ? "" : ": ", reason));
   if (reaction.action == Reaction::Action::crash) {

@@ -51,7 +51,36 @@ void overrun() {
   }
 }
 
-const Registration registration{{"overrun", overrun, Kind::special}};
+// Only the third launch overruns, and none needs another's results.
+void late_overrun() {
+  const Rig rig;
+  const Kernel kernel =
+      rig.kernel("shifted", "kernel void shifted(global uint* out, uint by) { out[get_global_id(0) + by] = 1; }");
+  for (const cl_uint shift : {0, 0, 1, 0}) {
+    const Mem out = rig.empty_buffer();
+    set_arguments(kernel, out, shift);
+    launch(rig.queue, kernel);
+    CALL(clFinish, rig.queue);
+  }
+}
+
+// The variation says which call waits for a user event that is never set.
+void stuck() {
+  const Rig rig;
+  const Mem buffer = rig.buffer_of(random_words(1));
+  const Event gate = CREATE(clCreateUserEvent, rig.context);
+  CALL(clEnqueueBarrierWithWaitList, rig.queue, 1, gate.address(), nullptr);
+  if (varied("clEnqueueReadBuffer")) {
+    read(rig.queue, buffer);
+  }
+  CALL(clFinish, rig.queue);
+}
+
+const Registration registration{
+    {"overrun", overrun, Kind::special},
+    {"late-overrun", late_overrun, Kind::special},
+    {"stuck", stuck, Kind::special},
+};
 
 }  // namespace
 }  // namespace scenario

@@ -94,7 +94,14 @@ void headers_on_disk() {
     std::ofstream(directory + "/direct.h", std::ios::app) << "// Nothing else.\n";
   }
 
+  if (varied("optional-header")) {
+    std::ofstream(directory + "/optional.h") << "#define OPTIONAL 1\n";
+  }
+
   const std::string includes = R"(
+#if __has_include("optional.h")
+#include "optional.h"
+#endif
 #define QUOTE(text) #text
 #define PATH(name) QUOTE(name)
 #include "direct.h"
