@@ -3,15 +3,20 @@ add_library(clmimic_trace_commands STATIC diff.cpp export.cpp show.cpp trim.cpp)
 target_link_libraries(clmimic_trace_commands PUBLIC clmimic_diff clmimic_export clmimic_inspect clmimic_trim PRIVATE nlohmann_json::nlohmann_json)
 
 add_executable(clmimic
+  batch/batch.cpp
+  batch/batch_options.cpp
+  batch/junit_file.cpp
+  batch/run.cpp
+  batch/shared_input.cpp
+  batch/text.cpp
   escaped_output.cpp
+  fault_watch.cpp
   finding_options.cpp
   launch.cpp
   main.cpp
   matrix.cpp
   matrix/answers.cpp
   matrix/outputs.cpp
-  matrix/runs.cpp
-  matrix/shared_input.cpp
   matrix/table.cpp
   probe.cpp
   profiles.cpp
@@ -19,7 +24,15 @@ add_executable(clmimic
   replay.cpp
   rerun.cpp
   run.cpp
-  simulation.cpp)
+  seeds.cpp
+  simulation.cpp
+  sweep.cpp
+  sweep/baseline.cpp
+  sweep/cases.cpp
+  sweep/errors.cpp
+  sweep/results.cpp
+  sweep/usual_output.cpp
+  sweep/verdicts.cpp)
 target_compile_definitions(clmimic PRIVATE CLMIMIC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clmimic PRIVATE clmimic_replay_model CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_link_libraries(clmimic PRIVATE clmimic_trace_commands)

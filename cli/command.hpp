@@ -29,6 +29,7 @@ using Action = std::function<int()>;
 // Each declares its options, and returns what to do once they have been parsed.
 Action run_command(CommandLine& options);
 Action matrix_command(CommandLine& options);
+Action sweep_command(CommandLine& options);
 Action record_command(CommandLine& options);
 Action replay_command(CommandLine& options);
 Action rerun_command(CommandLine& options);

@@ -28,7 +28,7 @@ class Subcommand final : public CommandLine {
   }
   void add_seconds(const Setting& setting, double& value) override {
     constexpr double a_year = 365 * 24 * 3600;
-    add(setting, "SECONDS", value)->check(CLI::Range(0.001, a_year).description(""))->capture_default_str();
+    add(setting, "SECONDS", value)->check(CLI::Range(0.001, a_year).description(""))->default_str(value == 0 ? "" : fmt::to_string(value));
   }
   void add_program(std::vector<std::string>& words) override {
     program_ = &words;
@@ -69,6 +69,7 @@ struct CommandEntry {
 constexpr std::array commands{
     CommandEntry{"run", "Run a program on the simulator", run_command},
     CommandEntry{"matrix", "Run a program under several profiles, and compare the runs", matrix_command},
+    CommandEntry{"sweep", "Fail each of a program's calls in turn, and say what it made of that", sweep_command},
     CommandEntry{"record", "Run a program on the real driver or the simulator, and write a trace", record_command},
     CommandEntry{"replay", "Run a program with a trace in place of the driver", replay_command},
     CommandEntry{"rerun", "Issue a trace's calls to the simulator or a real driver, and compare the results",

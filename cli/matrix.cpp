@@ -1,11 +1,10 @@
-#include <fcntl.h>
-#include <sched.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cstdio>
 #include <ranges>
 
+#include "cli/batch/batch.hpp"
+#include "cli/batch/batch_options.hpp"
+#include "cli/batch/text.hpp"
+#include "cli/fault_watch.hpp"
 #include "cli/matrix/table.hpp"
 #include "cli/simulation.hpp"
 #include "icd/report.hpp"
@@ -16,7 +15,7 @@ namespace {
 struct MatrixOptions {
   std::vector<std::string> profiles;
   SimulatorOptions simulator;
-  unsigned jobs = 0;
+  BatchOptions batch;
   double time_limit = settings::default_run_time_limit;
   std::vector<std::string> program;
 };
@@ -29,17 +28,11 @@ std::vector<std::string> one_for_each_vendor() {
   return profiles;
 }
 
-unsigned usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
 int matrix(const MatrixOptions& options) {
-  // Otherwise one of the launcher's own files would take its place, and be fed to the runs.
-  if (fcntl(STDIN_FILENO, F_GETFD) < 0) {
-    open("/dev/null", O_RDONLY);
-  }
+  Batch batch(options.program, options.batch.jobs);
+  const Shard shard(options.batch.shard);
   Runs runs;
+  std::uint64_t number = 0;
   for (const std::string& profile : options.profiles.empty() ? one_for_each_vendor() : options.profiles) {
     if (profile.empty()) {
       throw Failure("--as needs a profile's name or its file's path");
@@ -47,18 +40,25 @@ int matrix(const MatrixOptions& options) {
     if (!options.simulator.apply(profile)) {
       return exit_failure;
     }
-    runs.emplace_back(profile);
+    if (shard.has(number++)) {
+      runs.emplace_back(profile);
+    }
+  }
+  JunitFile junit(options.batch.junit, "matrix", options.program);
+  if (runs.empty()) {
+    junit.write();
+    return 0;
   }
 
-  const int signal = carry_out(runs, {.program = options.program,
-                                      .jobs = options.jobs == 0 ? usable_cores() : options.jobs,
-                                      .time_limit = std::chrono::duration<double>(options.time_limit)});
-  const std::string table = table_of(runs);
-  if (std::fwrite(table.data(), 1, table.size(), stdout) != table.size() || std::fflush(stdout) != 0) {
-    throw SystemFailure("cannot print the table", errno);
-  }
-  if (signal != 0) {
-    return 128 + signal;
+  const FaultWatch faults;
+  auto next = runs.begin();
+  batch.carry_out([&] { return next == runs.end() ? nullptr : &*next++; }, [](Run& /*ended*/) {},
+                  Seconds(options.time_limit));
+  print(table_of(runs, junit));
+  junit.write();
+  faults.report_unfired();
+  if (batch.interrupt() != 0) {
+    return 128 + batch.interrupt();
   }
   // Then it says nothing about the drivers: there is no such program, or it makes no OpenCL call.
   if (std::ranges::all_of(runs, [](const Run& run) { return run.status == exit_failure; })) {
@@ -72,7 +72,7 @@ int matrix(const MatrixOptions& options) {
 Action matrix_command(CommandLine& options) {
   auto chosen = std::make_shared<MatrixOptions>();
   options.add_list(settings::profiles, "PROFILE", chosen->profiles);
-  options.add_count(settings::jobs, chosen->jobs);
+  chosen->batch.declare(options);
   options.add_seconds(settings::run_time_limit, chosen->time_limit);
   chosen->simulator.declare(options);
   options.add_program(chosen->program);

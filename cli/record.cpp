@@ -1,4 +1,5 @@
 #include "cli/command.hpp"
+#include "cli/fault_watch.hpp"
 #include "cli/launch.hpp"
 #include "cli/simulation.hpp"
 #include "icd/report.hpp"
@@ -71,10 +72,10 @@ int record(const RecordOptions& options) {
       return exit_failure;
     }
     point_recorder_at_simulator(simulation.emplace());
-  } else if (options.simulator.findings.checks != settings::check.value() ||
-             options.simulator.findings.report != settings::report.value()) {
-    throw Failure("--check and --report need --as, because only the simulator has checks");
+  } else if (const std::optional option = options.simulator.option_needing_simulator()) {
+    throw Failure(fmt::format("{} needs the simulator, so it goes only with --as", *option));
   }
+  const FaultWatch faults;
   TraceOutput output(options.output, options.force);
   Launch::set(settings::record_to.variable, output.path().native());
   Launch::set(settings::staged_trace.variable, output.staged_path().native());
@@ -84,6 +85,7 @@ int record(const RecordOptions& options) {
   }
 
   const Ending ending = launch.run(options.program);
+  faults.report_unfired();
   const FileHeader header = output.header();
   if (header.stopped_by == no_such_platform && header.processes == 1) {
     throw Failure("nothing was recorded");

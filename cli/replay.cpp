@@ -1,5 +1,6 @@
 #include <chrono>
 
+#include "cli/fault_watch.hpp"
 #include "cli/launch.hpp"
 #include "cli/simulation.hpp"
 #include "icd/checks.hpp"
@@ -61,11 +62,11 @@ int replay(const ReplayOptions& options) {
   const bool simulates = should_simulate_misses(options.on_miss);
   Launch::set(settings::on_miss.variable, options.on_miss);
   if (!simulates) {
-    options.simulator.findings.apply();
+    options.simulator.apply_without_simulator();
   } else if (!options.simulator.apply("")) {
     return exit_failure;
   }
-  const bool needs_layer = is_enabled(Check::failed_call);
+  const bool needs_layer = is_enabled(Check::failed_call) || !options.simulator.faults.empty();
   const Exemptions exemptions = Exemptions::from_environment();
   const Trace trace(options.trace);
   if (trace.is_damaged()) {
@@ -90,7 +91,9 @@ int replay(const ReplayOptions& options) {
     Launch::set(settings::run_status.variable, simulated.emplace().path());
   }
 
+  const FaultWatch faults;
   const Ending ending = launch.run(options.program, StuckWatch(scoreboard, options.simulator.wait_limit));
+  faults.report_unfired();
   if (scoreboard.verdict() != 0) {
     return scoreboard.verdict();
   }

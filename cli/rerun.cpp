@@ -43,8 +43,8 @@ int rerun_file(const RerunChoices& choices) {
   if (choices.is_real && !choices.profile.empty()) {
     throw Failure("--as and --real cannot both be given");
   }
-  if (choices.is_real && !(choices.simulator.findings.checks.empty() && choices.simulator.findings.report.empty())) {
-    throw Failure("--check and --report need the simulator, so they cannot go with --real");
+  if (const std::optional option = choices.simulator.option_needing_simulator(); option && choices.is_real) {
+    throw Failure(fmt::format("{} needs the simulator, so it cannot go with --real", *option));
   }
   if (!choices.is_real && !choices.platform.empty()) {
     throw Failure("--platform picks a real driver, so it needs --real");

@@ -1,16 +1,11 @@
+#include "cli/fault_watch.hpp"
 #include "cli/launch.hpp"
-#include "cli/simulation.hpp"
+#include "cli/seeds.hpp"
 #include "icd/report.hpp"
 #include "icd/run_status.hpp"
 
 namespace clmimic {
 namespace {
-
-struct RunOptions {
-  std::string profile;
-  SimulatorOptions simulator;
-  std::vector<std::string> program;
-};
 
 int run(const RunOptions& options) {
   Launch launch(simulator_library, false);
@@ -23,7 +18,9 @@ int run(const RunOptions& options) {
 
   const RunStatus status;
   Launch::set(settings::run_status.variable, status.path());
+  const FaultWatch faults;
   const Ending ending = launch.run(options.program);
+  faults.report_unfired();
   if (status.flags().verdict() != 0) {
     return status.flags().verdict();
   }
@@ -39,8 +36,10 @@ Action run_command(CommandLine& options) {
   auto chosen = std::make_shared<RunOptions>();
   options.add_text(settings::profile, "PROFILE", chosen->profile, false);
   chosen->simulator.declare(options);
+  chosen->batch.declare(options);
+  options.add_seconds(settings::run_time_limit, chosen->time_limit);
   options.add_program(chosen->program);
-  return [chosen] { return run(*chosen); };
+  return [chosen] { return asks_for_seeds(*chosen) ? run_seeds(*chosen) : run(*chosen); };
 }
 
 }  // namespace clmimic

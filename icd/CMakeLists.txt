@@ -11,9 +11,19 @@ add_library(clmimic_icd STATIC
   checks.cpp
   command_types.cpp
   constants.cpp
+  crash.cpp
   digest.cpp
   dispatch.cpp
   failed_calls.cpp
+  faults/call_facts.cpp
+  faults/call_sites.cpp
+  faults/failed_builds.cpp
+  faults/failed_commands.cpp
+  faults/fault_injector.cpp
+  faults/fault_rule.cpp
+  faults/fault_tally.cpp
+  faults/sweep_ledger.cpp
+  faults/sweep_notes.cpp
   file.cpp
   findings/call_stack.cpp
   findings/finding_log.cpp
@@ -28,6 +38,7 @@ add_library(clmimic_icd STATIC
   host_memory.cpp
   images.cpp
   journal.cpp
+  junit.cpp
   launcher_memory.cpp
   leak_checker.cpp
   program_code.cpp

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <atomic>
-#include <cstring>
 
 #include "icd/digest.hpp"
+#include "icd/shared_table.hpp"
 
 namespace clmimic {
 namespace {
@@ -42,17 +42,6 @@ class DigestSet {
   static constexpr std::size_t longest_search = 16;
 
   std::array<std::atomic<std::uint64_t>, Size> places_;
-};
-
-// Cut short if need be.
-template <std::size_t Size>
-class FixedText {
- public:
-  void set(std::string_view text) { text.copy(letters_.data(), Size); }
-  [[nodiscard]] std::string get() const { return {letters_.data(), strnlen(letters_.data(), Size)}; }
-
- private:
-  std::array<char, Size> letters_;
 };
 
 struct Slot {

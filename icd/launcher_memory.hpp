@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "icd/file.hpp"
+#include "icd/report.hpp"
 
 namespace clmimic {
 
@@ -22,5 +23,16 @@ class LauncherMemory {
   std::optional<File> file_;
   Mapping memory_;
 };
+
+// Opens something that lives in such memory, for good. Null if there is no path, if the launcher has ended, or if this
+// process is in a container.
+template <typename Shared>
+const Shared* reach_launcher(std::string_view path) {
+  try {
+    return path.empty() ? nullptr : new Shared(std::string(path));
+  } catch (const SystemFailure&) {
+    return nullptr;
+  }
+}
 
 }  // namespace clmimic

@@ -12,17 +12,22 @@ struct CallOutcome {
 };
 
 // Learns the status even if the program has not asked for it. Follow with `deliver`.
-inline CallOutcome attempt(const cl_icd_dispatch& table, const CallSpec& spec, const Arguments& arguments) {
+template <typename Make>
+CallOutcome attempt_by(const CallSpec& spec, const Arguments& arguments, const Make& make_call) {
   if (spec.result == ResultKind::status) {
-    return {from_word<cl_int>(invoke(table, spec.id, arguments))};
+    return {from_word<cl_int>(make_call(arguments))};
   }
   CallOutcome outcome;
   Arguments passed = arguments;
   if (const std::uint8_t errcode = spec.index_of(Role::errcode); errcode != no_parameter) {
     passed[errcode] = to_word(&outcome.status);
   }
-  outcome.made = invoke(table, spec.id, passed);
+  outcome.made = make_call(passed);
   return outcome;
+}
+
+inline CallOutcome attempt(const cl_icd_dispatch& table, const CallSpec& spec, const Arguments& arguments) {
+  return attempt_by(spec, arguments, [&](const Arguments& passed) { return invoke(table, spec.id, passed); });
 }
 
 // Returns the call's result.

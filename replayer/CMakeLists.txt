@@ -44,6 +44,7 @@ clmimic_add_icd(clmimic-replay
   live/endings.cpp
   live/events.cpp
   live/execution.cpp
+  live/faults.cpp
   live/host_transfers.cpp
   live/icd_entry.cpp
   live/layer.cpp

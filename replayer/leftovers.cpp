@@ -58,9 +58,9 @@ std::optional<std::string> find_leftovers(const Trace& trace, const Exemptions& 
     }
   }
 
-  // Each process that switched accounts for any one, since it may not have come far enough to show which it was.
-  const auto switched = static_cast<std::size_t>(std::erase_if(scores, std::mem_fn(&Score::has_switched)));
-  const auto is_explained = [&] { return unmatched.size() <= switched; };
+  // Each process that left the recording accounts for any one, since it may not have come far enough to show which it was.
+  const auto excused = static_cast<std::size_t>(std::erase_if(scores, std::mem_fn(&Score::may_leave_leftovers)));
+  const auto is_explained = [&] { return unmatched.size() <= excused; };
   if (is_explained()) {
     return std::nullopt;
   }
@@ -78,7 +78,7 @@ std::optional<std::string> find_leftovers(const Trace& trace, const Exemptions& 
   }
 
   for (const Score& score : scoreboard.scores()) {
-    if (score.has_switched) {
+    if (score.may_leave_leftovers) {
       std::erase_if(unmatched, [&](const auto& recorded) { return recorded.first == score.recorded_process; });
     }
   }

@@ -18,8 +18,8 @@ class Scoreboard {
     std::uint32_t recorded_process;
     // It ended as its recording did, inside a call.
     bool met_recorded_end;
-    // It went on in the simulator, so whatever it left over does not count.
-    bool has_switched;
+    // It went on in the simulator, or met a fault rule.
+    bool may_leave_leftovers;
     std::uint64_t calls;
     std::uint64_t commands;
     // Of their keys, so that it does not depend on their order.

@@ -8,7 +8,7 @@ import argparse
 import os
 import sys
 
-from benchmarks import applications, calls, checks, memory, profiles, simulator, start_up, tools, transfers
+from benchmarks import applications, calls, checks, memory, profiles, simulator, start_up, sweep, tools, transfers
 from benchmarks.measure import Bench, Row
 from harness.driver import Driver
 from harness.options import DRIVER_HELP, add_tool_options, positive, prepare_tools
@@ -25,6 +25,7 @@ _GROUPS = {
     "profiles": profiles.measure,
     "checks": checks.measure,
     "tools": tools.measure,
+    "sweep": sweep.measure,
 }
 
 
@@ -62,7 +63,7 @@ def print_table(bench: Bench, rows: list[Row]) -> None:
 def main() -> int:
     options = parse_options()
     groups = options.groups or list(_GROUPS)
-    simulates = not {"simulator", "profiles", "checks", "tools"}.isdisjoint(groups)
+    simulates = not {"simulator", "profiles", "checks", "tools", "sweep"}.isdisjoint(groups)
     targets = ["clmimic", "bench-workload", "bench-timing-layer", *(["clmimic-sim"] if simulates else [])]
     bench = Bench(
         tools=prepare_tools(options, *targets),

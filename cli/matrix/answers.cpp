@@ -14,7 +14,7 @@ using Entry = Journal::Entry;
 
 class Answers {
  public:
-  explicit Answers(const Run& run) : run_(run), entries_(run.journal.entries()) {
+  explicit Answers(const ProfileRun& run) : run_(run), entries_(run.journal.entries()) {
     std::ranges::copy_if(entries_, std::back_inserter(influences_),
                          [](const Entry& entry) { return entry.kind == Entry::Kind::influence; });
     std::erase_if(entries_, [](const Entry& entry) { return entry.answer.empty(); });
@@ -24,7 +24,7 @@ class Answers {
     }
   }
 
-  [[nodiscard]] const Run& run() const { return run_; }
+  [[nodiscard]] const ProfileRun& run() const { return run_; }
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
 
   // The reasons of its influences on a rule, apart from those that `other` has too.
@@ -54,7 +54,7 @@ class Answers {
     return answers;
   }
 
-  const Run& run_;
+  const ProfileRun& run_;
   std::vector<Entry> entries_;
   std::vector<Entry> influences_;
   std::unordered_map<std::uint64_t, std::set<std::string>> by_digest_;

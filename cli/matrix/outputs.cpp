@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "cli/batch/text.hpp"
+
 namespace clmimic {
 namespace {
 
@@ -11,9 +13,9 @@ using Verdict = OutputComparison::Verdict;
 constexpr std::size_t shortest_name = 3;
 
 // The longest come first, since one may be part of another.
-std::vector<std::string> names_in(const Run& one, const Run& other) {
+std::vector<std::string> names_in(const ProfileRun& one, const ProfileRun& other) {
   std::vector<std::string> names;
-  for (const Run* run : {&one, &other}) {
+  for (const ProfileRun* run : {&one, &other}) {
     for (Journal::Entry& entry : run->journal.entries()) {
       entry.text.erase(entry.text.find_last_not_of(' ') + 1);
       entry.text.erase(0, entry.text.find_first_not_of(' '));
@@ -43,7 +45,7 @@ std::string without_names(std::string_view line, const std::vector<std::string>&
   return rest;
 }
 
-OutputComparison compare(const Run& own, const Run& usual) {
+OutputComparison compare(const ProfileRun& own, const ProfileRun& usual) {
   std::string_view own_rest = own.out.text();
   std::string_view usual_rest = usual.out.text();
   if (&own == &usual || own_rest == usual_rest) {
@@ -67,14 +69,14 @@ OutputComparison compare(const Run& own, const Run& usual) {
   }
 }
 
-const Run& find_usual(const Runs& runs) {
+const ProfileRun& find_usual(const Runs& runs) {
   struct Camp {
-    const Run* first;
+    const ProfileRun* first;
     std::size_t size;
   };
   const bool has_any_passed = std::ranges::any_of(runs, &Run::has_passed);
   std::vector<Camp> camps;
-  for (const Run& run : runs) {
+  for (const ProfileRun& run : runs) {
     if (has_any_passed && !run.has_passed()) {
       continue;
     }
@@ -93,19 +95,10 @@ const Run& find_usual(const Runs& runs) {
 
 Outputs compare_outputs(const Runs& runs) {
   Outputs outputs{&find_usual(runs), {}};
-  for (const Run& run : runs) {
+  for (const ProfileRun& run : runs) {
     outputs.comparisons.push_back(compare(run, *outputs.usual));
   }
   return outputs;
-}
-
-std::optional<std::string_view> take_line(std::string_view& text) {
-  if (text.empty()) {
-    return std::nullopt;
-  }
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return line;
 }
 
 }  // namespace clmimic

@@ -18,14 +18,11 @@ struct OutputComparison {
 
 struct Outputs {
   // The first with the output that most of the runs which passed have.
-  const Run* usual = nullptr;
+  const ProfileRun* usual = nullptr;
   // With that, in the order of the runs.
   std::vector<OutputComparison> comparisons;
 };
 
 Outputs compare_outputs(const Runs& runs);
-
-// Removes the first line, and returns it without its line break.
-std::optional<std::string_view> take_line(std::string_view& text);
 
 }  // namespace clmimic

@@ -1,7 +1,6 @@
 #include "cli/matrix/table.hpp"
 
-#include <cstring>
-
+#include "cli/batch/text.hpp"
 #include "cli/matrix/answers.hpp"
 #include "cli/matrix/outputs.hpp"
 #include "icd/argument_text.hpp"
@@ -17,26 +16,7 @@ struct Row {
   std::vector<std::string> details;
 };
 
-std::string status_text(const Run& run) {
-  switch (run.stop) {
-    case Run::Stop::hang:
-      return "hung";
-    case Run::Stop::time_limit:
-      return "timed out";
-    case Run::Stop::output_limit:
-      return "over 1 GiB of output";
-    case Run::Stop::interrupt:
-      return "interrupted";
-    default: {
-      const char* signal = sigabbrev_np(run.status - 128);
-      return signal == nullptr ? std::to_string(run.status) : fmt::format("{} (SIG{})", run.status, signal);
-    }
-  }
-}
-
-std::string line_text(std::optional<std::string_view> line) { return line ? quoted_text(*line) : "nothing"; }
-
-std::string describe(const OutputComparison& output, const Run& usual, std::vector<std::string>& details) {
+std::string describe(const OutputComparison& output, const ProfileRun& usual, std::vector<std::string>& details) {
   if (output.verdict != OutputComparison::Verdict::differs) {
     return output.verdict == OutputComparison::Verdict::agrees ? "agrees" : "agrees but for names";
   }
@@ -70,7 +50,7 @@ std::string describe(const CallDifference& difference, std::vector<std::string>&
   return fmt::format("{}: {}", spec_of(entry.call).name, entry.answer);
 }
 
-std::string describe_findings(const Run& run, std::vector<std::string>& details) {
+std::string describe_findings(const ProfileRun& run, std::vector<std::string>& details) {
   constexpr std::size_t most_shown = 3;
   std::size_t count = 0;
   for (const Journal::Entry& entry : run.journal.entries()) {
@@ -104,36 +84,16 @@ std::string lay_out(const std::vector<Row>& rows) {
   return text;
 }
 
-// Its first and last lines, indented.
-std::string excerpt(std::string_view text) {
-  constexpr std::size_t lines_at_each_end = 15;
-  constexpr std::size_t longest_line = 400;
-  std::deque<std::string_view> shown;
-  std::uint64_t left_out = 0;
-  while (const auto line = take_line(text)) {
-    shown.push_back(line->substr(0, longest_line));
-    if (shown.size() > 2 * lines_at_each_end) {
-      shown.erase(shown.begin() + lines_at_each_end);
-      ++left_out;
-    }
-  }
-  const std::string gap = fmt::format("[{} left out]", counted(left_out, "line"));
-  if (left_out != 0) {
-    shown.insert(shown.begin() + lines_at_each_end, gap);
-  }
-  return fmt::format("    {}\n", fmt::join(shown, "\n    "));
-}
-
 std::string errors_of(const Runs& runs) {
-  const auto is_shown = [](const Run& run) { return !run.has_passed() && !run.err.text().empty(); };
+  const auto is_shown = [](const ProfileRun& run) { return !run.has_passed() && !run.err.text().empty(); };
   std::string text;
-  for (const Run& run : runs) {
-    const auto is_alike = [&](const Run& other) { return is_shown(other) && other.err.text() == run.err.text(); };
+  for (const ProfileRun& run : runs) {
+    const auto is_alike = [&](const ProfileRun& other) { return is_shown(other) && other.err.text() == run.err.text(); };
     if (!is_shown(run) || &*std::ranges::find_if(runs, is_alike) != &run) {
       continue;
     }
     std::vector<std::string> profiles;
-    for (const Run& other : runs | std::views::filter(is_alike)) {
+    for (const ProfileRun& other : runs | std::views::filter(is_alike)) {
       profiles.push_back(printable(other.profile));
     }
     text += fmt::format("\nstandard error under {}:\n{}", fmt::join(profiles, ", "), excerpt(run.err.text()));
@@ -143,14 +103,14 @@ std::string errors_of(const Runs& runs) {
 
 }  // namespace
 
-std::string table_of(const Runs& runs) {
+std::string table_of(const Runs& runs, JunitFile& junit) {
   const std::vector<std::optional<CallDifference>> differences = find_call_differences(runs);
   const Outputs outputs = compare_outputs(runs);
   std::vector<Row> rows{{{"profile", "status", "findings", "output", "first call answered differently"}, {}}};
   for (std::size_t index = 0; index < runs.size(); ++index) {
-    const Run& run = runs[index];
+    const ProfileRun& run = runs[index];
     Row& row = rows.emplace_back();
-    row.cells = {printable(run.profile), status_text(run), "-", "-", "-"};
+    row.cells = {printable(run.profile), run.status_text(), "-", "-", "-"};
     if (run.stop == Run::Stop::interrupt) {
       continue;
     }
@@ -159,6 +119,10 @@ std::string table_of(const Runs& runs) {
     }
     row.cells[2] = describe_findings(run, row.details);
     row.cells[3] = describe(outputs.comparisons[index], *outputs.usual, row.details);
+  }
+  for (std::size_t index = 0; index < runs.size(); ++index) {
+    const Row& row = rows[index + 1];
+    junit.add(index, row.cells.front(), runs[index], row.details.empty() ? "" : fmt::format("{}\n", fmt::join(row.details, "\n")));
   }
   return lay_out(rows) + errors_of(runs);
 }

@@ -15,6 +15,7 @@
 #include "icd/checks.hpp"
 #include "icd/findings/stack_table.hpp"
 #include "icd/findings/unwinder.hpp"
+#include "icd/settings.hpp"
 
 namespace clmimic {
 namespace {
@@ -162,7 +163,7 @@ std::atomic<CallStack> imposed_stack = CallStack::unknown;
 void impose_call_stack(CallStack stack) { imposed_stack = stack; }
 
 [[gnu::noinline]] CallStack current_call_stack() {
-  static const bool is_wanted = !chosen_checks().is_empty();
+  static const bool is_wanted = !chosen_checks().is_empty() || !settings::fail.value().empty() || !settings::sweep_ledger.value().empty();
   if (!is_wanted) {
     return CallStack::unknown;
   }

@@ -11,6 +11,7 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "icd/faults/sweep_notes.hpp"
 #include "icd/file.hpp"
 #include "icd/findings/host_frames.hpp"
 #include "icd/findings/report_file.hpp"
@@ -103,6 +104,9 @@ class Log {
     }
     if (options->suppressions.cover(finding)) {
       return repeat(sightings_[sighting] = nullptr);
+    }
+    if (give_finding_to_sweep(finding)) {
+      return repeat(sightings_[sighting] = &unlisted_);
     }
     FindingRecord record = resolve(finding);
     const std::string identity = record.identity();

@@ -45,11 +45,6 @@ bool starts_with_any(std::string_view text, std::initializer_list<std::string_vi
   return std::ranges::any_of(starts, [&](std::string_view start) { return text.starts_with(start); });
 }
 
-bool is_system_library(const Library& library) {
-  return starts_with_any(fs::path(library.path).filename().native(),
-                         {"libOpenCL.so", "libclmimic-", "libc.so", "libstdc++.so", "ld-linux"});
-}
-
 // The loader may be linked into the program, and a project may have its own copy of Khronos' C++ wrapper.
 bool is_wrapper(const HostFrame& frame) {
   const fs::path file = fs::path(frame.file).lexically_normal();
@@ -161,7 +156,7 @@ std::vector<HostFrame> Symboliser::telling_frames(CallStack stack) {
   }
   std::vector<HostFrame> frames;
   for (const ReturnAddress& address : addresses_of(stack)) {
-    if (address.library != nullptr && !is_system_library(*address.library)) {
+    if (address.library != nullptr && !address.library->is_of_system()) {
       std::ranges::remove_copy_if(frames_at(address), std::back_inserter(frames), is_wrapper);
     }
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "icd/junit.hpp"
 #include "icd/report.hpp"
 
 namespace clmimic {
@@ -18,10 +19,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FindingRecord, check, is_note, title, kernel,
 namespace {
 
 constexpr int indent = 2;
-constexpr std::string_view junit_records_start = R"(<property name="clmimic.records" value=")";
-
-constexpr std::pair<char, std::string_view> xml_entities[] = {
-    {'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}, {'"', "&quot;"}};
+constexpr std::string_view junit_records = "clmimic.records";
 
 std::string dump(const Json& value, int spaces) {
   return value.dump(spaces, ' ', false, Json::error_handler_t::replace);
@@ -41,60 +39,25 @@ Json json_of(const std::vector<FindingRecord>& records) {
   return report;
 }
 
-// The text is printable, so it has no character that XML forbids.
-std::string xml_escaped(std::string_view text) {
-  std::string escaped;
-  for (const char letter : text) {
-    const auto* entity = std::ranges::find(xml_entities, letter, &std::pair<char, std::string_view>::first);
-    escaped += entity == std::end(xml_entities) ? std::string_view(&letter, 1) : entity->second;
-  }
-  return escaped;
-}
-
-std::string xml_unescaped(std::string_view rest) {
-  std::string text;
-  while (!rest.empty()) {
-    const auto* entity =
-        std::ranges::find_if(xml_entities, [&](const auto& row) { return rest.starts_with(row.second); });
-    const bool is_plain = entity == std::end(xml_entities);
-    text += is_plain ? rest.front() : entity->first;
-    rest.remove_prefix(is_plain ? 1 : entity->second.size());
-  }
-  return text;
-}
-
-std::string junit_case(const FindingRecord& record) {
-  // Services merge cases that have the same name.
+JunitCase junit_case(const FindingRecord& record) {
   const bool needs_place = record.source.line == 0 && !record.host_places.empty();
-  const std::string name =
-      xml_escaped(record.heading() + (needs_place ? " at " + frames_text(record.host_places.back()) : ""));
-  const std::string message = xml_escaped(message_of(record));
-  const std::string body =
-      record.is_note ? fmt::format("<system-out>{}</system-out>", message)
-                     : fmt::format(R"(<failure type="{}" message="{}">{}</failure>)", record.check, name, message);
-  return fmt::format("    <testcase classname=\"clmimic.{}\" name=\"{}\">\n      {}\n    </testcase>\n", record.check,
-                     name, body);
+  const std::string name = record.heading() + (needs_place ? " at " + frames_text(record.host_places.back()) : "");
+  return {.group = "clmimic." + record.check,
+          .name = name,
+          .verdict = record.is_note ? JunitCase::Verdict::passed : JunitCase::Verdict::failed,
+          .kind = record.check,
+          .message = name,
+          .details = message_of(record)};
 }
 
 std::string junit_of(const std::vector<FindingRecord>& records) {
+  std::vector<JunitCase> cases;
+  std::ranges::transform(records, std::back_inserter(cases), junit_case);
   // Some services refuse a report with no case.
-  std::string cases = records.empty() ? "    <testcase classname=\"clmimic\" name=\"no findings\"/>\n" : "";
-  for (const FindingRecord& record : records) {
-    cases += junit_case(record);
+  if (cases.empty()) {
+    cases.push_back({.group = "clmimic", .name = "no findings"});
   }
-  return fmt::format(
-      R"(<?xml version="1.0" encoding="UTF-8"?>
-<testsuites {0}>
-  <testsuite {0}>
-    <properties>
-      {1}{2}"/>
-    </properties>
-{3}  </testsuite>
-</testsuites>
-)",
-      fmt::format(R"(name="clmimic" tests="{}" failures="{}" errors="0")", std::max<std::size_t>(records.size(), 1),
-                  std::ranges::count(records, false, &FindingRecord::is_note)),
-      junit_records_start, xml_escaped(dump(records, -1)), cases);
+  return junit_text("clmimic", cases, {junit_records, dump(records, -1)});
 }
 
 std::string uri_of(std::string_view path) {
@@ -170,9 +133,7 @@ Json sarif_of(const std::vector<FindingRecord>& records) {
 
 std::vector<FindingRecord> read_records(ReportFormat format, std::string_view text) {
   if (format == ReportFormat::junit) {
-    const std::size_t start = text.find(junit_records_start);
-    text = start == std::string_view::npos ? "" : text.substr(start + junit_records_start.size());
-    return Json::parse(xml_unescaped(text.substr(0, text.find('"'))));
+    return Json::parse(junit_property(text, junit_records));
   }
   const Json report = Json::parse(std::string(text));
   std::vector<FindingRecord> records;

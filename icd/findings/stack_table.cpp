@@ -85,6 +85,12 @@ std::string Library::file() const {
   return path.empty() ? std::filesystem::read_symlink("/proc/self/exe", no_name).native() : path;
 }
 
+bool Library::is_of_system() const {
+  constexpr std::array starts{"libOpenCL.so", "libclmimic-", "libc.so", "libstdc++.so", "ld-linux"};
+  const std::string name = std::filesystem::path(path).filename();
+  return std::ranges::any_of(starts, [&](const char* start) { return name.starts_with(start); });
+}
+
 bool Library::is_loaded_at(std::uintptr_t address) const {
   const link_map* loading = loading_at(address);
   return loading != nullptr && describes(*this, *loading);

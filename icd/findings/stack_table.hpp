@@ -20,6 +20,8 @@ struct Library {
   const Library* next = nullptr;
 
   [[nodiscard]] std::string file() const;
+  // Whether it is the loader, clmimic or a language's runtime, and so has none of the program's code.
+  [[nodiscard]] bool is_of_system() const;
   [[nodiscard]] bool is_loaded_at(std::uintptr_t address) const;
 };
 

@@ -8,9 +8,7 @@
 #include "icd/report.hpp"
 
 namespace clmimic::inspect {
-namespace {
 
-// Quotes and backslashes stay as they are, since a compiler's log points at columns.
 std::string printable_line(std::string_view line) {
   std::string shown;
   while (!line.empty()) {
@@ -20,8 +18,6 @@ std::string printable_line(std::string_view line) {
   }
   return shown;
 }
-
-}  // namespace
 
 void Output::flush() {
   for (std::string_view rest = text; !rest.empty();) {

@@ -28,6 +28,9 @@ class Output {
 // A heading in the margin, and a line beside it. Later lines of the same heading have none.
 void add_row(Output& out, std::string_view heading, std::string_view line);
 
+// Quotes and backslashes stay as they are, since a compiler's log points at columns.
+std::string printable_line(std::string_view line);
+
 // Text from a trace that may have many lines, each with `indent` before it. It stops after `max_lines`.
 void add_quoted_lines(std::string& out, std::string_view indent, std::string_view text, std::size_t max_lines);
 

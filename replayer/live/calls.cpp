@@ -2,12 +2,14 @@
 
 #include "icd/dispatch.hpp"
 #include "icd/extension_stubs.hpp"
+#include "icd/faults/fault_injector.hpp"
 #include "icd/program_code.hpp"
 #include "replayer/live/answers.hpp"
 #include "replayer/live/commands.hpp"
 #include "replayer/live/creation.hpp"
 #include "replayer/live/endings.hpp"
 #include "replayer/live/events.hpp"
+#include "replayer/live/faults.hpp"
 #include "replayer/live/queries.hpp"
 #include "replayer/live/switching.hpp"
 
@@ -258,10 +260,21 @@ Word answer_call(CallId id, const Arguments& arguments, bool is_extension) {
   return go_on_in_simulator(live, miss);
 }
 
-Word replay_extension_call(CallId id, const Arguments& arguments) { return answer_call(id, arguments, true); }
+Word answer_or_fail(CallId id, const Arguments& arguments, bool is_extension) {
+  // The program's own listings of platforms reach only the layer.
+  if (!FaultInjector::get().is_active() || id == CallId::clGetPlatformIDs) {
+    return answer_call(id, arguments, is_extension);
+  }
+  const CallSpec& spec = spec_of(id);
+  return deliver(spec, arguments, answer_with_faults(spec, arguments, [&](const Arguments& passed) {
+                   return attempt_by(spec, passed, [&](const Arguments& last) { return answer_call(id, last, is_extension); });
+                 }));
+}
+
+Word replay_extension_call(CallId id, const Arguments& arguments) { return answer_or_fail(id, arguments, true); }
 
 }  // namespace
 
-Word replay_call(CallId id, const Arguments& arguments) { return answer_call(id, arguments, false); }
+Word replay_call(CallId id, const Arguments& arguments) { return answer_or_fail(id, arguments, false); }
 
 }  // namespace clmimic

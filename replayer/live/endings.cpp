@@ -5,6 +5,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "icd/crash.hpp"
 #include "icd/report.hpp"
 #include "replayer/live/switching.hpp"
 #include "replayer/recorded/diagnosis.hpp"
@@ -57,17 +58,7 @@ std::string unrecorded_text(std::string_view feature) {
   live.replay.playback.score().met_recorded_end = true;
   report(ending + ", and so does this run");
   live.lock.unlock();
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, signal);
-  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
-  // The program's own handler runs first, as it did. A signal that only stops a process can't have ended one.
-  if (signal < SIGSTOP || signal > SIGTTOU) {
-    std::ignore = std::raise(signal);
-    std::ignore = std::signal(signal, SIG_DFL);
-    std::ignore = std::raise(signal);
-  }
-  _exit(128 + signal);
+  die_by_signal(signal);
 }
 
 [[noreturn]] void give_up_at_end(const LiveCall& live, std::string_view reason) {

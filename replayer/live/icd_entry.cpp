@@ -2,15 +2,31 @@
 
 #include <vector>
 
+#include "icd/faults/fault_injector.hpp"
+#include "icd/layer.hpp"
 #include "icd/loader_interface.hpp"
 #include "replayer/live/calls.hpp"
+#include "replayer/live/faults.hpp"
 
 namespace clmimic {
 namespace {
 
+// With no layer, the loader's one question stands for all of the program's.
+bool fails_listing() {
+  FaultInjector::get().note_loader_starting();
+  return FaultInjector::get().is_active() && !is_layer_coming() &&
+         answer_with_faults(spec_of(CallId::clGetPlatformIDs), {}, [](const Arguments&) {
+           return CallOutcome();
+         }).status != CL_SUCCESS;
+}
+
 std::vector<cl_platform_id> recorded_platforms() {
+  open_faults();
   cl_uint count = 0;
   replay_call(CallId::clGetPlatformIDs, {0, 0, to_word(&count)});
+  if (fails_listing()) {
+    return {};
+  }
   std::vector<cl_platform_id> platforms(count);
   if (count != 0) {
     replay_call(CallId::clGetPlatformIDs, {count, to_word(platforms.data()), 0});
@@ -26,6 +42,10 @@ std::span<const cl_platform_id> list_platforms(Loader /*loader*/) {
 }
 
 void* find_extension_function(const char* name) {
+  if (std::string_view(name) == FaultControl::name) {
+    list_platforms(Loader::khronos);
+    return const_cast<FaultControl*>(&FaultInjector::control());
+  }
   // Newer loaders ask every ICD for parts of cl_khr_icd that this one has no need of.
   if (std::string_view(name).starts_with("clIcd")) {
     return nullptr;

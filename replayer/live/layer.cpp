@@ -3,10 +3,12 @@
 #include "icd/layer.hpp"
 
 #include "icd/failed_calls.hpp"
+#include "icd/faults/fault_injector.hpp"
 #include "icd/findings/finding_log.hpp"
 #include "icd/loader_interface.hpp"
 #include "icd/report.hpp"
 #include "replayer/live/endings.hpp"
+#include "replayer/live/faults.hpp"
 #include "replayer/live/switching.hpp"
 
 namespace clmimic {
@@ -28,8 +30,12 @@ void begin_findings() {
 
 Word from_layer(CallId id, const Arguments& arguments) {
   const CallSpec& spec = spec_of(id);
-  return deliver(spec, arguments,
-                 failed_calls->watch(spec, arguments, [&] { return attempt(*behind_layer, spec, arguments); }));
+  const auto pass_on = [&](const Arguments& passed) { return attempt(*behind_layer, spec, passed); };
+  // The driver injects faults into the rest.
+  const bool may_fail = id == CallId::clGetPlatformIDs && FaultInjector::get().is_active();
+  return deliver(spec, arguments, failed_calls->watch(spec, arguments, [&] {
+                   return may_fail ? answer_with_faults(spec, arguments, pass_on) : pass_on(arguments);
+                 }));
 }
 
 }  // namespace

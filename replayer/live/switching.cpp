@@ -21,7 +21,7 @@ Word root_handle(Word platform, std::optional<Word> device) {
 void switch_to_simulator(LiveCall& live, const std::string& message) {
   Replay& replay = live.replay;
   report(message);
-  replay.playback.score().has_switched = true;
+  replay.playback.score().may_leave_leftovers = true;
   try {
     auto* simulation = new Simulation(*replay.history, {.table = &replay.handles.table(),
                                                         .handles = {},

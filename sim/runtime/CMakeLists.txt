@@ -29,6 +29,7 @@ clmimic_add_icd(clmimic-sim
   calls/error_messages.cpp
   calls/facts.cpp
   calls/ignored_commands.cpp
+  calls/injected_faults.cpp
   calls/journaling.cpp
   calls/no_platform.cpp
   calls/versions.cpp

@@ -1,5 +1,6 @@
 // The simulator as the loader sees it.
 
+#include "icd/faults/fault_injector.hpp"
 #include "icd/findings/stack_table.hpp"
 #include "icd/loader_interface.hpp"
 #include "icd/findings/finding_log.hpp"
@@ -14,6 +15,7 @@
 #include "sim/runtime/api/interception.hpp"
 #include "sim/runtime/api/query_manners.hpp"
 #include "sim/runtime/api/tables.hpp"
+#include "sim/runtime/calls/injected_faults.hpp"
 #include "sim/runtime/core/findings.hpp"
 #include "sim/runtime/core/scheduler.hpp"
 #include "sim/runtime/takeover/impositions.hpp"
@@ -78,6 +80,7 @@ bool is_started(const TakeoverHost* host = nullptr) {
     announce_to_launcher();
     Profile profile = host != nullptr ? checked_profile(host->profile) : chosen_profile();
     open_findings(profile.name);
+    open_faults(profile.conduct);
     const cl_icd_dispatch& entries = intercept(with_query_manners(all_entries(), profile));
     if (host != nullptr) {
       adopt_handles(*host->table, host->handles, host->handles_used);
@@ -138,6 +141,9 @@ void* find_extension_function(const char* name) {
   }
   if (std::string_view(name) == listening_function) {
     return reinterpret_cast<void*>(&listen_to_findings);
+  }
+  if (std::string_view(name) == FaultControl::name) {
+    return sim::is_started() ? const_cast<FaultControl*>(&FaultInjector::control()) : nullptr;
   }
   if (std::string_view(name) == Takeover::name) {
     return &sim::the_takeover();

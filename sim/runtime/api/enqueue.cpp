@@ -1,5 +1,6 @@
 #include "sim/runtime/api/enqueue.hpp"
 
+#include "icd/faults/fault_injector.hpp"
 #include "sim/runtime/core/current_call.hpp"
 #include "sim/runtime/core/device_faults.hpp"
 #include "sim/runtime/core/scheduler.hpp"
@@ -68,6 +69,10 @@ Status enqueue(Queue& queue, cl_command_type type, const EventArguments& events,
   const EventList wait_list = TRY(look_up_wait_list(events, queue.context()));
   TRY(require(Rule::device_has_not_faulted, !is_faulted(queue)));
   TRY(check_none_has_failed(wait_list));
+  if (FaultInjector::get().is_active() && std::exchange(is_command_doomed, false)) {
+    work = nullptr;
+    accesses = {};
+  }
   std::shared_ptr<Command> command =
       submit(queue, type, events.site, wait_list, std::move(work), accesses, is_blocking);
   if (is_blocking) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "icd/failed_calls.hpp"
+#include "icd/faults/fault_injector.hpp"
 #include "icd/layer.hpp"
 #include "icd/settings.hpp"
 #include "sim/checks/host/kernel_knowledge.hpp"
@@ -30,6 +31,7 @@ cl_icd_dispatch answering;
 cl_icd_dispatch handles_table;
 const cl_icd_dispatch* behind_layer = nullptr;
 bool has_begun = false;
+bool has_host = false;
 int platform_version = any_version;
 CallRules* call_rules = nullptr;
 // Null if the check is off.
@@ -46,6 +48,9 @@ bool is_recorded() {
   static const bool has_trace = !settings::record_to.value().empty();
   return has_trace;
 }
+
+// The host of a takeover injects faults itself, and leaves only the memory budget to the simulator.
+bool has_faults() { return FaultInjector::get().is_active() && !has_host; }
 
 CallOutcome conclude(const CallSpec& spec, const Arguments& arguments, CallOutcome outcome) {
   if (outcome.status == ignored_call) {
@@ -77,8 +82,12 @@ CallOutcome examine(const CallSpec& spec, const Arguments& arguments, int versio
   if (const Journal* journal = launchers_journal()) {
     journaled.emplace(*journal, spec, arguments, notes);
   }
-  const Status admission = admit(spec, arguments, version, notes);
-  const CallOutcome outcome = conclude(spec, arguments, admission.ok() ? proceed() : CallOutcome{admission.code()});
+  const auto answer = [&](const Arguments& passed) {
+    const Status admission = admit(spec, passed, version, notes);
+    return conclude(spec, passed, admission.ok() ? proceed(passed) : CallOutcome{admission.code()});
+  };
+  const CallOutcome outcome =
+      has_faults() ? FaultInjector::get().intercept(spec, arguments, std::cref(answer)) : answer(arguments);
   if (journaled) {
     journaled->finish(outcome);
   }
@@ -87,8 +96,8 @@ CallOutcome examine(const CallSpec& spec, const Arguments& arguments, int versio
 
 template <typename Proceed>
 CallOutcome obey_profile(const CallSpec& spec, const Arguments& arguments, int version, const Proceed& proceed) {
-  return is_examined[static_cast<std::size_t>(spec.id)] ? examine(spec, arguments, version, proceed)
-                                                        : conclude(spec, arguments, proceed());
+  return is_examined[static_cast<std::size_t>(spec.id)] || has_faults() ? examine(spec, arguments, version, proceed)
+                                                        : conclude(spec, arguments, proceed(arguments));
 }
 
 template <typename Proceed>
@@ -98,7 +107,7 @@ Word oversee(const CallSpec& spec, const Arguments& arguments, const Proceed& pr
 }
 
 CallOutcome answer_as_profile(const CallSpec& spec, const Arguments& arguments, int version) {
-  return obey_profile(spec, arguments, version, [&] { return attempt(answering, spec, arguments); });
+  return obey_profile(spec, arguments, version, [&](const Arguments& passed) { return attempt(answering, spec, passed); });
 }
 
 Word answer(CallId id, const Arguments& arguments, int version) {
@@ -125,14 +134,14 @@ Word from_layer(CallId id, const Arguments& arguments) {
       (failed_calls == nullptr || !failed_calls->is_watching())) {
     return invoke(*behind_layer, id, arguments);
   }
-  const auto pass_on = [&] {
+  const auto pass_on = [&](const Arguments& passed) {
     is_from_layer = true;
-    const CallOutcome outcome = attempt(*behind_layer, spec, arguments);
+    const CallOutcome outcome = attempt(*behind_layer, spec, passed);
     is_from_layer = false;
     return outcome;
   };
   return oversee(spec, arguments,
-                 [&] { return is_recorded() ? pass_on() : obey_profile(spec, arguments, platform_version, pass_on); });
+                 [&] { return is_recorded() ? pass_on(arguments) : obey_profile(spec, arguments, platform_version, pass_on); });
 }
 
 // From here on, the calls are the program's. Its handles lead to `handles`.
@@ -158,8 +167,8 @@ cl_int imitate_listing() {
   const CurrentCall current(spec.id);
   cl_uint count = 0;
   const Arguments arguments{0, 0, to_word(&count)};
-  const auto list = [&] {
-    return behaviours().lists_no_platform ? attempt(loader_with_no_platform(), spec, arguments) : CallOutcome();
+  const auto list = [&](const Arguments& passed) {
+    return behaviours().lists_no_platform ? attempt(loader_with_no_platform(), spec, passed) : CallOutcome();
   };
   return examine(spec, arguments, any_version, list).status;
 }
@@ -179,9 +188,10 @@ bool begin_calls(Loader loader) {
   if (const Journal* journal = launchers_journal()) {
     journal_influences(*journal, conduct);
   }
+  FaultInjector::get().note_loader_starting();
   const bool lists_none = conduct.behaviours.lists_no_platform;
   // The layer tells the program's calls from the loader's own, which come before it.
-  if ((!conduct.call_rules.empty() || lists_none) && !call_rules->end_first(CallId::clGetPlatformIDs) &&
+  if ((!conduct.call_rules.empty() || has_faults() || lists_none) && !call_rules->end_first(CallId::clGetPlatformIDs) &&
       !is_recorded() && is_layer_coming()) {
     return !lists_none || loader == Loader::ocl_icd;
   }
@@ -199,6 +209,7 @@ Word call_as_onlooker(CallId id, const Arguments& arguments) {
 
 void begin_calls_from_host(const cl_icd_dispatch& handles, void (*after_null_access)()) {
   call_rules = new CallRules(Platform::get().profile().conduct.call_rules);
+  has_host = true;
   tell_host_of_null_access = after_null_access;
   begin_examining(handles);
 }

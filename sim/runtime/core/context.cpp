@@ -1,11 +1,13 @@
 #include "sim/runtime/core/context.hpp"
 
+#include <set>
 #include <system_error>
 #include <thread>
 
 #include <cstring>
 
 #include "icd/checks.hpp"
+#include "icd/faults/fault_injector.hpp"
 #include "sim/checks/host/command_hooks.hpp"
 #include "sim/checks/host/freed_svm.hpp"
 #include "sim/checks/host/host_view.hpp"
@@ -15,6 +17,7 @@
 #include "sim/checks/kernel/shadow_memory.hpp"
 #include "sim/engine/rounding.hpp"
 #include "sim/runtime/core/callback_thread.hpp"
+#include "sim/runtime/core/current_call.hpp"
 #include "sim/runtime/core/memory.hpp"
 #include "sim/runtime/core/regions.hpp"
 #include "sim/runtime/core/text_fields.hpp"
@@ -32,6 +35,16 @@ struct AddressPlan {
 constexpr AddressPlan narrow_plan{std::uint64_t{1} << 12U, std::uint64_t{1} << 32U};
 // Linux maps memory from the top of a larger space downwards, so SVM lies beyond the end.
 constexpr AddressPlan wide_plan{std::uint64_t{1} << 20U, std::uint64_t{1} << 44U};
+
+// Under the StateLock. A memory budget covers them together.
+std::set<const Context*>& all_contexts = *new std::set<const Context*>;
+
+// Some drivers never refuse memory, but a budget must hold even so.
+Status refuse_over_budget() {
+  const Reaction reaction = Platform::get().profile().conduct.reactions_to(Rule::memory_fits_device).in(current_call);
+  return reaction.action == Reaction::Action::skip ? Status(CL_MEM_OBJECT_ALLOCATION_FAILURE)
+                                                   : refuse(Rule::memory_fits_device);
+}
 
 std::uint64_t next_start(const AddressPlan& plan, std::uint64_t address, std::uint64_t size) {
   return round_up(address + size + plan.gap, plan.gap);
@@ -92,10 +105,16 @@ Context::Context(std::vector<Ref<Device>> devices, std::vector<cl_context_proper
       capacity_ = saturated_sum(capacity_, root->profile().number(CL_DEVICE_GLOBAL_MEM_SIZE));
     }
   }
+  const StateLock lock;
+  all_contexts.insert(this);
 }
 
 // A driver that destroys objects on a thread of its own still waits for it when a context goes.
 Context::~Context() {
+  {
+    const StateLock lock;
+    all_contexts.erase(this);
+  }
   if (!destructor_callbacks_.is_empty()) {
     tell_destruction(*this);
   }
@@ -137,6 +156,15 @@ std::uint64_t Context::greatest(cl_device_info query) const {
 }
 
 Status Context::check_room(std::uint64_t size) const {
+  if (FaultInjector& faults = FaultInjector::get(); faults.has_budget() && size != 0 && !is_catching_up()) {
+    std::uint64_t bytes = size;
+    for (const Context* context : all_contexts) {
+      bytes = saturated_sum(bytes, context->bytes_used_);
+    }
+    if (faults.exceeds_budget(bytes)) {
+      return refuse_over_budget();
+    }
+  }
   const std::uint64_t largest = saturated_product(capacity_, behaviours().largest_allocation_percent) / 100;
   return require(Rule::memory_fits_device, size <= largest && saturated_sum(bytes_used_, size) <= capacity_);
 }

@@ -19,6 +19,7 @@
 namespace clmimic::sim {
 namespace {
 
+// Without one, the process's own exit status still tells of findings.
 const RunStatus* launcher = nullptr;
 const Journal* journal = nullptr;
 // The process that has had one. A forked child starts afresh.
@@ -79,21 +80,11 @@ bool is_beside_the_point(const Finding& finding) {
   return is_catching_up() && (finding.kernel.empty() || std::ranges::count(in_kernels, finding.check) == 0);
 }
 
-// Null if the launcher has ended, or this process is in a container. Its own exit status still tells of findings.
-template <typename Shared>
-const Shared* reach_launcher(const Setting& path) {
-  try {
-    return path.value().empty() ? nullptr : new Shared(std::string(path.value()));
-  } catch (const SystemFailure&) {
-    return nullptr;
-  }
-}
-
 }  // namespace
 
 void announce_to_launcher() {
-  launcher = reach_launcher<RunStatus>(settings::run_status);
-  journal = reach_launcher<Journal>(settings::journal);
+  launcher = reach_launcher<RunStatus>(settings::run_status.value());
+  journal = reach_launcher<Journal>(settings::journal.value());
   if (launcher != nullptr) {
     launcher->flags().has_loaded_driver = true;
   }

@@ -5,6 +5,7 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "icd/crash.hpp"
 #include "icd/report.hpp"
 #include "sim/checks/host/lenient_calls.hpp"
 #include "sim/runtime/core/recorded_call.hpp"
@@ -23,18 +24,6 @@ CallNotes* current_notes() {
   return innermost_notes != nullptr && innermost_notes->call == current_call ? innermost_notes : nullptr;
 }
 
-[[noreturn]] void crash() {
-  sigset_t fault;
-  sigemptyset(&fault);
-  sigaddset(&fault, SIGSEGV);
-  pthread_sigmask(SIG_UNBLOCK, &fault, nullptr);
-  // The program's handler runs first, as it would for a real fault. If that returns, the fault comes again.
-  std::ignore = std::raise(SIGSEGV);
-  std::ignore = std::signal(SIGSEGV, SIG_DFL);
-  std::ignore = std::raise(SIGSEGV);
-  std::abort();
-}
-
 [[noreturn]] void end_call(Reaction reaction, std::string_view reason) {
   const bool hangs = reaction.action == Reaction::Action::hang;
   if (const CallNotes* notes = current_notes(); notes != nullptr && notes->on_end) {
@@ -45,7 +34,7 @@ CallNotes* current_notes() {
   report(fmt::format("imitating {}'s {}{}{}{}", printable(Platform::get().profile().name), reaction_text(reaction),
                      place, reason.empty() ? "" : ": ", reason));
   if (reaction.action == Reaction::Action::crash) {
-    crash();
+    die_by_signal(SIGSEGV);
   }
   if (reaction.action == Reaction::Action::exit) {
     std::exit(2);

@@ -50,6 +50,13 @@ std::string without_lines_with(const std::string& text, std::string_view part) {
   return kept;
 }
 
+int marked_line(const std::filesystem::path& path, const std::string& mark) {
+  const std::vector lines = lines_of(read_file(path));
+  const auto found =
+      std::ranges::find_if(lines, [&](const std::string& line) { return contains(line, "[" + mark + "]"); });
+  return static_cast<int>(found - lines.begin()) + 1;
+}
+
 std::string as_identifier(std::string name) {
   std::ranges::replace(name, '-', '_');
   return name;

@@ -12,15 +12,12 @@ using Json = nlohmann::json;
 
 Arguments careless(const std::string& way) { return {CARELESS, way}; }
 
-int marked_line(const std::string& mark, const std::string& file = "careless.c") {
-  const std::vector lines = lines_of(read_file(CARELESS_SOURCES "/" + file));
-  const auto found =
-      std::ranges::find_if(lines, [&](const std::string& line) { return contains(line, "[" + mark + "]"); });
-  return static_cast<int>(found - lines.begin()) + 1;
+int line_of(const std::string& mark, const std::string& file = "careless.c") {
+  return marked_line(CARELESS_SOURCES "/" + file, mark);
 }
 
 std::string place(const std::string& mark, const std::string& file = "careless.c") {
-  return file + ":" + std::to_string(marked_line(mark, file));
+  return file + ":" + std::to_string(line_of(mark, file));
 }
 
 std::size_t findings_in(const Outcome& outcome) { return lines_with(outcome.err, "clmimic: ").size(); }
@@ -102,7 +99,7 @@ TEST_F(Reports, AreWrittenAsJsonWithTheirCounts) {
   EXPECT_EQ(finding.at("kernel"), "fill");
   EXPECT_EQ(finding.at("count"), 3);
   EXPECT_EQ(finding.at("source").at("line"), 2);
-  EXPECT_EQ(finding.at("host_places").at(1).at("frames").at(0).at("line"), marked_line("in launch"));
+  EXPECT_EQ(finding.at("host_places").at(1).at("frames").at(0).at("line"), line_of("in launch"));
 
   EXPECT_TRUE(succeeded(simulate(careless("none"), {"--report", "r.json"})));
   EXPECT_EQ(json_of("r.json").at("findings"), Json::array());
@@ -128,7 +125,7 @@ TEST_F(Reports, AreWrittenAsSarifAtTheKernelsFileOrElseTheLaunch) {
   };
   const Json launch = location("file");
   EXPECT_TRUE(launch.at("artifactLocation").at("uri").get<std::string>().ends_with("/careless.c"));
-  EXPECT_EQ(launch.at("region").at("startLine"), marked_line("in launch"));
+  EXPECT_EQ(launch.at("region").at("startLine"), line_of("in launch"));
 
   sandbox.add_directory("my kernels");
   sandbox.add_file("my kernels/fill.cl", "");

@@ -1,5 +1,7 @@
-#include "cli/matrix/runs.hpp"
+#include "cli/batch/batch.hpp"
 
+#include <fcntl.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
@@ -10,7 +12,6 @@
 #include <list>
 
 #include "cli/launch.hpp"
-#include "cli/matrix/shared_input.hpp"
 #include "icd/report.hpp"
 
 namespace clmimic {
@@ -23,7 +24,14 @@ constexpr int milliseconds_between_checks = 50;
 constexpr std::chrono::seconds grace(2);
 constexpr std::uint64_t most_output = std::uint64_t{1} << 30U;
 
-// They stay blocked afterwards, so that the table is printed even so.
+unsigned usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+}  // namespace
+
+// They stay blocked afterwards, so that the results are printed even so.
 class Signals {
  public:
   Signals() {
@@ -61,14 +69,16 @@ class Signals {
   int descriptor_;
 };
 
+namespace {
+
 // A `clmimic run` in a session of its own, so that it can be ended with all that it has started.
 class ActiveRun {
  public:
-  ActiveRun(Run& run, const RunPlan& plan, const Signals& signals)
-      : run_(run), deadline_(Clock::now() + std::chrono::ceil<Clock::duration>(plan.time_limit)) {
-    std::vector<std::string> words{std::filesystem::read_symlink("/proc/self/exe"), "run", "--as=" + run.profile, "--"};
-    words.insert(words.end(), plan.program.begin(), plan.program.end());
-    Launch::set(settings::journal.variable, run.journal.path());
+  ActiveRun(Run& run, const std::vector<std::string>& program, Seconds time_limit, const Signals& signals)
+      : run_(run), deadline_(start_ + std::chrono::ceil<Clock::duration>(time_limit)) {
+    std::vector<std::string> words{std::filesystem::read_symlink("/proc/self/exe"), "run", "--"};
+    words.insert(words.end(), program.begin(), program.end());
+    run.stop = Run::Stop::none;
     id_ = fork();
     if (id_ < 0) {
       throw SystemFailure("cannot start a run", errno);
@@ -87,6 +97,7 @@ class ActiveRun {
     }
   }
 
+  Run& run() { return run_; }
   InputFeed& feed() { return feed_; }
 
   void interrupt(int signal) {
@@ -99,10 +110,11 @@ class ActiveRun {
     if (int status = 0; waitpid(id_, &status, WNOHANG) == id_) {
       run_.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
       run_.stop = reason_ == Run::Stop::interrupt ? reason_ : run_.stop;
+      run_.duration = Clock::now() - start_;
       id_ = 0;
       return true;
     }
-    if (reason_ == Run::Stop::time_limit && run_.journal.has_hang()) {
+    if (reason_ == Run::Stop::time_limit && run_.is_hung && run_.is_hung()) {
       stop_soon(Run::Stop::hang);
     }
     const bool prints_too_much = run_.out.file().size() + run_.err.file().size() > most_output;
@@ -119,6 +131,12 @@ class ActiveRun {
     // If the launcher is killed, this passes the signal on to the program.
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     signals.restore();
+    for (const Setting& own : {settings::shard, settings::junit}) {
+      Launch::set(own.variable, "");
+    }
+    for (const auto& [setting, value] : run_.settings) {
+      Launch::set(setting.variable, value);
+    }
     dup2(feed_.reading_end(), STDIN_FILENO);
     dup2(run_.out.file().descriptor(), STDOUT_FILENO);
     dup2(run_.err.file().descriptor(), STDERR_FILENO);
@@ -143,6 +161,7 @@ class ActiveRun {
 
   Run& run_;
   InputFeed feed_;
+  Clock::time_point start_ = Clock::now();
   Clock::time_point deadline_;
   // What the deadline is for.
   Run::Stop reason_ = Run::Stop::time_limit;
@@ -151,42 +170,51 @@ class ActiveRun {
 
 }  // namespace
 
-std::string_view Capture::text() const {
-  if (!mapping_) {
-    size_ = file_.size();
-    // A mapping can't be empty.
-    mapping_.emplace(file_, 0, std::max<std::uint64_t>(size_, 1));
+Batch::Batch(std::vector<std::string> program, unsigned jobs)
+    : program_(std::move(program)), jobs_(jobs == 0 ? usable_cores() : jobs) {
+  // Otherwise one of the launcher's own files would take its place, and be fed to the runs.
+  if (fcntl(STDIN_FILENO, F_GETFD) < 0) {
+    open("/dev/null", O_RDONLY);
   }
-  return {mapping_->data(), size_};
+  signals_ = std::make_unique<Signals>();
+  input_.emplace();
 }
 
-int carry_out(Runs& runs, const RunPlan& plan) {
-  const Signals signals;
-  SharedInput input;
+Batch::~Batch() = default;
+
+void Batch::carry_out(const std::function<Run*()>& next, const std::function<void(Run&)>& done, Seconds time_limit) {
   std::list<ActiveRun> active;
-  auto next = runs.begin();
-  int interrupt = 0;
-  while (next != runs.end() || !active.empty()) {
-    while (next != runs.end() && active.size() < plan.jobs) {
-      active.emplace_back(*next++, plan, signals);
+  for (;;) {
+    for (Run* run = nullptr; interrupt_ == 0 && active.size() < jobs_ && (run = next()) != nullptr;) {
+      active.emplace_back(*run, program_, time_limit, *signals_);
+    }
+    if (active.empty()) {
+      return;
     }
 
-    std::vector<pollfd> awaited{{signals.descriptor(), POLLIN, 0}};
+    std::vector<pollfd> awaited{{signals_->descriptor(), POLLIN, 0}};
     for (ActiveRun& run : active) {
-      awaited.push_back(run.feed().advance(input));
+      awaited.push_back(run.feed().advance(*input_));
     }
     poll(awaited.data(), awaited.size(), milliseconds_between_checks);
 
-    if (const int signal = signals.take_interrupt(); signal != 0) {
-      interrupt = signal;
+    if (const int signal = signals_->take_interrupt(); signal != 0) {
+      interrupt_ = signal;
       std::ranges::for_each(active, [&](ActiveRun& run) { run.interrupt(signal); });
-      for (; next != runs.end(); ++next) {
-        next->stop = Run::Stop::interrupt;
-      }
     }
-    active.remove_if([](ActiveRun& run) { return run.has_ended(); });
+    active.remove_if([&](ActiveRun& run) {
+      const bool has_ended = run.has_ended();
+      if (has_ended) {
+        done(run.run());
+      }
+      return has_ended;
+    });
   }
-  return interrupt;
+}
+
+void Batch::carry_out(Run& run, Seconds time_limit) {
+  Run* next = &run;
+  carry_out([&] { return std::exchange(next, nullptr); }, [](Run& /*ended*/) {}, time_limit);
 }
 
 }  // namespace clmimic

@@ -1,4 +1,4 @@
-#include "cli/matrix/shared_input.hpp"
+#include "cli/batch/shared_input.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
