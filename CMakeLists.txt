@@ -3,6 +3,7 @@ project(clmimic VERSION 0.1.0 LANGUAGES C CXX)
 
 option(CLMIMIC_BUILD_TESTS "Build the tests and the benchmarks" ON)
 option(CLMIMIC_BUILD_SIMULATOR "Build the simulator, which needs Clang's libraries" ON)
+option(CLMIMIC_UNITY "Compile each directory as one unit, which makes a whole build several times quicker" ON)
 option(CLMIMIC_FUZZ "Instrument everything for libFuzzer, which needs Clang; scripts/fuzz does so" OFF)
 
 include(cmake/Toolchain.cmake)
@@ -24,4 +25,9 @@ if(CLMIMIC_BUILD_TESTS)
   add_subdirectory(bench)
 elseif(CLMIMIC_FUZZ)
   add_subdirectory(tests/fuzz)
+endif()
+
+if(CLMIMIC_UNITY)
+  include(cmake/Unity.cmake)
+  clmimic_unite_sources("${PROJECT_SOURCE_DIR}")
 endif()

@@ -21,7 +21,7 @@ struct DiffOptions {
   bool json = false;
 };
 
-struct Section {
+struct ReportPart {
   Sort sort;
   std::string_view heading;
   const char* json_section;
@@ -29,7 +29,7 @@ struct Section {
   std::size_t max_shown;
 };
 
-constexpr auto sections = std::to_array<Section>({
+constexpr auto sections = std::to_array<ReportPart>({
     {Sort::device, "Devices and limits", "devices", "device", 40},
     {Sort::program, "Sources and options", "programs", "program", 6},
     {Sort::status, "Results", "results", "status", 8},
@@ -53,7 +53,7 @@ std::string agreement_text(const Session& session) {
                                                : "the same calls gave results that agree within the tolerance";
 }
 
-void print_section(const Session& session, const Section& section, std::span<const Finding> findings) {
+void print_section(const Session& session, const ReportPart& section, std::span<const Finding> findings) {
   std::uint64_t unshown = session.findings.left_out(section.sort);
   for (std::size_t index = 0; const Finding& finding : findings) {
     if (index++ >= section.max_shown) {
@@ -72,14 +72,14 @@ void print_section(const Session& session, const Section& section, std::span<con
 }
 
 void print_findings(const DiffOptions& options, const Session& session, const std::vector<Finding>& findings,
-                bool is_whole) {
+                    bool is_whole) {
   if (findings.empty()) {
     fmt::print("No differences{}: {}.\n", is_whole ? "" : " in what could be read", agreement_text(session));
     return;
   }
   fmt::print("A: {}\nB: {}\n", printable(options.a), printable(options.b));
   std::string_view heading;
-  for (const Section& section : sections) {
+  for (const ReportPart& section : sections) {
     const auto found = of_sort(findings, section.sort);
     if (!found.empty() && std::exchange(heading, section.heading) != section.heading) {
       fmt::print("\n{}\n", heading);
@@ -134,7 +134,7 @@ Json data_json(const values::Difference& difference, diff::Inputs inputs) {
                                           : Json()}};
 }
 
-Json finding_json(const Section& section, const Finding& finding) {
+Json finding_json(const ReportPart& section, const Finding& finding) {
   Json json{{"kind", section.json_kind}, {"summary", finding.summary},         {"details", finding.details},
             {"times", finding.times},    {"call_a", place_json(finding.in_a)}, {"call_b", place_json(finding.in_b)}};
   if (finding.values) {
@@ -151,7 +151,7 @@ void print_json(const DiffOptions& options, const Session& session, const std::v
   Json json{{"a", options.a}, {"b", options.b}, {"differ", !findings.empty()}, {"complete", is_whole}};
   json["all_data_compared"] = !lacks_data(session);
   std::uint64_t left_out = 0;
-  for (const Section& section : sections) {
+  for (const ReportPart& section : sections) {
     json.emplace(section.json_section, Json::array());
     for (const Finding& finding : of_sort(findings, section.sort)) {
       json[section.json_section].push_back(finding_json(section, finding));

@@ -20,6 +20,8 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_compile_options(-Wall -Wextra -Wshadow -ffunction-sections -fdata-sections)
 # GCC 12 reports overlapping copies inside std::string's operator+ that cannot happen (GCC bug 105329).
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
+# It takes a source that Unity.cmake includes for a header.
+add_compile_options($<$<AND:$<BOOL:${CLMIMIC_UNITY}>,$<COMPILE_LANG_AND_ID:CXX,GNU>>:-Wno-subobject-linkage>)
 if(CLMIMIC_FUZZ)
   set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
   set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS")

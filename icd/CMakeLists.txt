@@ -56,6 +56,8 @@ target_link_libraries(clmimic_icd PUBLIC opencl_headers clmimic_fmt Threads::Thr
 target_link_libraries(clmimic_icd PRIVATE backtrace nlohmann_json::nlohmann_json)
 # See findings/unwinder.cpp. libgcc comes after this library, too late to draw that file from it.
 target_link_options(clmimic_icd INTERFACE LINKER:--wrap=_Unwind_Find_FDE LINKER:--undefined=__wrap__Unwind_Find_FDE)
+# Its words are short, and would hide other files' names.
+set_source_files_properties(call_table.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(findings/report_formats.cpp PROPERTIES COMPILE_DEFINITIONS CLMIMIC_VERSION="${PROJECT_VERSION}")
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")

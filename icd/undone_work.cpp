@@ -6,6 +6,7 @@
 
 #include "icd/bytes.hpp"
 #include "icd/host_memory.hpp"
+#include "icd/transfers.hpp"
 
 namespace clmimic {
 namespace {
@@ -17,8 +18,6 @@ constexpr std::size_t most_followed = 64;
 Word value_of(const CallSpec& spec, const Arguments& arguments, ParameterName name) {
   return spec.index_of(name) == no_parameter ? 0 : arguments[spec.index_of(name)];
 }
-
-bool is_launch(CallId id) { return id == CallId::clEnqueueNDRangeKernel || id == CallId::clEnqueueTask; }
 
 bool sets_argument(CallId id) { return id == CallId::clSetKernelArg || id == CallId::clSetKernelArgSVMPointer; }
 

@@ -20,7 +20,7 @@ struct ActiveMapping {
   std::weak_ptr<PendingCommand> command;
 };
 
-struct Tables {
+struct CommandTables {
   std::unordered_map<Word, QueueState> queues;
   std::unordered_map<Word, std::shared_ptr<Gate>> closed_gates;
   // Kept only while some gate is closed.
@@ -29,7 +29,7 @@ struct Tables {
   std::multimap<std::pair<Word, Word>, ActiveMapping> mappings;
 };
 
-Tables& tables() { return process_wide<Tables>(); }
+CommandTables& command_tables() { return process_wide<CommandTables>(); }
 
 class CommandRecorder {
  public:
@@ -77,11 +77,11 @@ class CommandRecorder {
   // Finds out what holds the command back, and what the program has changed in the memory that it uses.
   void prepare() {
     const auto guard = lock_tables();
-    queue_ = tables().queues[call_.value("command_queue")];
-    if (!tables().closed_gates.empty()) {
+    queue_ = command_tables().queues[call_.value("command_queue")];
+    if (!command_tables().closed_gates.empty()) {
       Gates awaited;
       for (const Word event : words_in(call_.bytes(Role::wait_list))) {
-        awaited.add(tables().event_gates[event]);
+        awaited.add(command_tables().event_gates[event]);
       }
       gates_ = queue_.order.admit(call_.id(), call_.value(Role::wait_list) != 0, awaited);
       is_gated_ = gates_.any_closed();
@@ -101,7 +101,7 @@ class CommandRecorder {
   // The mapped bytes are gone once the driver has run the command, so they are taken first.
   void prepare_unmap() {
     auto guard = lock_tables();
-    const auto [first, last] = tables().mappings.equal_range(mapping_key());
+    const auto [first, last] = command_tables().mappings.equal_range(mapping_key());
     if (first == last) {
       return;
     }
@@ -169,14 +169,15 @@ class CommandRecorder {
     if (!call_.succeeded()) {
       return;
     }
-    if (tracks_gates_ && !tables().closed_gates.empty()) {
-      tables().queues[call_.value("command_queue")].order.admit(call_.id(), call_.value(Role::wait_list) != 0, gates_);
-      tables().event_gates[load<Word>(call_.bytes(Role::event_out))] = gates_;
+    if (tracks_gates_ && !command_tables().closed_gates.empty()) {
+      command_tables().queues[call_.value("command_queue")].order.admit(call_.id(), call_.value(Role::wait_list) != 0,
+                                                                        gates_);
+      command_tables().event_gates[load<Word>(call_.bytes(Role::event_out))] = gates_;
     }
     if (is_map(call_.id())) {
       const Word allocation = transfer_.from.kind == Place::Kind::svm ? transfer_.from.object : 0;
       const Word object = transfer_.from.kind == Place::Kind::memory ? transfer_.from.object : 0;
-      tables().mappings.emplace(
+      command_tables().mappings.emplace(
           std::pair(object, transfer_.to.region.start),
           ActiveMapping{transfer_.to.region, may_write_through(call_.value("map_flags")), allocation, pending});
       track_svm_mapping(allocation, 1);
@@ -187,12 +188,12 @@ class CommandRecorder {
 
   // Another thread may have mapped the same pointer since the driver let go of it.
   void forget_mapping() const {
-    const auto [first, last] = tables().mappings.equal_range(mapping_key());
+    const auto [first, last] = command_tables().mappings.equal_range(mapping_key());
     const auto ended = std::find_if(first, last, [&](const auto& entry) {
       return entry.second.host == ended_mapping_->host && entry.second.is_writable == ended_mapping_->is_writable;
     });
     if (ended != last) {
-      tables().mappings.erase(ended);
+      command_tables().mappings.erase(ended);
       track_svm_mapping(ended_mapping_->svm_allocation, -1);
     }
   }
@@ -235,7 +236,7 @@ void record_queue_change(Invocation& invocation) {
   const auto properties =
       invocation.driver.value<cl_command_queue_properties>(CallId::clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES);
   const auto guard = lock_tables();
-  QueueState& state = tables().queues[queue] = {};
+  QueueState& state = command_tables().queues[queue] = {};
   state.order.in_order = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
   state.is_profiled = (properties & CL_QUEUE_PROFILING_ENABLE) != 0;
 }
@@ -244,7 +245,7 @@ void record_user_event_creation(Invocation& invocation) {
   invocation.run();
   if (const Word event = invocation.call.returned; event != 0) {
     const auto guard = lock_tables();
-    tables().event_gates[event] = Gates(tables().closed_gates[event] = std::make_shared<Gate>());
+    command_tables().event_gates[event] = Gates(command_tables().closed_gates[event] = std::make_shared<Gate>());
   }
 }
 
@@ -253,11 +254,11 @@ void record_user_event_status(Invocation& invocation) {
   if (status <= CL_COMPLETE) {
     {
       const auto guard = lock_tables();
-      if (const auto gate = tables().closed_gates.extract(invocation.call.value("event"))) {
+      if (const auto gate = command_tables().closed_gates.extract(invocation.call.value("event"))) {
         gate.mapped()->set(status);
       }
-      if (tables().closed_gates.empty()) {
-        tables().event_gates.clear();
+      if (command_tables().closed_gates.empty()) {
+        command_tables().event_gates.clear();
       }
     }
     collect_ungated_input(invocation.serial);

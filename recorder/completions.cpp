@@ -47,10 +47,11 @@ struct Turn {
   auto operator<=>(const Turn&) const = default;
 };
 
-struct Tables {
-  Tables() {
+struct CompletionTables {
+  CompletionTables() {
     // A child has none of the driver's threads, so nothing that was pending will finish there.
-    pthread_atfork(nullptr, nullptr, [] { new (&process_wide<Tables>().pending) std::map<Turn, PendingRef>; });
+    pthread_atfork(nullptr, nullptr,
+                   [] { new (&process_wide<CompletionTables>().pending) std::map<Turn, PendingRef>; });
   }
 
   std::map<Turn, PendingRef> pending;
@@ -65,7 +66,7 @@ struct Tables {
   std::atomic<std::uint64_t> arrivals = 0;
 };
 
-Tables& tables() { return process_wide<Tables>(); }
+CompletionTables& completion_tables() { return process_wide<CompletionTables>(); }
 
 std::atomic<bool> has_simulated_events = false;
 
@@ -83,8 +84,8 @@ std::vector<Finished> find_finished(StatusOf&& status_of) {
     Finished next;
     {
       const auto guard = lock_tables();
-      const auto found = tables().pending.lower_bound(from);
-      if (found == tables().pending.end()) {
+      const auto found = completion_tables().pending.lower_bound(from);
+      if (found == completion_tables().pending.end()) {
         break;
       }
       std::tie(next.turn, next.command) = *found;
@@ -112,7 +113,7 @@ void wait_for(const PendingCommand& command) { command.driver.ask(CallId::clWait
 
 void take_download(PendingCommand& command, bool is_there) {
   if (const auto host = std::exchange(command.download, std::nullopt)) {
-    tables().downloads.remove(*host, &command);
+    completion_tables().downloads.remove(*host, &command);
     if (is_there) {
       record_host_bytes(command.serial, Purpose::download, *host);
     } else {
@@ -123,7 +124,7 @@ void take_download(PendingCommand& command, bool is_there) {
 
 void take_upload(PendingCommand& command, bool is_there) {
   if (const auto host = std::exchange(command.upload, std::nullopt)) {
-    tables().uploads.remove(*host, &command);
+    completion_tables().uploads.remove(*host, &command);
     if (is_there && command.is_unmap) {
       record_host_bytes(command.serial, Purpose::upload, *host);
     } else if (is_there && is_still_mapped(host->start, host->end() - host->start)) {
@@ -133,7 +134,7 @@ void take_upload(PendingCommand& command, bool is_there) {
 }
 
 bool awaits_earlier_download(const PendingCommand& command) {
-  return tables().downloads.find_overlap(
+  return completion_tables().downloads.find_overlap(
              *command.upload, [&](const PendingCommand& read) { return read.serial < command.serial; }) != nullptr;
 }
 
@@ -143,7 +144,7 @@ void take_uploads_fed_from(const Region& host) {
     return !write.is_unmap && !write.upload_awaits_device && !write.gates.any_closed() &&
            !awaits_earlier_download(write);
   };
-  while (PendingCommand* write = tables().uploads.find_overlap(host, is_ready)) {
+  while (PendingCommand* write = completion_tables().uploads.find_overlap(host, is_ready)) {
     take_upload(*write, true);
   }
 }
@@ -156,13 +157,13 @@ void take_bytes(const std::vector<Finished>& finished) {
     PendingCommand& command = *each.command;
     for (WatchedUse& use : std::exchange(command.watched, {})) {
       end_writing(use);
-      tables().watched_writes.remove(use.root->watch.region(), &command);
+      completion_tables().watched_writes.remove(use.root->watch.region(), &command);
       if (use.writes && results.emplace(use.root.get(), use.range).second) {
         record_host_result(command.serial, use);
       }
     }
     const bool is_plain_read = command.download && command.download->is_contiguous() && !command.is_map &&
-                               tables().uploads.find_overlap(*command.download) == nullptr;
+                               completion_tables().uploads.find_overlap(*command.download) == nullptr;
     if (finished.size() > 1 && is_plain_read && each.completion.status == CL_COMPLETE &&
         !downloads.emplace(command.download->start, command.download->size()).second) {
       take_download(command, false);
@@ -199,8 +200,8 @@ void read_times(Finished& finished) {
   const Driver* simulator = nullptr;
   {
     const auto guard = lock_tables();
-    tables().any = false;
-    for (const auto& [turn, command] : tables().pending) {
+    completion_tables().any = false;
+    for (const auto& [turn, command] : completion_tables().pending) {
       if (command->driver.is_simulator()) {
         simulator = &command->driver;
         events.push_back(command->event);
@@ -230,29 +231,29 @@ void add_pending(const PendingRef& command) {
   bool are_many = false;
   {
     const auto guard = lock_tables();
-    command->arrival = tables().arrivals++;
-    tables().pending.emplace(Turn{command->queue, this_thread_number(), command->serial}, command);
-    tables().any = true;
+    command->arrival = completion_tables().arrivals++;
+    completion_tables().pending.emplace(Turn{command->queue, this_thread_number(), command->serial}, command);
+    completion_tables().any = true;
     has_simulated_events = has_simulated_events || command->driver.is_simulator();
     if (command->download) {
-      tables().downloads.add(*command->download, command.get());
+      completion_tables().downloads.add(*command->download, command.get());
     }
     if (command->upload) {
-      tables().uploads.add(*command->upload, command.get());
+      completion_tables().uploads.add(*command->upload, command.get());
     }
     for (const WatchedUse& use : command->watched) {
       if (use.writes) {
-        tables().watched_writes.add(use.root->watch.region(), command.get());
+        completion_tables().watched_writes.add(use.root->watch.region(), command.get());
       }
     }
-    tables().native_kernels += command->is_native_kernel ? 1 : 0;
+    completion_tables().native_kernels += command->is_native_kernel ? 1 : 0;
     // Another thread may have set the user event since the command was enqueued.
     if (command->gates.any_closed()) {
-      tables().gated.push_back(command);
+      completion_tables().gated.push_back(command);
     } else {
       begin_writing(command->watched);
     }
-    are_many = tables().pending.size() >= tables().collect_at;
+    are_many = completion_tables().pending.size() >= completion_tables().collect_at;
   }
   // A program that seldom waits would otherwise keep all its events alive.
   if (are_many) {
@@ -260,10 +261,10 @@ void add_pending(const PendingRef& command) {
   }
 }
 
-std::uint64_t next_arrival() { return tables().arrivals.load(std::memory_order_relaxed); }
+std::uint64_t next_arrival() { return completion_tables().arrivals.load(std::memory_order_relaxed); }
 
 void collect_finished(Drained drained) {
-  if (!tables().any) {
+  if (!completion_tables().any) {
     return;
   }
   std::vector<Finished> finished = find_finished([&](const PendingCommand& command) {
@@ -282,17 +283,17 @@ void collect_finished(Drained drained) {
   const auto guard = lock_tables();
   take_bytes(finished);
   for (Finished& each : finished) {
-    if (tables().pending.erase(each.turn) != 0) {
-      tables().native_kernels -= each.command->is_native_kernel ? 1 : 0;
+    if (completion_tables().pending.erase(each.turn) != 0) {
+      completion_tables().native_kernels -= each.command->is_native_kernel ? 1 : 0;
       Recording::get().writer.write(each.command->serial, std::move(each.completion));
     }
   }
-  tables().any = !tables().pending.empty();
-  tables().collect_at = std::max(fewest_between_collections, 2 * tables().pending.size());
+  completion_tables().any = !completion_tables().pending.empty();
+  completion_tables().collect_at = std::max(fewest_between_collections, 2 * completion_tables().pending.size());
 }
 
 void collect_bytes_in_callback(Word event, cl_int status) {
-  if (!tables().any) {
+  if (!completion_tables().any) {
     return;
   }
   const std::vector<Finished> finished = find_finished(
@@ -307,7 +308,7 @@ void wait_and_collect(const PendingRef& command) {
 }
 
 void protect_from_overwriting(const Region& host) {
-  if (!tables().any) {
+  if (!completion_tables().any) {
     return;
   }
   std::vector<PendingRef> endangered;
@@ -315,8 +316,8 @@ void protect_from_overwriting(const Region& host) {
   {
     const auto guard = lock_tables();
     overlaps = is_being_downloaded(host);
-    if (tables().uploads.find_overlap(host) != nullptr) {
-      for (const auto& [turn, command] : tables().pending) {
+    if (completion_tables().uploads.find_overlap(host) != nullptr) {
+      for (const auto& [turn, command] : completion_tables().pending) {
         if (command->upload && command->upload->overlaps(host) && !command->gates.any_closed()) {
           endangered.push_back(command);
         }
@@ -336,12 +337,12 @@ void collect_ungated_input(Serial serial) {
   std::vector<PendingRef> released;
   std::vector<PendingRef> maps;
   const auto guard = lock_tables();
-  for (PendingRef& command : tables().gated) {
+  for (PendingRef& command : completion_tables().gated) {
     if (!command->gates.any_closed()) {
       released.push_back(std::move(command));
     }
   }
-  std::erase(tables().gated, nullptr);
+  std::erase(completion_tables().gated, nullptr);
 
   for (const PendingRef& command : released) {
     record_host_changes(serial, command->watched);
@@ -360,14 +361,15 @@ void collect_ungated_input(Serial serial) {
 }
 
 bool may_device_write_to(const Region& host) {
-  return tables().native_kernels != 0 || tables().watched_writes.find_overlap(host) != nullptr;
+  return completion_tables().native_kernels != 0 || completion_tables().watched_writes.find_overlap(host) != nullptr;
 }
 
-bool is_being_downloaded(const Region& host) { return tables().downloads.find_overlap(host) != nullptr; }
+bool is_being_downloaded(const Region& host) { return completion_tables().downloads.find_overlap(host) != nullptr; }
 
 bool is_pending_event(Word event) {
   const auto guard = lock_tables();
-  return std::ranges::any_of(tables().pending, [&](const auto& entry) { return entry.second->event == event; });
+  return std::ranges::any_of(completion_tables().pending,
+                             [&](const auto& entry) { return entry.second->event == event; });
 }
 
 void record_host_bytes(Serial serial, Purpose purpose, const Region& host) {

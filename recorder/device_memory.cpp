@@ -17,7 +17,7 @@ struct WatchedObject {
   int svm_mappings = 0;
 };
 
-struct Tables {
+struct MemoryTables {
   WatchedMemory watched_memory;
   // By handle, or by the start of the SVM allocation. The two can't collide: both are addresses of live memory.
   std::unordered_map<Word, WatchedObject> watched;
@@ -42,7 +42,7 @@ struct Tables {
   }
 };
 
-Tables& tables() { return process_wide<Tables>(); }
+MemoryTables& memory_tables() { return process_wide<MemoryTables>(); }
 
 void note_unrecorded(const std::string& what) { Recording::get().sink.note(Topic::unrecorded, what); }
 
@@ -55,8 +55,8 @@ bool has_only_cpus(const Driver& driver, Word context) {
 }
 
 void add_use(std::vector<WatchedUse>& uses, Word object, const Region* part, bool writes) {
-  const auto found = tables().watched.find(object);
-  if (found == tables().watched.end() || found->second.svm_mappings != 0) {
+  const auto found = memory_tables().watched.find(object);
+  if (found == memory_tables().watched.end() || found->second.svm_mappings != 0) {
     return;
   }
   const WatchedObject& watched = found->second;
@@ -70,9 +70,9 @@ void add_use(std::vector<WatchedUse>& uses, Word object, const Region* part, boo
 }  // namespace
 
 MemoryLayout RecorderCatalogue::layout_of(Word memory) const {
-  if (tables().ever_watched) {
+  if (memory_tables().ever_watched) {
     const auto guard = lock_tables();
-    if (const auto found = tables().watched.find(memory); found != tables().watched.end()) {
+    if (const auto found = memory_tables().watched.find(memory); found != memory_tables().watched.end()) {
       return found->second.layout;
     }
   }
@@ -88,7 +88,7 @@ MemoryLayout RecorderCatalogue::layout_of(Word memory) const {
 
 Word RecorderCatalogue::svm_allocation_at(Word address) const {
   const auto guard = lock_tables();
-  return tables().svm_allocation_at(address);
+  return memory_tables().svm_allocation_at(address);
 }
 
 void record_memory_creation(Invocation& invocation) {
@@ -112,21 +112,21 @@ void record_memory_creation(Invocation& invocation) {
   if (has_contents && allocation == 0) {
     record_data(invocation.serial, Purpose::upload, Recording::get().sink.store(host, ChunkUse::transfer));
   }
-  if (!uses_host && !tables().ever_watched) {
+  if (!uses_host && !memory_tables().ever_watched) {
     return;
   }
 
   const auto guard = lock_tables();
-  tables().watched.erase(call.returned);
-  const auto parent = tables().watched.find(allocation != 0 ? allocation : parent_memory(call));
-  if (parent != tables().watched.end()) {
+  memory_tables().watched.erase(call.returned);
+  const auto parent = memory_tables().watched.find(allocation != 0 ? allocation : parent_memory(call));
+  if (parent != memory_tables().watched.end()) {
     WatchedObject part{parent->second.root, created_layout(call, &parent->second.layout),
                        parent->second.is_read_only || (flags & CL_MEM_READ_ONLY) != 0};
     part.layout.whole.start += allocation != 0 ? host.start - allocation : 0;
     part.root->watch.divide_at({part.layout.whole.start, part.layout.whole.end() - part.layout.whole.start});
-    tables().watched[call.returned] = part;
+    memory_tables().watched[call.returned] = part;
   } else if (uses_host && allocation == 0) {
-    tables().watch(call.returned, host, layout, flags);
+    memory_tables().watch(call.returned, host, layout, flags);
   }
 }
 
@@ -145,9 +145,9 @@ void record_svm_allocation(Invocation& invocation) {
     record_data(invocation.serial, Purpose::download, Recording::get().sink.store(host, ChunkUse::transfer));
   }
   const auto guard = lock_tables();
-  tables().svm_sizes[host.start] = host.size();
+  memory_tables().svm_sizes[host.start] = host.size();
   if (is_watched) {
-    tables().watch(host.start, host, {host.moved_to(0), {}}, call.value("flags"));
+    memory_tables().watch(host.start, host, {host.moved_to(0), {}}, call.value("flags"));
   }
 }
 
@@ -156,12 +156,13 @@ void record_kernel_argument(Invocation& invocation) {
   invocation.run();
   const bool sets_pointer = call.id() == CallId::clSetKernelArgSVMPointer;
   const bool lists_pointers = call.value("param_name") == CL_KERNEL_EXEC_INFO_SVM_PTRS;
-  if (!call.succeeded() || !(sets_pointer || lists_pointers || (call.has("arg_index") && tables().ever_watched))) {
+  if (!call.succeeded() ||
+      !(sets_pointer || lists_pointers || (call.has("arg_index") && memory_tables().ever_watched))) {
     return;
   }
   const auto guard = lock_tables();
   const Word index = lists_pointers ? ~Word{0} : call.value("arg_index");
-  auto& objects = tables().kernel_objects[call.value("kernel")];
+  auto& objects = memory_tables().kernel_objects[call.value("kernel")];
   objects.erase(index);
   const Word pointer = call.value("arg_value");
   const std::string_view values = sets_pointer ? bytes_of(pointer) : call.bytes(Role::kernel_value);
@@ -169,8 +170,8 @@ void record_kernel_argument(Invocation& invocation) {
     return;
   }
   for (const Word value : words_in(values)) {
-    const Word object = sets_pointer || lists_pointers ? tables().svm_allocation_at(value) : value;
-    if (tables().watched.contains(object)) {
+    const Word object = sets_pointer || lists_pointers ? memory_tables().svm_allocation_at(value) : value;
+    if (memory_tables().watched.contains(object)) {
       objects.emplace(index, object);
     } else if (object == 0 && value != 0) {
       note_unrecorded("fine-grained SVM");
@@ -179,30 +180,30 @@ void record_kernel_argument(Invocation& invocation) {
 }
 
 void track_memory_reference(Word memory, int change) {
-  if (!tables().ever_watched) {
+  if (!memory_tables().ever_watched) {
     return;
   }
   const auto guard = lock_tables();
-  const auto found = tables().watched.find(memory);
-  if (found == tables().watched.end()) {
+  const auto found = memory_tables().watched.find(memory);
+  if (found == memory_tables().watched.end()) {
     return;
   }
   found->second.references += change;
   if (found->second.references == 0) {
-    tables().watched.erase(found);
+    memory_tables().watched.erase(found);
   }
 }
 
 void track_svm_free(Word address) {
   const auto guard = lock_tables();
-  if (tables().svm_sizes.erase(address) != 0) {
-    tables().watched.erase(address);
+  if (memory_tables().svm_sizes.erase(address) != 0) {
+    memory_tables().watched.erase(address);
   }
 }
 
 void track_new_kernel(Word kernel, Word original) {
   const auto guard = lock_tables();
-  auto& objects = tables().kernel_objects;
+  auto& objects = memory_tables().kernel_objects;
   objects.erase(kernel);
   if (const auto found = objects.find(original); found != objects.end()) {
     objects.emplace(kernel, std::multimap(found->second));
@@ -210,14 +211,14 @@ void track_new_kernel(Word kernel, Word original) {
 }
 
 void track_svm_mapping(Word allocation, int change) {
-  if (const auto found = tables().watched.find(allocation); found != tables().watched.end()) {
+  if (const auto found = memory_tables().watched.find(allocation); found != memory_tables().watched.end()) {
     found->second.svm_mappings += change;
   }
 }
 
 std::vector<WatchedUse> watched_uses(const Call& call, const Transfer& transfer) {
   std::vector<WatchedUse> uses;
-  if (tables().watched.empty()) {
+  if (memory_tables().watched.empty()) {
     return uses;
   }
   if (transfer.from.is_device()) {
@@ -229,7 +230,8 @@ std::vector<WatchedUse> watched_uses(const Call& call, const Transfer& transfer)
   for (const Word memory : words_in(call.bytes("mem_list"))) {
     add_use(uses, memory, nullptr, true);
   }
-  if (const auto kernel = tables().kernel_objects.find(call.value("kernel")); kernel != tables().kernel_objects.end()) {
+  if (const auto kernel = memory_tables().kernel_objects.find(call.value("kernel"));
+      kernel != memory_tables().kernel_objects.end()) {
     for (const auto& [index, object] : kernel->second) {
       add_use(uses, object, nullptr, true);
     }
@@ -237,6 +239,6 @@ std::vector<WatchedUse> watched_uses(const Call& call, const Transfer& transfer)
   return uses;
 }
 
-WatchedMemory& all_watched_memory() { return tables().watched_memory; }
+WatchedMemory& all_watched_memory() { return memory_tables().watched_memory; }
 
 }  // namespace clmimic

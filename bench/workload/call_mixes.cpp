@@ -9,13 +9,13 @@ namespace {
 // Commands between waits: enough that waking the driver's threads does not hide the cost of the calls.
 constexpr cl_uint batch = 64;
 
-using Words = std::array<cl_uint, Fixture::small_buffer_size / sizeof(cl_uint)>;
+using SmallWords = std::array<cl_uint, Fixture::small_buffer_size / sizeof(cl_uint)>;
 
-void upload(Fixture& f, cl_bool blocking, const Words& words) {
+void upload(Fixture& f, cl_bool blocking, const SmallWords& words) {
   f.check(clEnqueueWriteBuffer(f.queue, f.small_buffer, blocking, 0, sizeof words, words.data(), 0, nullptr, nullptr));
 }
 
-void download(Fixture& f, cl_bool blocking, Words& words) {
+void download(Fixture& f, cl_bool blocking, SmallWords& words) {
   f.check(clEnqueueReadBuffer(f.queue, f.small_buffer, blocking, 0, sizeof words, words.data(), 0, nullptr, nullptr));
 }
 
@@ -68,15 +68,15 @@ void launches_with_profiling(Fixture& f, cl_uint round) {
 }
 
 void blocking_transfers(Fixture& f, cl_uint round) {
-  Words words{round};
+  SmallWords words{round};
   upload(f, CL_TRUE, words);
   download(f, CL_TRUE, words);
   f.checksum += words[0];
 }
 
 void non_blocking_transfers(Fixture& f, cl_uint round) {
-  std::array<Words, batch / 2> sent{};
-  std::array<Words, batch / 2> received{};
+  std::array<SmallWords, batch / 2> sent{};
+  std::array<SmallWords, batch / 2> received{};
   for (cl_uint i = 0; i < sent.size(); ++i) {
     sent[i] = {round, i};
     upload(f, CL_FALSE, sent[i]);
@@ -93,7 +93,7 @@ void maps(Fixture& f, cl_uint round) {
 
 // As a library does that wraps each of its caller's arrays.
 void host_pointers(Fixture& f, cl_uint round) {
-  Words words{round};
+  SmallWords words{round};
   cl_mem wrapper = f.create_buffer(sizeof words, CL_MEM_USE_HOST_PTR, words.data());
   f.check(clSetKernelArg(f.kernel, 0, sizeof(cl_mem), &wrapper));
   f.launch(f.queue, nullptr);

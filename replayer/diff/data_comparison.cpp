@@ -9,7 +9,7 @@ namespace {
 
 using Use = Access::Use;
 
-constexpr std::size_t max_remembered = 1024;
+constexpr std::size_t max_remembered_uses = 1024;
 
 bool is_input(const MemoryUse& use) {
   return use.use == Use::read || use.use == Use::update || use.use == Use::copy_from;
@@ -83,7 +83,7 @@ void DataComparison::note_uploads(const Step& a, const Step& b) {
     if (in_a.stored == in_b.stored || in_a.is_dropped() || in_b.is_dropped()) {
       continue;
     }
-    if (uploads_.size() == max_remembered) {
+    if (uploads_.size() == max_remembered_uses) {
       judge_unused_uploads();
     }
     const bool is_write = a.call.spec().kind == CallKind::command && !is_unmap(a.call.id()) && a.uses.size() == 1;
@@ -150,7 +150,7 @@ Cause DataComparison::compare_pieces(const Step& a, const Step& b, const MemoryU
         std::make_shared<std::string>("an input's contents were dropped from a trace, so it may differ");
     return dropped;
   }
-  if (judged_.size() == max_remembered) {
+  if (judged_.size() == max_remembered_uses) {
     judged_.clear();
   }
   const auto [entry, is_new] =

@@ -75,7 +75,7 @@ bool Simulation::counts_lost_object(CallId id, const Arguments& arguments) const
   Call call(id, arguments);
   capture_inputs(call);
   std::vector<Word> handles = StoredCall(call).handles();
-  handles.push_back(load<Word>(call.bytes(Role::kernel_value)));
+  handles.push_back(clmimic::load<Word>(call.bytes(Role::kernel_value)));
   for (const Word handle : handles) {
     if (const auto found = lost_.find(handle); found != lost_.end()) {
       if (call.spec().kind == CallKind::retain || call.spec().kind == CallKind::release) {

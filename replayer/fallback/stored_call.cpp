@@ -5,7 +5,7 @@ namespace {
 
 void change_words(std::span<char> bytes, const std::function<Word(Word)>& change) {
   for (; bytes.size() >= sizeof(Word); bytes = bytes.subspan(sizeof(Word))) {
-    const Word changed = change(load<Word>({bytes.data(), sizeof(Word)}));
+    const Word changed = change(clmimic::load<Word>({bytes.data(), sizeof(Word)}));
     std::memcpy(bytes.data(), &changed, sizeof(Word));
   }
 }

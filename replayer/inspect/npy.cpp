@@ -8,16 +8,17 @@
 namespace clmimic::inspect {
 namespace {
 
-using values::Kind;
-
 constexpr std::string_view magic_and_version{"\x93NUMPY\x01\x00", 8};
 constexpr std::size_t header_alignment = 64;
 // NumPy refuses a header of more than 10,000 bytes unless it is told to trust the file.
 constexpr std::size_t max_dtype_length = 9000;
 
 std::string scalar_dtype(values::Scalar scalar) {
-  const bool is_signed = scalar.kind == Kind::signed_integer || scalar.kind == Kind::signed_normalized;
-  return fmt::format("'{}{}{}'", scalar.size == 1 ? '|' : '<', scalar.kind == Kind::floating ? 'f' : is_signed ? 'i' : 'u',
+  const bool is_signed = scalar.kind == values::Kind::signed_integer || scalar.kind == values::Kind::signed_normalized;
+  return fmt::format("'{}{}{}'", scalar.size == 1 ? '|' : '<',
+                     scalar.kind == values::Kind::floating ? 'f'
+                     : is_signed                           ? 'i'
+                                                           : 'u',
                      scalar.size);
 }
 
@@ -25,7 +26,8 @@ std::string scalar_dtype(values::Scalar scalar) {
 std::string field_name(std::string_view member) {
   std::string name(member.substr(member.starts_with('.') ? 1 : 0));
   const auto is_odd = [](unsigned char letter) {
-    return letter > 'z' || (std::isalnum(letter) == 0 && std::string_view(".[]").find(static_cast<char>(letter)) == std::string_view::npos);
+    return letter > 'z' || (std::isalnum(letter) == 0 &&
+                            std::string_view(".[]").find(static_cast<char>(letter)) == std::string_view::npos);
   };
   std::ranges::replace_if(name, is_odd, '_');
   return name;

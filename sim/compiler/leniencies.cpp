@@ -36,9 +36,9 @@ bool points_into(clang::QualType type, clang::LangAS space) {
   return type->isPointerType() && type->getPointeeType().getAddressSpace() == space;
 }
 
-class Finder : public clang::ASTConsumer {
+class LeniencyFinder : public clang::ASTConsumer {
  public:
-  Finder(const CompileRequest& request, Outcome& outcome)
+  LeniencyFinder(const CompileRequest& request, Outcome& outcome)
       : treatments_(request.target.treatments), options_(request.options), found_(outcome.leniencies) {}
 
   void HandleTranslationUnit(clang::ASTContext& tree) override {
@@ -170,7 +170,7 @@ class Finder : public clang::ASTConsumer {
 }  // namespace
 
 std::unique_ptr<clang::ASTConsumer> make_leniency_finder(const CompileRequest& request, Outcome& outcome) {
-  return std::make_unique<Finder>(request, outcome);
+  return std::make_unique<LeniencyFinder>(request, outcome);
 }
 
 }  // namespace clmimic::sim

@@ -47,9 +47,9 @@ std::string repeated(const std::string& members, std::uint64_t size) {
   return all;
 }
 
-class Finder : public clang::ASTConsumer {
+class MarkFinder : public clang::ASTConsumer {
  public:
-  explicit Finder(UnsetMarks& marks) : marks_(marks) {}
+  explicit MarkFinder(UnsetMarks& marks) : marks_(marks) {}
 
   void Initialize(clang::ASTContext& tree) override { tree_ = &tree; }
 
@@ -229,7 +229,7 @@ void mark_declaration(llvm::IntrinsicInst& annotation) {
 
 }  // namespace
 
-std::unique_ptr<clang::ASTConsumer> make_unset_finder(UnsetMarks& marks) { return std::make_unique<Finder>(marks); }
+std::unique_ptr<clang::ASTConsumer> make_unset_finder(UnsetMarks& marks) { return std::make_unique<MarkFinder>(marks); }
 
 void apply_unset_marks(const UnsetMarks& marks, llvm::Module& module) {
   for (llvm::Function& function : module) {

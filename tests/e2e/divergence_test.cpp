@@ -28,7 +28,7 @@ const char* const launch = "clEnqueueNDRangeKernel";
 const char* const read_back = "clEnqueueReadBuffer";
 const char* const nearest = "nearest recorded";
 
-const std::vector<Change> uploads = {
+const std::vector<Change> changed_uploads = {
     {{"Write"}, "upload-write", "changed", {launch, nearest, "byte 17"}},
     {{"NonBlockingWrite"}, "upload-non-blocking", "changed", {launch, nearest, "byte 17"}},
     {{"CopyHostPtr"}, "upload-copy-host-ptr", "changed", {launch, nearest, "byte 17"}},
@@ -60,7 +60,7 @@ const std::vector<Change> uploads = {
     {{"InOneThreadOfASharedQueue"}, "threads-sharing-a-queue", "changed", {launch}},
     {{"InOneThreadOfASharedBuffer"}, "threads-writing-a-buffer", "changed", {read_back}},
 };
-INSTANTIATE_TEST_SUITE_P(Upload, ChangedInput, testing::ValuesIn(uploads), row_name);
+INSTANTIATE_TEST_SUITE_P(Upload, ChangedInput, testing::ValuesIn(changed_uploads), row_name);
 
 const std::vector<Change> surviving_junk = {
     {{"HalfWrittenOver"}, "junk-half-written-over", "other-junk", {read_back}},

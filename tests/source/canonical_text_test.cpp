@@ -7,7 +7,7 @@
 namespace clmimic {
 namespace {
 
-const std::string kernel = "kernel void k(global int* p) { *p = 1; }\n";
+const std::string plain_kernel = "kernel void k(global int* p) { *p = 1; }\n";
 
 bool same(std::string_view one, std::string_view other) {
   const bool is_same = canonical_source(one) == canonical_source(other);
@@ -52,7 +52,8 @@ TEST(CanonicalSource, DropsOnlyAbsoluteIncludePaths) {
 }
 
 TEST(CanonicalSource, DropsTrailingConstantsThatNothingNames) {
-  for (const std::string& source : {kernel, std::string("#include <k.cl>\n"), std::string("DEFINE(k, __LINE__)\n")}) {
+  for (const std::string& source :
+       {plain_kernel, std::string("#include <k.cl>\n"), std::string("DEFINE(k, __LINE__)\n")}) {
     EXPECT_TRUE(same(source, source + "\n__constant int pyopencl_defeat_cache_0af3 = 0;"));
     EXPECT_TRUE(same(source, source + "constant float a = -1.f; static constant uint b[2] = {1, 2};"));
   }

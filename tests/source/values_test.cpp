@@ -12,13 +12,13 @@
 namespace clmimic::values {
 namespace {
 
-TypedParameter first_parameter(std::string_view source, std::string_view options = "",
-                               std::span<const Header> headers = {}) {
+TypedParameter first_typed_parameter(std::string_view source, std::string_view options = "",
+                                     std::span<const Header> headers = {}) {
   return *read_program_types(source, headers, options).kernels.at("k").at(0);
 }
 
 std::string type_of(std::string_view source, std::string_view options = "") {
-  return first_parameter(source, options).type->name;
+  return first_typed_parameter(source, options).type->name;
 }
 
 TEST(ParameterTypes, FollowMacrosConditionsAndTypedefs) {
@@ -41,8 +41,9 @@ TEST(ParameterTypes, FollowMacrosConditionsAndTypedefs) {
                     "MAKE(k, global CAT(T, N)* p, int n)",
                     "-DT=int -DN=2"),
             "int2");
-  EXPECT_EQ(first_parameter("#include \"t.h\"\nkernel void k(T x) {}", "", {{{"t.h", "typedef long T;"}}}).type->name,
-            "long");
+  EXPECT_EQ(
+      first_typed_parameter("#include \"t.h\"\nkernel void k(T x) {}", "", {{{"t.h", "typedef long T;"}}}).type->name,
+      "long");
   EXPECT_EQ(type_of("kernel void k(global mystery* p) {}"), "");
 }
 
@@ -61,7 +62,7 @@ TEST(ParameterTypes, OfBytesAreWhatTheyAreCastTo) {
 
 TEST(ParameterTypes, KnowPointersThatAreOnlyLoadedFrom) {
   const auto only_loads = [](const std::string& body) {
-    return first_parameter("kernel void k(global float4* p, global float4* q) {" + body + "}").only_loads;
+    return first_typed_parameter("kernel void k(global float4* p, global float4* q) {" + body + "}").only_loads;
   };
   EXPECT_TRUE(only_loads("q[0] = 2 * p[0] + *(p + 1) + p[2].x + vload4(0, (global float*)p);"));
   for (const char* store : {"p[0].x += 1;", "(p[0])++;", "*(p + 1) = 0;", "global float4* r = &p[1]; *r = 0;",
@@ -77,7 +78,7 @@ const char* const particles = R"(
   kernel void k(global P* p) {})";
 
 TEST(ParameterTypes, LayOutStructures) {
-  const Type type = first_parameter(particles).type;
+  const Type type = first_typed_parameter(particles).type;
   EXPECT_EQ(type->size, 64);
   std::string members;
   for (const Member& member : type->members) {
@@ -180,7 +181,7 @@ TEST(Tolerance, TakesUnknownBytesForFloatsOnlyWhenAsked) {
 }
 
 TEST(Comparison, LeavesOutPaddingAddressesAndWhatWasNeverWritten) {
-  const Type type = first_parameter(particles).type;
+  const Type type = first_typed_parameter(particles).type;
   const std::vector<char> zeros(128);
   for (const std::size_t byte : {12, 17, 44, 48, 64 + 63}) {
     std::vector<char> other = zeros;

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "icd/units.hpp"
 #include "sim/checks/host/host_view.hpp"
 #include "sim/checks/host/sample_store.hpp"
 #include "sim/checks/host/timeline.hpp"
@@ -12,7 +13,6 @@
 namespace clmimic::sim {
 namespace {
 
-constexpr Word kibibyte = 1024;
 constexpr Word largest_whole_source = 256 * kibibyte;
 // Hiding and delivering take four passes, where comparing a source takes two.
 constexpr Word largest_whole_target = 16 * kibibyte;

@@ -21,7 +21,7 @@ struct PauseBudget {
   std::atomic<microseconds> left;
 };
 
-constexpr microseconds least_charge = 2ms;
+constexpr microseconds least_time_charged = 2ms;
 
 // A kernel that is set up by a thread other than its creator is likelier to be shared.
 std::array<PauseBudget, 2> budgets{{{1ms, microseconds(60ms)}, {0ms, microseconds(16ms)}}};
@@ -102,14 +102,14 @@ void SetUpWatch::pause(std::unique_lock<std::mutex>& lock, ThreadNumber thread, 
   --pauses_left_[sort];
   PauseBudget& budget = budgets[sort];
   const microseconds left = budget.left;
-  if (left < least_charge || __libc_single_threaded != 0 || has_collided_) {
+  if (left < least_time_charged || __libc_single_threaded != 0 || has_collided_) {
     return;
   }
   pause_ = {thread, getpid(), index, current_call_stack()};
   lock.unlock();
   // Half is kept for later, in case these threads are busy with something else.
   const microseconds taken = wait_for_other_threads(budget.least, left / 2, has_collided_);
-  budget.left = left - std::max(taken, least_charge);
+  budget.left = left - std::max(taken, least_time_charged);
   lock.lock();
   pause_.reset();
 }

@@ -11,7 +11,7 @@
 namespace clmimic::sim {
 namespace {
 
-using Kind = Leniency::Kind;
+using LeniencyKind = Leniency::Kind;
 
 Predicate verdict(bool is_refused) { return does(is_refused ? "fail(s) the build" : "accept(s) it"); }
 
@@ -31,7 +31,7 @@ Predicate of_feature(const Profile& profile, std::string_view feature) {
 }
 
 struct Description {
-  Kind kind;
+  LeniencyKind kind;
   std::string_view title;
   std::string_view advice;
   Predicate (*reaction)(const Profile&);
@@ -42,21 +42,22 @@ constexpr std::string_view name_the_language =
     "CL3.0";
 
 constexpr Description descriptions[] = {
-    {Kind::recursion, "recursion", "OpenCL C has no recursion", of_construct<&Behaviours::recursion>},
-    {Kind::integer_as_pointer, "conversion between an integer and a pointer with no cast", "OpenCL C needs a cast here",
-     of_construct<&Behaviours::integer_as_pointer>},
-    {Kind::undeclared_function, "call of an undeclared function",
+    {LeniencyKind::recursion, "recursion", "OpenCL C has no recursion", of_construct<&Behaviours::recursion>},
+    {LeniencyKind::integer_as_pointer, "conversion between an integer and a pointer with no cast",
+     "OpenCL C needs a cast here", of_construct<&Behaviours::integer_as_pointer>},
+    {LeniencyKind::undeclared_function, "call of an undeclared function",
      "OpenCL C needs a declaration, even in code that never runs", of_construct<&Behaviours::undeclared_function>},
-    {Kind::work_group_barrier, "work_group_barrier in OpenCL C 1.x", "that language calls it barrier",
+    {LeniencyKind::work_group_barrier, "work_group_barrier in OpenCL C 1.x", "that language calls it barrier",
      of_construct<&Behaviours::work_group_barrier_before_2_0>},
-    {Kind::atomic_of_long, "atomic_ function on 64 bits", "those for 64 bits begin with atom_",
+    {LeniencyKind::atomic_of_long, "atomic_ function on 64 bits", "those for 64 bits begin with atom_",
      of_construct<&Behaviours::atomic_functions_of_long>},
-    {Kind::generic_pointer, "global or local pointer converted to one with no address space", name_the_language,
+    {LeniencyKind::generic_pointer, "global or local pointer converted to one with no address space", name_the_language,
      [](const Profile& profile) { return of_feature(profile, "__opencl_c_generic_address_space"); }},
-    {Kind::global_variable, "program-scope or static variable that is not in constant memory", name_the_language,
+    {LeniencyKind::global_variable, "program-scope or static variable that is not in constant memory",
+     name_the_language,
      [](const Profile& profile) { return of_feature(profile, "__opencl_c_program_scope_global_variables"); }},
     // Whether a later language has the function depends on which it is.
-    {Kind::newer_function, "built-in function of OpenCL C 2.0", name_the_language,
+    {LeniencyKind::newer_function, "built-in function of OpenCL C 2.0", name_the_language,
      [](const Profile& profile) { return defaults_to_first_language(profile) ? verdict(true) : Predicate(); }},
 };
 

@@ -4,13 +4,11 @@
 #include <cstring>
 #include <optional>
 
+#include "icd/units.hpp"
 #include "sim/checks/host/program_memory.hpp"
 
 namespace clmimic::sim {
 namespace {
-
-constexpr Word kibibyte = 1024;
-constexpr Word mebibyte = 1024 * kibibyte;
 
 constexpr Word largest_whole = 8 * mebibyte;
 constexpr Word largest_whole_if_thorough = 256 * mebibyte;

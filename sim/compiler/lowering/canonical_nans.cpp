@@ -9,7 +9,6 @@
 namespace clmimic::sim {
 namespace {
 
-using llvm::Instruction;
 using llvm::Value;
 
 bool holds_floats(const Value* value) { return value->getType()->getScalarType()->isFloatTy(); }
@@ -28,7 +27,7 @@ bool computes(const Value* value) {
 }
 
 // Whether a NaN among its operands may leave a trace of its bits.
-bool shows_bits(const Instruction& instruction) {
+bool shows_bits(const llvm::Instruction& instruction) {
   return !only_moves(&instruction) && !computes(&instruction) &&
          !llvm::isa<llvm::FCmpInst, llvm::FPToSIInst, llvm::FPToUIInst>(instruction);
 }
@@ -47,7 +46,7 @@ llvm::DenseSet<const Value*> carriers_of_raw_bits(llvm::Function& kernel) {
   const auto is_raw = [](const Value* value) {
     return holds_floats(value) && !only_moves(value) && !computes(value) && !is_number(value);
   };
-  for (const Instruction& instruction : llvm::instructions(kernel)) {
+  for (const llvm::Instruction& instruction : llvm::instructions(kernel)) {
     if (only_moves(&instruction) && llvm::any_of(instruction.operands(), is_raw)) {
       pending.push_back(&instruction);
     }
@@ -62,7 +61,7 @@ llvm::DenseSet<const Value*> carriers_of_raw_bits(llvm::Function& kernel) {
   return carriers;
 }
 
-Value* made_canonical(Instruction& value, std::uint32_t nan) {
+Value* made_canonical(llvm::Instruction& value, std::uint32_t nan) {
   llvm::IRBuilder<> builder(value.getParent(), *value.getInsertionPointAfterDef());
   llvm::Type* type = value.getType();
   Value* canonical =
@@ -74,8 +73,8 @@ Value* made_canonical(Instruction& value, std::uint32_t nan) {
 
 void make_nans_canonical(llvm::Function& kernel, std::uint32_t nan) {
   const llvm::DenseSet<const Value*> carriers = carriers_of_raw_bits(kernel);
-  std::vector<Instruction*> viewers;
-  for (Instruction& instruction : llvm::instructions(kernel)) {
+  std::vector<llvm::Instruction*> viewers;
+  for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
     if (shows_bits(instruction)) {
       viewers.push_back(&instruction);
     }
@@ -83,11 +82,11 @@ void make_nans_canonical(llvm::Function& kernel, std::uint32_t nan) {
   // As late as can be, so that a loop that adds up floats pays only once.
   llvm::DenseSet<const Value*> visited;
   while (!viewers.empty()) {
-    Instruction* viewer = viewers.back();
+    llvm::Instruction* viewer = viewers.back();
     viewers.pop_back();
     llvm::SmallDenseMap<Value*, Value*> replacements;
     for (llvm::Use& operand : viewer->operands()) {
-      auto* value = llvm::dyn_cast<Instruction>(operand.get());
+      auto* value = llvm::dyn_cast<llvm::Instruction>(operand.get());
       if (value == nullptr || !holds_floats(value)) {
         continue;
       }

@@ -12,34 +12,33 @@ namespace clmimic::sim {
 namespace {
 
 using namespace llvm::PatternMatch;
-using llvm::Instruction;
 using llvm::Value;
 
 class Optimiser {
  public:
-  Optimiser(Instruction& instruction, Liberties liberties)
+  Optimiser(llvm::Instruction& instruction, Liberties liberties)
       : instruction_(instruction), type_(instruction.getType()), liberties_(liberties), builder_(&instruction) {}
 
   // Null if it stays as it is.
   Value* replacement() {
     switch (instruction_.getOpcode()) {
-      case Instruction::FAdd:
-      case Instruction::FSub:
+      case llvm::Instruction::FAdd:
+      case llvm::Instruction::FSub:
         return sum();
-      case Instruction::FMul:
+      case llvm::Instruction::FMul:
         return may(liberty::assuming_finite | liberty::ignoring_sign_of_zero) &&
                        match(&instruction_, m_c_FMul(m_Value(), m_AnyZeroFP()))
                    ? llvm::ConstantFP::getZero(type_)
                    : nullptr;
-      case Instruction::FDiv:
+      case llvm::Instruction::FDiv:
         return quotient();
-      case Instruction::FCmp:
+      case llvm::Instruction::FCmp:
         return self_comparison(llvm::cast<llvm::FCmpInst>(instruction_));
-      case Instruction::ICmp:
+      case llvm::Instruction::ICmp:
         return may(liberty::exploiting_undefined) ? overflow_test(llvm::cast<llvm::ICmpInst>(instruction_)) : nullptr;
-      case Instruction::SDiv:
+      case llvm::Instruction::SDiv:
         return may(liberty::exploiting_undefined) ? signed_quotient() : nullptr;
-      case Instruction::Call:
+      case llvm::Instruction::Call:
         return builtin(llvm::cast<llvm::CallInst>(instruction_));
       default:
         return nullptr;
@@ -51,7 +50,7 @@ class Optimiser {
   [[nodiscard]] Value* operand(unsigned index) const { return instruction_.getOperand(index); }
 
   Value* sum() {
-    const bool subtracts = instruction_.getOpcode() == Instruction::FSub;
+    const bool subtracts = instruction_.getOpcode() == llvm::Instruction::FSub;
     if (may(liberty::assuming_finite) && subtracts && operand(0) == operand(1)) {
       return llvm::ConstantFP::getZero(type_);
     }
@@ -70,8 +69,8 @@ class Optimiser {
     }
     // Clang marks what FP_CONTRACT allows, and only if the program has the liberty.
     for (const unsigned side : {0, 1}) {
-      auto* product = llvm::dyn_cast<Instruction>(operand(side));
-      if (product != nullptr && product->getOpcode() == Instruction::FMul && product->hasAllowContract() &&
+      auto* product = llvm::dyn_cast<llvm::Instruction>(operand(side));
+      if (product != nullptr && product->getOpcode() == llvm::Instruction::FMul && product->hasAllowContract() &&
           instruction_.hasAllowContract()) {
         Value* factor = subtracts && side == 1 ? builder_.CreateFNeg(product->getOperand(0)) : product->getOperand(0);
         return builder_.CreateIntrinsic(llvm::Intrinsic::fmuladd, {type_},
@@ -82,7 +81,7 @@ class Optimiser {
   }
 
   Value* signed_term(unsigned side) {
-    const bool is_subtracted = side == 1 && instruction_.getOpcode() == Instruction::FSub;
+    const bool is_subtracted = side == 1 && instruction_.getOpcode() == llvm::Instruction::FSub;
     return is_subtracted ? builder_.CreateFNeg(operand(side)) : operand(side);
   }
 
@@ -147,7 +146,7 @@ class Optimiser {
     return nullptr;
   }
 
-  Instruction& instruction_;
+  llvm::Instruction& instruction_;
   llvm::Type* type_;
   Liberties liberties_;
   llvm::IRBuilder<> builder_;
@@ -164,7 +163,7 @@ bool is_undefined(Value* value) {
                               match(value, m_CombineOr(m_IDiv(m_Value(), m_Zero()), m_IRem(m_Value(), m_Zero()))));
 }
 
-bool stores_undefined_value(Instruction& instruction) {
+bool stores_undefined_value(llvm::Instruction& instruction) {
   auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
   return store != nullptr && !store->isVolatile() && is_undefined(store->getValueOperand());
 }
@@ -176,7 +175,7 @@ void take_liberties(llvm::Function& source_function) {
   if (liberties == 0) {
     return;
   }
-  for (Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(source_function))) {
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(source_function))) {
     if ((liberties & liberty::exploiting_undefined) != 0 && stores_undefined_value(instruction)) {
       instruction.eraseFromParent();
     } else if (Value* replacement = Optimiser(instruction, liberties).replacement()) {

@@ -11,14 +11,13 @@
 namespace clmimic::sim {
 namespace {
 
-using llvm::Instruction;
 using llvm::Value;
 using Remainder = ArithmeticStyle::Remainder;
 using ToUnsigned = ArithmeticStyle::ToUnsigned;
 
 unsigned bits_of(const Value* value) { return value->getType()->getScalarSizeInBits(); }
 
-bool is_intrinsic(const Instruction& instruction, llvm::Intrinsic::ID id) {
+bool is_intrinsic(const llvm::Instruction& instruction, llvm::Intrinsic::ID id) {
   const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
   return call != nullptr && call->getIntrinsicID() == id;
 }
@@ -27,7 +26,7 @@ bool is_intrinsic(const Instruction& instruction, llvm::Intrinsic::ID id) {
 // whose own result is the engine's.
 class Settler {
  public:
-  Settler(Instruction& instruction, const ArithmeticStyle& style)
+  Settler(llvm::Instruction& instruction, const ArithmeticStyle& style)
       : instruction_(instruction), type_(instruction.getType()), style_(style), builder_(instruction.getNextNode()) {
     builder_.SetCurrentDebugLocation(instruction.getDebugLoc());
   }
@@ -41,7 +40,8 @@ class Settler {
       return &instruction_;
     }
     Value* fails = builder_.CreateIsNull(divisor);
-    if (instruction_.getOpcode() == Instruction::SRem && style_.remainder_by_zero == Remainder::sign_of_dividend) {
+    if (instruction_.getOpcode() == llvm::Instruction::SRem &&
+        style_.remainder_by_zero == Remainder::sign_of_dividend) {
       // The CPU traps on the one quotient that overflows too, and the driver steps over both.
       fails = builder_.CreateOr(fails, builder_.CreateAnd(builder_.CreateICmpEQ(dividend, sign_bit(type_)),
                                                           builder_.CreateICmpEQ(divisor, all_ones())));
@@ -125,7 +125,7 @@ class Settler {
   // Null if the engine's result stands.
   Value* result_by_zero(Value* dividend) {
     const unsigned opcode = instruction_.getOpcode();
-    if (opcode == Instruction::SDiv || opcode == Instruction::UDiv) {
+    if (opcode == llvm::Instruction::SDiv || opcode == llvm::Instruction::UDiv) {
       return style_.quotient_by_zero_is_dividend                            ? dividend
              : style_.small_longs_divide_as_ints && bits_of(dividend) == 64 ? ones_for(dividend)
                                                                             : nullptr;
@@ -136,7 +136,7 @@ class Settler {
       case Remainder::all_ones:
         return ones_for(dividend);
       case Remainder::sign_of_dividend:
-        if (opcode == Instruction::SRem) {
+        if (opcode == llvm::Instruction::SRem) {
           return builder_.CreateAShr(dividend, bits_of(dividend) - 1);
         }
         break;
@@ -223,14 +223,14 @@ class Settler {
     if (style_.equal_extremes == ArithmeticStyle::Tie::by_sign) {
       llvm::Type* integers = integers_like(type_);
       tie = builder_.CreateBitCast(
-          builder_.CreateBinOp(is_least ? Instruction::Or : Instruction::And, builder_.CreateBitCast(first, integers),
-                               builder_.CreateBitCast(second, integers)),
+          builder_.CreateBinOp(is_least ? llvm::Instruction::Or : llvm::Instruction::And,
+                               builder_.CreateBitCast(first, integers), builder_.CreateBitCast(second, integers)),
           type_);
     }
     return builder_.CreateSelect(builder_.CreateFCmpOEQ(first, second), tie, &instruction_);
   }
 
-  Instruction& instruction_;
+  llvm::Instruction& instruction_;
   llvm::Type* type_;
   const ArithmeticStyle& style_;
   llvm::IRBuilder<> builder_;
@@ -238,7 +238,7 @@ class Settler {
 
 template <typename Settle>
 void settle_each(llvm::Function& function, Settle settle) {
-  for (Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
     if (!instruction.isBinaryOp() && !instruction.isCast() && !llvm::isa<llvm::CallInst>(instruction)) {
       continue;
     }
@@ -251,11 +251,11 @@ void settle_each(llvm::Function& function, Settle settle) {
   }
 }
 
-bool converts_plainly(const Instruction& instruction) {
+bool converts_plainly(const llvm::Instruction& instruction) {
   return llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction);
 }
 
-bool converts_saturating(const Instruction& instruction) {
+bool converts_saturating(const llvm::Instruction& instruction) {
   return is_intrinsic(instruction, llvm::Intrinsic::fptosi_sat) ||
          is_intrinsic(instruction, llvm::Intrinsic::fptoui_sat);
 }
@@ -266,7 +266,7 @@ void settle_open_results(llvm::Function& source_function, const ArithmeticStyle&
   if (style == ArithmeticStyle()) {
     return;
   }
-  settle_each(source_function, [&](Instruction& instruction) -> Value* {
+  settle_each(source_function, [&](llvm::Instruction& instruction) -> Value* {
     if (instruction.isIntDivRem()) {
       return Settler(instruction, style).division();
     }
@@ -287,7 +287,7 @@ void settle_open_results_of_builtin(llvm::Function& builtin, const ArithmeticSty
       !signature->parameters.front().is_floating()) {
     return;
   }
-  settle_each(builtin, [&](Instruction& instruction) -> Value* {
+  settle_each(builtin, [&](llvm::Instruction& instruction) -> Value* {
     if (converts_plainly(instruction)) {
       return Settler(instruction, style).conversion(false);
     }

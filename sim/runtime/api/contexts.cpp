@@ -131,7 +131,7 @@ Result<Answer> context_info(Context& context, cl_context_info query) {
   }
 }
 
-Status set_destructor_callback(Context& context, void (*callback)(cl_context, void*), void* user_data) {
+Status set_context_destructor_callback(Context& context, void (*callback)(cl_context, void*), void* user_data) {
   TRY(require(Rule::callback_given, callback != nullptr));
   context.destructor_callbacks().add(callback, user_data);
   return {};
@@ -145,7 +145,7 @@ void add_context_entries(cl_icd_dispatch& table) {
   table.clRetainContext = entry<retain_object<Context>>;
   table.clReleaseContext = entry<release_context>;
   table.clGetContextInfo = entry<context_info>;
-  table.clSetContextDestructorCallback = entry<set_destructor_callback>;
+  table.clSetContextDestructorCallback = entry<set_context_destructor_callback>;
 }
 
 }  // namespace clmimic::sim

@@ -32,7 +32,7 @@ cl_icd_dispatch handles_table;
 const cl_icd_dispatch* behind_layer = nullptr;
 bool has_begun = false;
 bool has_host = false;
-int platform_version = any_version;
+int newest_call_version = any_version;
 CallRules* call_rules = nullptr;
 // Null if the check is off.
 FailedCalls* failed_calls = nullptr;
@@ -97,7 +97,7 @@ CallOutcome examine(const CallSpec& spec, const Arguments& arguments, int versio
 template <typename Proceed>
 CallOutcome obey_profile(const CallSpec& spec, const Arguments& arguments, int version, const Proceed& proceed) {
   return is_examined[static_cast<std::size_t>(spec.id)] || has_faults() ? examine(spec, arguments, version, proceed)
-                                                        : conclude(spec, arguments, proceed(arguments));
+                                                                        : conclude(spec, arguments, proceed(arguments));
 }
 
 template <typename Proceed>
@@ -107,7 +107,8 @@ Word oversee(const CallSpec& spec, const Arguments& arguments, const Proceed& pr
 }
 
 CallOutcome answer_as_profile(const CallSpec& spec, const Arguments& arguments, int version) {
-  return obey_profile(spec, arguments, version, [&](const Arguments& passed) { return attempt(answering, spec, passed); });
+  return obey_profile(spec, arguments, version,
+                      [&](const Arguments& passed) { return attempt(answering, spec, passed); });
 }
 
 Word answer(CallId id, const Arguments& arguments, int version) {
@@ -117,12 +118,12 @@ Word answer(CallId id, const Arguments& arguments, int version) {
 
 Word from_loader(CallId id, const Arguments& arguments) {
   if (!std::exchange(is_from_layer, false)) {
-    return answer(id, arguments, platform_version);
+    return answer(id, arguments, newest_call_version);
   }
   if (!is_recorded()) {
     return invoke(answering, id, arguments);
   }
-  return deliver(spec_of(id), arguments, answer_as_profile(spec_of(id), arguments, platform_version));
+  return deliver(spec_of(id), arguments, answer_as_profile(spec_of(id), arguments, newest_call_version));
 }
 
 Word from_extension(CallId id, const Arguments& arguments) { return answer(id, arguments, any_version); }
@@ -140,18 +141,19 @@ Word from_layer(CallId id, const Arguments& arguments) {
     is_from_layer = false;
     return outcome;
   };
-  return oversee(spec, arguments,
-                 [&] { return is_recorded() ? pass_on(arguments) : obey_profile(spec, arguments, platform_version, pass_on); });
+  return oversee(spec, arguments, [&] {
+    return is_recorded() ? pass_on(arguments) : obey_profile(spec, arguments, newest_call_version, pass_on);
+  });
 }
 
 // From here on, the calls are the program's. Its handles lead to `handles`.
 void begin_examining(const cl_icd_dispatch& handles = handles_table) {
   const Profile& profile = Platform::get().profile();
   const auto version = static_cast<cl_version>(profile.platform.number(CL_PLATFORM_NUMERIC_VERSION));
-  platform_version = static_cast<int>(CL_VERSION_MAJOR(version) * 10 + CL_VERSION_MINOR(version));
+  newest_call_version = static_cast<int>(CL_VERSION_MAJOR(version) * 10 + CL_VERSION_MINOR(version));
   for (const CallSpec& spec : all_calls()) {
     is_examined[static_cast<std::size_t>(spec.id)] =
-        launchers_journal() != nullptr || call_rules->concern(spec.id) || has_newer_parts(spec, platform_version) ||
+        launchers_journal() != nullptr || call_rules->concern(spec.id) || has_newer_parts(spec, newest_call_version) ||
         std::ranges::any_of(profile.conduct.conditional_rules,
                             [&](const ConditionalRule& rule) { return rule.condition.is_about(spec); });
   }

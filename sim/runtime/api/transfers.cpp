@@ -125,8 +125,8 @@ Status update_used_memory(const Memory& memory, CommandOrigin origin) {
   return {};
 }
 
-Status migrate(Queue& queue, cl_uint count, const cl_mem* handles, cl_mem_migration_flags flags,
-               EventArguments events) {
+Status migrate_objects(Queue& queue, cl_uint count, const cl_mem* handles, cl_mem_migration_flags flags,
+                       EventArguments events) {
   TRY(require(Rule::migration_list_given, count != 0 && handles != nullptr));
   std::vector<Ref<Memory>> objects;
   for (cl_mem handle : std::span(handles, count)) {
@@ -161,7 +161,7 @@ void add_transfer_entries(cl_icd_dispatch& table) {
   table.clEnqueueFillBuffer = entry<fill_buffer>;
   table.clEnqueueMapBuffer = entry<map_buffer>;
   table.clEnqueueUnmapMemObject = entry<enqueue_unmap>;
-  table.clEnqueueMigrateMemObjects = entry<migrate>;
+  table.clEnqueueMigrateMemObjects = entry<migrate_objects>;
 }
 
 }  // namespace clmimic::sim

@@ -10,6 +10,7 @@
 #include <new>
 #include <vector>
 
+#include "icd/units.hpp"
 #include "sim/checks/host/command_hooks.hpp"
 #include "sim/engine/rounding.hpp"
 #include "sim/runtime/core/junk.hpp"
@@ -18,9 +19,6 @@
 
 namespace clmimic::sim {
 namespace {
-
-constexpr std::size_t kibibyte = 1024;
-constexpr std::size_t mebibyte = 1024 * kibibyte;
 
 // A small block has a power of two for its size, is cut from a slab, and is kept for the next of that size.
 constexpr std::size_t smallest_block = 128;

@@ -98,7 +98,7 @@ void open_handles(const cl_icd_dispatch& dispatch) {
   begin_handles(dispatch);
   for (std::size_t count = most_slots; slots == nullptr; count /= 4) {
     try {
-      const auto* pages = new Mapping(count * sizeof(HandleSlot));
+      const auto* pages = new clmimic::Mapping(count * sizeof(HandleSlot));
       abandon(pages);
       slots = reinterpret_cast<HandleSlot*>(pages->data());
       slot_count = count;

@@ -122,7 +122,7 @@ class Spawner {
   // and ends. It has no exit signal, which also hides it from every wait that does not ask for such children.
   int spawn_orphan() {
     constexpr std::size_t stack_size = 64U << 10U;
-    const Mapping stack(stack_size);
+    const clmimic::Mapping stack(stack_size);
     sigset_t all;
     sigset_t before;
     sigfillset(&all);

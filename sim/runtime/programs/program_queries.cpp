@@ -175,7 +175,7 @@ Status copy_binaries(const Program& program, std::size_t capacity, char** destin
   return {};
 }
 
-Status get_info(Program& program, cl_program_info query, std::size_t capacity, void* value, std::size_t* size) {
+Status get_program_info(Program& program, cl_program_info query, std::size_t capacity, void* value, std::size_t* size) {
   if (query == CL_PROGRAM_BINARIES) {
     return copy_binaries(program, capacity, static_cast<char**>(value), size);
   }
@@ -233,7 +233,7 @@ Result<Answer> get_build_info(Program& program, Device& device, cl_program_build
 }  // namespace
 
 void add_program_query_entries(cl_icd_dispatch& table) {
-  table.clGetProgramInfo = entry<get_info>;
+  table.clGetProgramInfo = entry<get_program_info>;
   table.clGetProgramBuildInfo = entry<get_build_info>;
 }
 

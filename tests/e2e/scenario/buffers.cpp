@@ -183,7 +183,7 @@ void stream() {
   }
 }
 
-const Registration registration = {
+const Registration buffers_registration = {
     {"transfers", transfers},
     {"copy-and-fill", copy_and_fill},
     {"sub-buffers", sub_buffers},

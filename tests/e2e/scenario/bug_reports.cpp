@@ -74,7 +74,7 @@ void refused_options() {
          "the option is refused");
 }
 
-const Registration registration{
+const Registration bug_reports_registration{
     {"refused-options", refused_options, Kind::special},
     {"kernel-from-file", kernel_from_file, Kind::special},
     {"hand-over", hand_over, Kind::special},

@@ -200,7 +200,7 @@ void native_kernel() {
   verify("result", read(rig.queue, buffer), added(input, 5));
 }
 
-const Registration registration = {
+const Registration callbacks_registration = {
     {"event-callbacks", event_callbacks},
     {"release-from-callback", release_from_callback},
     {"enqueue-from-callback", enqueue_from_callback},

@@ -101,7 +101,7 @@ void threads_far_apart() {
   }
 }
 
-const Registration registration = {
+const Registration comparisons_registration = {
     {"compared-floats", floats, Kind::special},
     {"stored-address", stored_address, Kind::special},
     {"vendor-path", vendor_path, Kind::special},

@@ -101,7 +101,7 @@ void property_lists() {
   verify("result", read(queue, buffer), input);
 }
 
-const Registration registration = {
+const Registration devices_registration = {
     {"every-device", every_device},
     {"context-from-type", context_from_type},
     {"sub-devices", sub_devices},

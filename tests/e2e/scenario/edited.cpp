@@ -121,7 +121,7 @@ void overruns_before_an_edit() {
   CALL(clFinish, rig.queue);
 }
 
-const Registration registration = {
+const Registration edited_registration = {
     {"mistakes-after-an-edit", mistakes_after_an_edit, Kind::special},
     {"seen-before-an-edit", seen_before_an_edit, Kind::special},
     {"variable-before-an-edit", variable_before_an_edit, Kind::special},

@@ -200,7 +200,7 @@ void profiling() {
   verify("measured result", read(queue, buffer), added(random_words(1), 5 + amount));
 }
 
-const Registration registration = {
+const Registration events_registration = {
     {"non-blocking-wait", non_blocking<by_waiting>},
     {"non-blocking-finish", non_blocking<by_finishing>},
     {"non-blocking-later-call", non_blocking<by_a_later_blocking_call>},

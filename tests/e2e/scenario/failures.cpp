@@ -68,7 +68,7 @@ void ending() {
   }
 }
 
-const Registration registration = {
+const Registration failures_registration = {
     {"errors", errors},
     {"ending", ending},
 };

@@ -13,7 +13,7 @@ using Extent = std::array<std::size_t, 3>;
 
 constexpr cl_image_format format = {CL_RGBA, CL_UNSIGNED_INT8};
 constexpr std::size_t side = 16;
-constexpr Extent origin = {0, 0, 0};
+constexpr Extent first_pixel = {0, 0, 0};
 constexpr Extent picture = {side, side, 1};
 constexpr std::size_t padded_side = 32;
 constexpr std::size_t padded_pitch = padded_side * word_size;
@@ -35,14 +35,14 @@ Mem create_picture(const Rig& rig, cl_mem_flags flags = 0, void* host = nullptr,
 }
 
 void write_image(const Rig& rig, cl_mem image, const Extent& extent, const Words& pixels, std::size_t pitch = 0) {
-  CALL(clEnqueueWriteImage, rig.queue, image, CL_TRUE, origin.data(), extent.data(), pitch, 0, pixels.data(), 0,
+  CALL(clEnqueueWriteImage, rig.queue, image, CL_TRUE, first_pixel.data(), extent.data(), pitch, 0, pixels.data(), 0,
        nullptr, nullptr);
 }
 
 Words read_image(const Rig& rig, cl_mem image, const Extent& extent = picture) {
   Words pixels(word_count);
-  CALL(clEnqueueReadImage, rig.queue, image, CL_TRUE, origin.data(), extent.data(), 0, 0, pixels.data(), 0, nullptr,
-       nullptr);
+  CALL(clEnqueueReadImage, rig.queue, image, CL_TRUE, first_pixel.data(), extent.data(), 0, 0, pixels.data(), 0,
+       nullptr, nullptr);
   return pixels;
 }
 
@@ -94,7 +94,7 @@ void image_host_pointer() {
 template <class Visit>
 void map_rows(const Rig& rig, cl_mem image, cl_map_flags flags, Visit visit) {
   std::size_t pitch = 0;
-  auto* mapped = static_cast<cl_uint*>(CREATE(clEnqueueMapImage, rig.queue, image, CL_TRUE, flags, origin.data(),
+  auto* mapped = static_cast<cl_uint*>(CREATE(clEnqueueMapImage, rig.queue, image, CL_TRUE, flags, first_pixel.data(),
                                               picture.data(), &pitch, nullptr, 0, nullptr, nullptr));
   for (std::size_t row = 0; row < side; ++row) {
     visit(mapped + row * pitch / word_size, row * side);
@@ -129,11 +129,11 @@ void image_copies() {
   const Extent top_half = {side, side / 2, 1};
   const Extent middle = {0, side / 2, 0};
 
-  CALL(clEnqueueCopyBufferToImage, rig.queue, from, first, 0, origin.data(), picture.data(), 0, nullptr, nullptr);
-  CALL(clEnqueueFillImage, rig.queue, second, color, origin.data(), picture.data(), 0, nullptr, nullptr);
-  CALL(clEnqueueCopyImage, rig.queue, first, second, origin.data(), middle.data(), top_half.data(), 0, nullptr,
+  CALL(clEnqueueCopyBufferToImage, rig.queue, from, first, 0, first_pixel.data(), picture.data(), 0, nullptr, nullptr);
+  CALL(clEnqueueFillImage, rig.queue, second, color, first_pixel.data(), picture.data(), 0, nullptr, nullptr);
+  CALL(clEnqueueCopyImage, rig.queue, first, second, first_pixel.data(), middle.data(), top_half.data(), 0, nullptr,
        nullptr);
-  CALL(clEnqueueCopyImageToBuffer, rig.queue, second, to, origin.data(), picture.data(), 0, 0, nullptr, nullptr);
+  CALL(clEnqueueCopyImageToBuffer, rig.queue, second, to, first_pixel.data(), picture.data(), 0, 0, nullptr, nullptr);
 
   Words expected(word_count, 0x04030201);
   std::copy_n(pixels.begin(), word_count / 2, &expected[word_count / 2]);
@@ -206,7 +206,7 @@ void image_queries() {
   expect(query<cl_context>(clGetSamplerInfo, sampler, CL_SAMPLER_CONTEXT) == rig.context, "it knows its context");
 }
 
-const Registration registration = {
+const Registration images_registration = {
     {"image-write", image_write},     {"image-host-pointer", image_host_pointer},
     {"image-map", image_map},         {"image-copies", image_copies},
     {"image-shapes", image_shapes},   {"image-deprecated-calls", image_deprecated_calls},

@@ -123,7 +123,7 @@ void unusual_questions() {
   }
 }
 
-const Registration registration = {
+const Registration in_flight_registration = {
     {"in-place-behind-a-gate", in_place_behind_a_gate},
     {"host-pointer-filled-behind-a-gate", host_pointer_filled_behind_a_gate},
     {"double-buffering", double_buffering},

@@ -41,7 +41,7 @@ void jobs() {
   std::printf("rounds: %u\n", rounds);
 }
 
-const Registration registration = {{"jobs", jobs, Kind::special}};
+const Registration jobs_registration = {{"jobs", jobs, Kind::special}};
 
 }  // namespace
 }  // namespace scenario

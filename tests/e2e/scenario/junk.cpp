@@ -71,7 +71,7 @@ void junk() {
   print_checksum("result", read(rig.queue, out, words_read));
 }
 
-const Registration registration = {
+const Registration junk_registration = {
     {"junk-written-over", junk<write_all>},        {"junk-written-over-in-halves", junk<write_in_halves>},
     {"junk-filled-over", junk<fill_all>},          {"junk-copied-over", junk<copy_all>},
     {"junk-stored-over", junk<store<word_count>>}, {"junk-never-read", junk<write_half, half>},

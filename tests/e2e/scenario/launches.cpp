@@ -179,7 +179,7 @@ void local_and_null_arguments() {
   verify("result", read(rig.queue, buffer), expected);
 }
 
-const Registration registration = {
+const Registration launches_registration = {
     {"one-launch", one_launch},
     {"repeated-launches", repeated_launches},
     {"suite", suite},

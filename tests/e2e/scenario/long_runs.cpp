@@ -8,15 +8,15 @@
 namespace scenario {
 namespace {
 
-constexpr cl_uint many = 12'000;
+constexpr cl_uint many_rounds = 12'000;
 
 void many_commands() {
   const Rig rig;
   const Mem values = rig.buffer_of(Words(word_count));
   const Kernel add = rig.kernel("add");
   cl_uint total = 0;
-  for (cl_uint round = 0; round < many; ++round) {
-    const cl_uint amount = round == many - 5 && varied("late-change") ? 0 : round;
+  for (cl_uint round = 0; round < many_rounds; ++round) {
+    const cl_uint amount = round == many_rounds - 5 && varied("late-change") ? 0 : round;
     set_arguments(add, values, amount);
     launch(rig.queue, add);
     total += amount;
@@ -27,7 +27,7 @@ void many_commands() {
 // Each read ends thousands of calls after it began.
 void reads_behind_a_gate() {
   const Rig rig;
-  const Words input = random_words(1, many / 2);
+  const Words input = random_words(1, many_rounds / 2);
   const Mem buffer = rig.buffer_of(input);
   const Event gate = CREATE(clCreateUserEvent, rig.context);
   Words output(input.size());
@@ -51,7 +51,7 @@ void blocked_while_another_thread_works() {
     CALL(clEnqueueReadBuffer, rig.queue, buffer, CL_TRUE, 0, byte_count, output.data(), 1, gate.address(), nullptr);
   });
   await(started, 1);
-  for (cl_uint round = 0; round < many; ++round) {
+  for (cl_uint round = 0; round < many_rounds; ++round) {
     rig.empty_buffer();
   }
   CALL(clSetUserEventStatus, gate, CL_COMPLETE);
@@ -81,7 +81,7 @@ void word_by_word() {
   verify("result", rig.apply(rig.kernel("scale"), in, 3), scaled(input, 3));
 }
 
-const Registration registration = {
+const Registration long_runs_registration = {
     {"many-commands", many_commands},
     {"reads-behind-a-gate", reads_behind_a_gate},
     {"blocked-while-another-thread-works", blocked_while_another_thread_works},

@@ -76,7 +76,7 @@ void stuck() {
   CALL(clFinish, rig.queue);
 }
 
-const Registration registration{
+const Registration mistakes_registration{
     {"overrun", overrun, Kind::special},
     {"late-overrun", late_overrun, Kind::special},
     {"stuck", stuck, Kind::special},

@@ -102,7 +102,7 @@ void rare_calls() {
   std::printf("released: %d\n", releases.load());
 }
 
-const Registration registration = {
+const Registration mock_features_registration = {
     {"unknown-extension", unknown_extension, Kind::special},
     {"gl-interop", gl_interop, Kind::special},
     {"il-program", il_program, Kind::special},

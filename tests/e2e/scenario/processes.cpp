@@ -93,7 +93,7 @@ void exec_after_opencl() {
   become_worker(5);
 }
 
-const Registration registration = {
+const Registration processes_registration = {
     {"worker", worker, Kind::special},
     {"child-processes", child_processes},
     {"concurrent-processes", concurrent_processes},

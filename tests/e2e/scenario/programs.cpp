@@ -195,7 +195,7 @@ void kernel_printf() {
   CALL(clFinish, rig.queue);
 }
 
-const Registration registration = {
+const Registration programs_registration = {
     {"kernel-printf", kernel_printf, Kind::special},
     {"source", source},
     {"trailing-constant", trailing_constant},

@@ -104,7 +104,7 @@ void housekeeping() {
   verify("result", read(rig.queue, rig.buffer), added(random_words(1), 5));
 }
 
-const Registration registration = {
+const Registration queries_registration = {
     {"queries", queries},
     {"housekeeping", housekeeping},
 };

@@ -205,7 +205,7 @@ void random_calls() {
   Sequence(seed, flipped_upload).run();
 }
 
-const Registration registration = {{"random", random_calls}};
+const Registration random_registration = {{"random", random_calls}};
 
 }  // namespace
 }  // namespace scenario

@@ -178,7 +178,7 @@ void svm_fine_grained() {
   rig.free(values);
 }
 
-const Registration registration = {
+const Registration svm_registration = {
     {"svm-map", svm_map},
     {"svm-copy", svm_copy},
     {"svm-interior-pointer", svm_interior_pointer},

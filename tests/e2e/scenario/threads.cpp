@@ -113,7 +113,7 @@ void thread_sets_user_event() {
   verify("result", result, random_words(1));
 }
 
-const Registration registration = {
+const Registration threads_registration = {
     {"threads-with-own-queues", threads_with_own_queues},   {"threads-with-own-contexts", threads_with_own_contexts},
     {"threads-sharing-a-queue", threads_sharing_a_queue},   {"threads-reading-a-buffer", threads_reading_a_buffer},
     {"threads-writing-a-buffer", threads_writing_a_buffer}, {"thread-sets-user-event", thread_sets_user_event},

@@ -76,7 +76,7 @@ void upload() {
   verify("result", rig.apply(rig.kernel("scale"), buffer, 3), scaled(input, 3));
 }
 
-const Registration registration = {
+const Registration uploads_registration = {
     {"upload-write", upload<by_write>},
     {"upload-non-blocking", upload<by_non_blocking_write>},
     {"upload-copy-host-ptr", upload<by_copy_host_ptr>},

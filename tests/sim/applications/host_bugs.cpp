@@ -156,7 +156,7 @@ void clblas_inner_event(bool corrected) {
   require_result(rig.read<cl_int>(terms).front(), 14);
 }
 
-constexpr Bug bugs[] = {
+constexpr Bug host_bug_table[] = {
     {"chipstar-unflushed-marker", chipstar_unflushed_marker},
     {"boost-write-then-other-queue", boost_write_then_other_queue},
     {"nsfminer-short-lived-source", nsfminer_short_lived_source},
@@ -169,6 +169,6 @@ constexpr Bug bugs[] = {
 
 }  // namespace
 
-std::span<const Bug> host_bugs() { return bugs; }
+std::span<const Bug> host_bugs() { return host_bug_table; }
 
 }  // namespace simtest

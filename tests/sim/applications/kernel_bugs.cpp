@@ -221,7 +221,7 @@ void darktable_unsafe_mathematics(bool corrected) {
   require_result(rig.read<float>(values), {0.0F, 2.0F});
 }
 
-constexpr Bug bugs[] = {
+constexpr Bug kernel_bug_table[] = {
     {"opencv-shuffled-weights", opencv_shuffled_weights},
     {"isaac-partial-tile", isaac_partial_tile},
     {"darktable-wide-store", darktable_wide_store},
@@ -238,6 +238,6 @@ constexpr Bug bugs[] = {
 
 }  // namespace
 
-std::span<const Bug> kernel_bugs() { return bugs; }
+std::span<const Bug> kernel_bugs() { return kernel_bug_table; }
 
 }  // namespace simtest

@@ -180,7 +180,7 @@ void clblast_program_of_another_device(bool corrected) {
   }
 }
 
-constexpr Bug bugs[] = {
+constexpr Bug portability_bug_table[] = {
     {"hashcat-group-in-one-dimension", hashcat_group_in_one_dimension},
     {"oskar-groups-of-512", oskar_groups_of_512},
     {"john-large-local-table", john_large_local_table},
@@ -196,6 +196,6 @@ constexpr Bug bugs[] = {
 
 }  // namespace
 
-std::span<const Bug> portability_bugs() { return bugs; }
+std::span<const Bug> portability_bugs() { return portability_bug_table; }
 
 }  // namespace simtest

@@ -11,7 +11,7 @@ namespace {
 using Wide = __int128;
 using Bits = unsigned __int128;
 
-struct Function {
+struct IntegerFunction {
   const char* expression;
   // The result is wrapped to the type.
   Wide (*reference)(Wide x, Wide y, Wide z);
@@ -22,11 +22,11 @@ struct Function {
 
 class Integers : public TypedTest {
  protected:
-  void check(const std::vector<Function>& functions, const Type& result = GetParam()) const {
+  void check(const std::vector<IntegerFunction>& functions, const Type& result = GetParam()) const {
     const std::vector<Column> columns = sample_columns({GetParam(), GetParam(), GetParam()}, 500);
     std::vector<Expression> expressions;
     expressions.reserve(functions.size());
-    for (const Function& function : functions) {
+    for (const IntegerFunction& function : functions) {
       expressions.push_back({result, function.expression});
     }
     const std::vector<Numbers> results = evaluate(*this, expressions, columns);

@@ -24,7 +24,7 @@ struct Function {
 };
 
 // Makes a reference out of an expression in x and y.
-#define OF(...) []([[maybe_unused]] Number x, [[maybe_unused]] Number y) -> Number { return __VA_ARGS__; }
+#define MATH_OF(...) []([[maybe_unused]] Number x, [[maybe_unused]] Number y) -> Number { return __VA_ARGS__; }
 
 bool is_odd(Number value) { return std::fabs(std::fmod(value, 2.0L)) == 1; }
 
@@ -119,17 +119,17 @@ INSTANTIATE_TEST_SUITE_P(Builtins, Math, testing::ValuesIn(floating_types), name
 
 std::vector<Function> exponentials() {
   return {
-      {"exp(x)", OF(std::exp(x)), 3, 2},
-      {"exp2(x)", OF(std::exp2(x)), 3, 2},
-      {"exp10(x)", OF(::exp10l(x)), 3, 2},
-      {"expm1(x)", OF(std::expm1(x)), 3, 2},
-      {"sinh(x)", OF(std::sinh(x)), 4, 2},
-      {"cosh(x)", OF(std::cosh(x)), 4, 2},
-      {"tanh(x)", OF(std::tanh(x)), 5, 2},
-      {"erf(x)", OF(std::erf(x)), 16, 4},
-      {"erfc(x)", OF(std::erfc(x)), 16, 4},
-      {"tgamma(x)", OF(std::tgamma(x)), 16, 4},
-      {"pow((T)3, x)", OF(std::pow(3.0L, x)), 16, 4},
+      {"exp(x)", MATH_OF(std::exp(x)), 3, 2},
+      {"exp2(x)", MATH_OF(std::exp2(x)), 3, 2},
+      {"exp10(x)", MATH_OF(::exp10l(x)), 3, 2},
+      {"expm1(x)", MATH_OF(std::expm1(x)), 3, 2},
+      {"sinh(x)", MATH_OF(std::sinh(x)), 4, 2},
+      {"cosh(x)", MATH_OF(std::cosh(x)), 4, 2},
+      {"tanh(x)", MATH_OF(std::tanh(x)), 5, 2},
+      {"erf(x)", MATH_OF(std::erf(x)), 16, 4},
+      {"erfc(x)", MATH_OF(std::erfc(x)), 16, 4},
+      {"tgamma(x)", MATH_OF(std::tgamma(x)), 16, 4},
+      {"pow((T)3, x)", MATH_OF(std::pow(3.0L, x)), 16, 4},
   };
 }
 
@@ -144,133 +144,133 @@ TEST_P(Math, ExponentialsOverflowAndUnderflowNoEarlierThanTheType) {
 }
 
 TEST_P(Math, GammaIsAccurateBesidePolesWhereItIsOtherwiseDenormal) {
-  check({{"tgamma(x)", OF(std::tgamma(x)), 16, 4}}, around({12, 36, 40, 171, 173, 177, 181, 184, 190}));
+  check({{"tgamma(x)", MATH_OF(std::tgamma(x)), 16, 4}}, around({12, 36, 40, 171, 173, 177, 181, 184, 190}));
 }
 
 TEST_P(Math, LogarithmsAndRootsAreWithinTheirBounds) {
-  check({{"log(x)", OF(std::log(x)), 3, 2},
-         {"log2(x)", OF(std::log2(x)), 3, 2},
-         {"log10(x)", OF(std::log10(x)), 3, 2},
-         {"log1p(x)", OF(std::log1p(x)), 2, 2},
-         {"asinh(x)", OF(std::asinh(x)), 4, 2},
-         {"acosh(x)", OF(std::acosh(x)), 4, 2},
-         {"atanh(x)", OF(std::atanh(x)), 5, 2},
-         {"sqrt(x)", OF(std::sqrt(x)), 0.5, 0.5},
-         {"rsqrt(x)", OF(1 / std::sqrt(x)), 2, 1},
-         {"cbrt(x)", OF(std::cbrt(x)), 2, 2},
+  check({{"log(x)", MATH_OF(std::log(x)), 3, 2},
+         {"log2(x)", MATH_OF(std::log2(x)), 3, 2},
+         {"log10(x)", MATH_OF(std::log10(x)), 3, 2},
+         {"log1p(x)", MATH_OF(std::log1p(x)), 2, 2},
+         {"asinh(x)", MATH_OF(std::asinh(x)), 4, 2},
+         {"acosh(x)", MATH_OF(std::acosh(x)), 4, 2},
+         {"atanh(x)", MATH_OF(std::atanh(x)), 5, 2},
+         {"sqrt(x)", MATH_OF(std::sqrt(x)), 0.5, 0.5},
+         {"rsqrt(x)", MATH_OF(1 / std::sqrt(x)), 2, 1},
+         {"cbrt(x)", MATH_OF(std::cbrt(x)), 2, 2},
          // The specification has no bound for these. This one holds away from the zeros.
-         {"lgamma(fabs(x) + 4)", OF(std::lgamma(GetParam().rounded(std::fabs(x) + 4))), 16, 4},
-         {"lgamma_r(fabs(x) + 4, &n)", OF(std::lgamma(GetParam().rounded(std::fabs(x) + 4))), 16, 4}},
+         {"lgamma(fabs(x) + 4)", MATH_OF(std::lgamma(GetParam().rounded(std::fabs(x) + 4))), 16, 4},
+         {"lgamma_r(fabs(x) + 4, &n)", MATH_OF(std::lgamma(GetParam().rounded(std::fabs(x) + 4))), 16, 4}},
         one_column());
 }
 
 TEST_P(Math, TrigonometryIsWithinItsBounds) {
-  check({{"sin(x)", OF(std::sin(x)), 4, 2},
-         {"cos(x)", OF(std::cos(x)), 4, 2},
-         {"tan(x)", OF(std::tan(x)), 5, 2},
-         {"sincos(x, &t)", OF(std::sin(x)), 4, 2},
-         {"sincos(x, &t), t", OF(std::cos(x)), 4, 2},
-         {"sinpi(x)", OF(sinpi(x)), 4, 2},
-         {"cospi(x)", OF(cospi(x)), 4, 2},
-         {"tanpi(x)", OF(sinpi(x) / cospi(x)), 6, 2},
-         {"asin(x)", OF(std::asin(x)), 4, 2},
-         {"acos(x)", OF(std::acos(x)), 4, 2},
-         {"atan(x)", OF(std::atan(x)), 5, 2},
-         {"asinpi(x)", OF(std::asin(x) / pi), 5, 2},
-         {"acospi(x)", OF(std::acos(x) / pi), 5, 2},
-         {"atanpi(x)", OF(std::atan(x) / pi), 5, 2},
-         {"degrees(x)", OF(x * 180 / pi), 2, 2},
-         {"radians(x)", OF(x * pi / 180), 2, 2}},
+  check({{"sin(x)", MATH_OF(std::sin(x)), 4, 2},
+         {"cos(x)", MATH_OF(std::cos(x)), 4, 2},
+         {"tan(x)", MATH_OF(std::tan(x)), 5, 2},
+         {"sincos(x, &t)", MATH_OF(std::sin(x)), 4, 2},
+         {"sincos(x, &t), t", MATH_OF(std::cos(x)), 4, 2},
+         {"sinpi(x)", MATH_OF(sinpi(x)), 4, 2},
+         {"cospi(x)", MATH_OF(cospi(x)), 4, 2},
+         {"tanpi(x)", MATH_OF(sinpi(x) / cospi(x)), 6, 2},
+         {"asin(x)", MATH_OF(std::asin(x)), 4, 2},
+         {"acos(x)", MATH_OF(std::acos(x)), 4, 2},
+         {"atan(x)", MATH_OF(std::atan(x)), 5, 2},
+         {"asinpi(x)", MATH_OF(std::asin(x) / pi), 5, 2},
+         {"acospi(x)", MATH_OF(std::acos(x) / pi), 5, 2},
+         {"atanpi(x)", MATH_OF(std::atan(x) / pi), 5, 2},
+         {"degrees(x)", MATH_OF(x * 180 / pi), 2, 2},
+         {"radians(x)", MATH_OF(x * pi / 180), 2, 2}},
         one_column());
 }
 
 TEST_P(Math, FunctionsOfTwoAreWithinTheirBounds) {
-  check({{"pow(x, y)", OF(std::pow(x, y)), 16, 4},
-         {"powr(x, y)", OF(powr(x, y)), 16, 4},
-         {"atan2(x, y)", OF(std::atan2(x, y)), 6, 2},
-         {"atan2pi(x, y)", OF(std::atan2(x, y) / pi), 6, 2},
-         {"hypot(x, y)", OF(std::hypot(x, y)), 4, 2}},
+  check({{"pow(x, y)", MATH_OF(std::pow(x, y)), 16, 4},
+         {"powr(x, y)", MATH_OF(powr(x, y)), 16, 4},
+         {"atan2(x, y)", MATH_OF(std::atan2(x, y)), 6, 2},
+         {"atan2pi(x, y)", MATH_OF(std::atan2(x, y) / pi), 6, 2},
+         {"hypot(x, y)", MATH_OF(std::hypot(x, y)), 4, 2}},
         two_columns());
-  check({{"pown(x, y)", OF(std::pow(x, y)), 16, 4},
-         {"rootn(x, y)", OF(rootn(x, y)), 16, 4},
-         {"ldexp(x, y)", OF(std::ldexp(x, static_cast<int>(y)))}},
+  check({{"pown(x, y)", MATH_OF(std::pow(x, y)), 16, 4},
+         {"rootn(x, y)", MATH_OF(rootn(x, y)), 16, 4},
+         {"ldexp(x, y)", MATH_OF(std::ldexp(x, static_cast<int>(y)))}},
         sample_columns({GetParam(), int_type}, random_rows));
 }
 
 TEST_P(Math, TheFirstPowerOfTheLargestValueIsFinite) {
-  check({{"pow(x, y)", OF(x)}}, {{GetParam(), {GetParam().lowest(), GetParam().highest()}}, {GetParam(), {1, 1}}});
+  check({{"pow(x, y)", MATH_OF(x)}}, {{GetParam(), {GetParam().lowest(), GetParam().highest()}}, {GetParam(), {1, 1}}});
 }
 
 TEST_P(Math, PrescribedValuesAreExact) {
   const Number infinity = INFINITY;
-  check({{"atan2pi(x, y)", OF(std::atan2(x, y) / pi)},
-         {"atanpi(x)", OF(std::atan(x) / pi)},
-         {"tanh(x)", OF(std::tanh(x))},
-         {"erf(x)", OF(std::erf(x))},
-         {"erfc(x)", OF(std::erfc(x))},
-         {"exp(x)", OF(std::exp(x))},
-         {"expm1(x)", OF(std::expm1(x))},
-         {"cosh(x)", OF(std::cosh(x))},
-         {"cos(x)", OF(std::cos(x))},
-         {"cospi(x)", OF(cospi(x))},
-         {"pow(x, y)", OF(std::pow(x, y))},
-         {"lgamma(x)", OF(std::lgamma(x))}},
+  check({{"atan2pi(x, y)", MATH_OF(std::atan2(x, y) / pi)},
+         {"atanpi(x)", MATH_OF(std::atan(x) / pi)},
+         {"tanh(x)", MATH_OF(std::tanh(x))},
+         {"erf(x)", MATH_OF(std::erf(x))},
+         {"erfc(x)", MATH_OF(std::erfc(x))},
+         {"exp(x)", MATH_OF(std::exp(x))},
+         {"expm1(x)", MATH_OF(std::expm1(x))},
+         {"cosh(x)", MATH_OF(std::cosh(x))},
+         {"cos(x)", MATH_OF(std::cos(x))},
+         {"cospi(x)", MATH_OF(cospi(x))},
+         {"pow(x, y)", MATH_OF(std::pow(x, y))},
+         {"lgamma(x)", MATH_OF(std::lgamma(x))}},
         {{GetParam(), {infinity, infinity, -infinity, -infinity, 0.0L, -0.0L, 0.0L, -0.0L}},
          {GetParam(), {infinity, -infinity, -infinity, 1, 0.0L, -0.0L, -1, -infinity}}});
 }
 
 TEST_P(Math, RoundingAndDecompositionAreExact) {
-  const auto fract = OF(x == 0 || std::isinf(x) ? std::copysign(0.0L, x)
-                        : std::isnan(x)         ? x
-                                                : std::fmin(x - std::floor(x), 1 - GetParam().ulp(0.5L)));
-  check({{"fabs(x)", OF(std::fabs(x))},
-         {"ceil(x)", OF(std::ceil(x))},
-         {"floor(x)", OF(std::floor(x))},
-         {"trunc(x)", OF(std::trunc(x))},
-         {"rint(x)", OF(std::nearbyint(x))},
-         {"round(x)", OF(std::round(x))},
-         {"logb(x)", OF(std::logb(x))},
-         {"sign(x)", OF(std::isnan(x) ? 0 : std::copysign(x == 0 ? 0.0L : 1.0L, x))},
+  const auto fract = MATH_OF(x == 0 || std::isinf(x) ? std::copysign(0.0L, x)
+                             : std::isnan(x)         ? x
+                                                     : std::fmin(x - std::floor(x), 1 - GetParam().ulp(0.5L)));
+  check({{"fabs(x)", MATH_OF(std::fabs(x))},
+         {"ceil(x)", MATH_OF(std::ceil(x))},
+         {"floor(x)", MATH_OF(std::floor(x))},
+         {"trunc(x)", MATH_OF(std::trunc(x))},
+         {"rint(x)", MATH_OF(std::nearbyint(x))},
+         {"round(x)", MATH_OF(std::round(x))},
+         {"logb(x)", MATH_OF(std::logb(x))},
+         {"sign(x)", MATH_OF(std::isnan(x) ? 0 : std::copysign(x == 0 ? 0.0L : 1.0L, x))},
          {"fract(x, &t)", fract},
-         {"fract(x, &t), t", OF(std::floor(x))},
-         {"modf(x, &t)", OF(std::modf(x, &y))},
-         {"modf(x, &t), t", OF(std::trunc(x))},
-         {"frexp(x, &n)", OF(is_finite_nonzero(x) ? std::ldexp(x, -1 - std::ilogb(x)) : x)}},
+         {"fract(x, &t), t", MATH_OF(std::floor(x))},
+         {"modf(x, &t)", MATH_OF(std::modf(x, &y))},
+         {"modf(x, &t), t", MATH_OF(std::trunc(x))},
+         {"frexp(x, &n)", MATH_OF(is_finite_nonzero(x) ? std::ldexp(x, -1 - std::ilogb(x)) : x)}},
         one_column());
-  check({{"ilogb(x)", OF(exponent_of(x))},
-         {"frexp(x, &n), n", OF(is_finite_nonzero(x) ? std::ilogb(x) + 1 : 0)},
-         {"lgamma_r(x, &n), n", OF(gamma_sign(x))}},
+  check({{"ilogb(x)", MATH_OF(exponent_of(x))},
+         {"frexp(x, &n), n", MATH_OF(is_finite_nonzero(x) ? std::ilogb(x) + 1 : 0)},
+         {"lgamma_r(x, &n), n", MATH_OF(gamma_sign(x))}},
         one_column(), int_type);
 }
 
 TEST_P(Math, RemaindersAreExactForAnyQuotient) {
-  check({{"fmod(x, y)", OF(std::fmod(x, y))},
-         {"remainder(x, y)", OF(std::remainder(x, y))},
-         {"remquo(x, y, &n)", OF(std::remainder(x, y))}},
+  check({{"fmod(x, y)", MATH_OF(std::fmod(x, y))},
+         {"remainder(x, y)", MATH_OF(std::remainder(x, y))},
+         {"remquo(x, y, &n)", MATH_OF(std::remainder(x, y))}},
         two_columns());
-  check({{"remquo(x, y, &n), n", OF(quotient_bits(x, y))}}, two_columns(), int_type);
+  check({{"remquo(x, y, &n), n", MATH_OF(quotient_bits(x, y))}}, two_columns(), int_type);
 }
 
 TEST_P(Math, ChoicesBetweenTwoAreExact) {
-  const auto next = OF(std::isunordered(x, y) || x == y ? (x == y ? y : not_a_number)
-                       : std::isinf(x)                  ? std::copysign(GetParam().highest(), x)
-                       : y > x                          ? GetParam().rounded(x + GetParam().ulp(x) / 4, Rounding::up)
-                               : GetParam().rounded(x - GetParam().ulp(x) / 4, Rounding::down));
+  const auto next = MATH_OF(std::isunordered(x, y) || x == y ? (x == y ? y : not_a_number)
+                            : std::isinf(x)                  ? std::copysign(GetParam().highest(), x)
+                            : y > x ? GetParam().rounded(x + GetParam().ulp(x) / 4, Rounding::up)
+                                    : GetParam().rounded(x - GetParam().ulp(x) / 4, Rounding::down));
   // Adding zero hides which of two zeros was chosen.
-  check({{"fmin(x, y) + 0", OF(std::fmin(x, y) + 0.0L)},
-         {"fmax(x, y) + 0", OF(std::fmax(x, y) + 0.0L)},
-         {"maxmag(x, y) + 0", OF((std::fabs(x) > std::fabs(y)   ? x
-                                  : std::fabs(y) > std::fabs(x) ? y
-                                                                : std::fmax(x, y)) +
-                                 0.0L)},
-         {"minmag(x, y) + 0", OF((std::fabs(x) < std::fabs(y)   ? x
-                                  : std::fabs(y) < std::fabs(x) ? y
-                                                                : std::fmin(x, y)) +
-                                 0.0L)},
-         {"clamp(x, (T)-1, (T)2)", OF(std::fmin(std::fmax(x, -1.0L), 2.0L))},
-         {"step(x, y)", OF(y < x ? 0 : 1)},
-         {"copysign(x, y)", OF(std::copysign(x, y))},
-         {"fdim(x, y)", OF(std::fdim(x, y)), 0.5, 0.5},
+  check({{"fmin(x, y) + 0", MATH_OF(std::fmin(x, y) + 0.0L)},
+         {"fmax(x, y) + 0", MATH_OF(std::fmax(x, y) + 0.0L)},
+         {"maxmag(x, y) + 0", MATH_OF((std::fabs(x) > std::fabs(y)   ? x
+                                       : std::fabs(y) > std::fabs(x) ? y
+                                                                     : std::fmax(x, y)) +
+                                      0.0L)},
+         {"minmag(x, y) + 0", MATH_OF((std::fabs(x) < std::fabs(y)   ? x
+                                       : std::fabs(y) < std::fabs(x) ? y
+                                                                     : std::fmin(x, y)) +
+                                      0.0L)},
+         {"clamp(x, (T)-1, (T)2)", MATH_OF(std::fmin(std::fmax(x, -1.0L), 2.0L))},
+         {"step(x, y)", MATH_OF(y < x ? 0 : 1)},
+         {"copysign(x, y)", MATH_OF(std::copysign(x, y))},
+         {"fdim(x, y)", MATH_OF(std::fdim(x, y)), 0.5, 0.5},
          {"nextafter(x, y)", next}},
         two_columns());
 }
@@ -286,58 +286,58 @@ TEST_P(Math, FmaRoundsOnce) {
 }
 
 TEST_P(Math, TestsGiveOneForScalarsAndAllBitsInVectors) {
-  check(
-      {{"isequal(x, y)", OF(x == y)},
-       {"isnotequal(x, y)", OF(x != y)},
-       {"isgreater(x, y)", OF(x > y)},
-       {"isgreaterequal(x, y)", OF(x >= y)},
-       {"isless(x, y)", OF(x < y)},
-       {"islessequal(x, y)", OF(x <= y)},
-       {"islessgreater(x, y)", OF(std::islessgreater(x, y))},
-       {"isordered(x, y)", OF(!std::isunordered(x, y))},
-       {"isunordered(x, y)", OF(std::isunordered(x, y))},
-       {"isfinite(x)", OF(std::isfinite(x))},
-       {"isinf(x)", OF(std::isinf(x))},
-       {"isnan(x)", OF(std::isnan(x))},
-       {"isnormal(x)", OF(std::isfinite(x) && std::fabs(x) >= std::ldexp(GetParam().ulp(0), GetParam().precision - 1))},
-       {"signbit(x)", OF(std::signbit(x))},
-       {"isless((T3)(y, x, x), (T3)y).s1", OF(x < y ? -1 : 0)},
-       {"signbit((T2)(x, y)).s1", OF(std::signbit(y) ? -1 : 0)}},
-      two_columns(), int_type);
+  check({{"isequal(x, y)", MATH_OF(x == y)},
+         {"isnotequal(x, y)", MATH_OF(x != y)},
+         {"isgreater(x, y)", MATH_OF(x > y)},
+         {"isgreaterequal(x, y)", MATH_OF(x >= y)},
+         {"isless(x, y)", MATH_OF(x < y)},
+         {"islessequal(x, y)", MATH_OF(x <= y)},
+         {"islessgreater(x, y)", MATH_OF(std::islessgreater(x, y))},
+         {"isordered(x, y)", MATH_OF(!std::isunordered(x, y))},
+         {"isunordered(x, y)", MATH_OF(std::isunordered(x, y))},
+         {"isfinite(x)", MATH_OF(std::isfinite(x))},
+         {"isinf(x)", MATH_OF(std::isinf(x))},
+         {"isnan(x)", MATH_OF(std::isnan(x))},
+         {"isnormal(x)",
+          MATH_OF(std::isfinite(x) && std::fabs(x) >= std::ldexp(GetParam().ulp(0), GetParam().precision - 1))},
+         {"signbit(x)", MATH_OF(std::signbit(x))},
+         {"isless((T3)(y, x, x), (T3)y).s1", MATH_OF(x < y ? -1 : 0)},
+         {"signbit((T2)(x, y)).s1", MATH_OF(std::signbit(y) ? -1 : 0)}},
+        two_columns(), int_type);
 }
 
 TEST_P(Math, VectorFormsWorkOnEachElement) {
-  check({{"fmod((T3)(y, y, x), (T3)(x, x, y)).z", OF(std::fmod(x, y))},
-         {"fmax((T4)(1, x, 2, 3), y).y + 0", OF(std::fmax(x, y) + 0.0L)},
-         {"step(x, (T8)y).s7", OF(y < x ? 0 : 1)},
-         {"({ T3 whole; modf((T3)(x, x, y), &whole); whole.z; })", OF(std::trunc(y))},
-         {"({ int2 bits; remquo((T2)(y, x), (T2)(x, y), &bits); bits.y; })", OF(quotient_bits(x, y))}},
+  check({{"fmod((T3)(y, y, x), (T3)(x, x, y)).z", MATH_OF(std::fmod(x, y))},
+         {"fmax((T4)(1, x, 2, 3), y).y + 0", MATH_OF(std::fmax(x, y) + 0.0L)},
+         {"step(x, (T8)y).s7", MATH_OF(y < x ? 0 : 1)},
+         {"({ T3 whole; modf((T3)(x, x, y), &whole); whole.z; })", MATH_OF(std::trunc(y))},
+         {"({ int2 bits; remquo((T2)(y, x), (T2)(x, y), &bits); bits.y; })", MATH_OF(quotient_bits(x, y))}},
         two_columns());
 }
 
 TEST_P(Math, LengthsSurviveOverflowAndUnderflow) {
-  const auto direction = OF(std::isunordered(x, y) ? not_a_number
-                            : std::isinf(x)        ? std::copysign(std::isinf(y) ? std::sqrt(0.5L) : 1, x)
-                            : x == 0               ? x
-                                                   : x / std::hypot(x, y));
-  check({{"length((T2)(x, y))", OF(std::sqrt(x * x + y * y)), 3, 1},
-         {"length((T4)(x, y, y, x))", OF(std::sqrt(2 * (x * x + y * y))), 4, 2},
-         {"distance((T3)(x, 1, 0), (T3)(0, 1, y))", OF(std::sqrt(x * x + y * y)), 4, 2},
+  const auto direction = MATH_OF(std::isunordered(x, y) ? not_a_number
+                                 : std::isinf(x)        ? std::copysign(std::isinf(y) ? std::sqrt(0.5L) : 1, x)
+                                 : x == 0               ? x
+                                                        : x / std::hypot(x, y));
+  check({{"length((T2)(x, y))", MATH_OF(std::sqrt(x * x + y * y)), 3, 1},
+         {"length((T4)(x, y, y, x))", MATH_OF(std::sqrt(2 * (x * x + y * y))), 4, 2},
+         {"distance((T3)(x, 1, 0), (T3)(0, 1, y))", MATH_OF(std::sqrt(x * x + y * y)), 4, 2},
          {"normalize((T3)(0, x, y)).y", direction, 5, 4},
-         {"normalize(x)", OF(x == 0 || std::isnan(x) ? x : std::copysign(1.0L, x))}},
+         {"normalize(x)", MATH_OF(x == 0 || std::isnan(x) ? x : std::copysign(1.0L, x))}},
         two_columns());
 }
 
 TEST_P(Math, ProductsAndBlendsOfSmallIntegersAreExact) {
-  check({{"dot((T4)(x, y, 2, 3), (T4)(y, 5, x, 7))", OF(x * y + 5 * y + 2 * x + 21)},
-         {"cross((T3)(1, x, y), (T3)(2, 3, 5)).x", OF(5 * x - 3 * y)},
-         {"cross((T4)(1, x, y, 9), (T4)(2, 3, 5, 9)).y", OF(2 * y - 5)},
-         {"cross((T4)(1, x, y, 9), (T4)(2, 3, 5, 9)).w", OF(0)},
-         {"mad(x, y, x)", OF(x * y + x)},
-         {"mix(x, y, (T)0.25f)", OF(x + (y - x) / 4)},
-         {"smoothstep((T)0, (T)4, x)", OF(x <= 0   ? 0
-                                          : x >= 4 ? 1
-                                                   : x * x / 16 * (3 - x / 2))}},
+  check({{"dot((T4)(x, y, 2, 3), (T4)(y, 5, x, 7))", MATH_OF(x * y + 5 * y + 2 * x + 21)},
+         {"cross((T3)(1, x, y), (T3)(2, 3, 5)).x", MATH_OF(5 * x - 3 * y)},
+         {"cross((T4)(1, x, y, 9), (T4)(2, 3, 5, 9)).y", MATH_OF(2 * y - 5)},
+         {"cross((T4)(1, x, y, 9), (T4)(2, 3, 5, 9)).w", MATH_OF(0)},
+         {"mad(x, y, x)", MATH_OF(x * y + x)},
+         {"mix(x, y, (T)0.25f)", MATH_OF(x + (y - x) / 4)},
+         {"smoothstep((T)0, (T)4, x)", MATH_OF(x <= 0   ? 0
+                                               : x >= 4 ? 1
+                                                        : x * x / 16 * (3 - x / 2))}},
         {{GetParam(), {1, 2, -3, 7}}, {GetParam(), {4, -6, 9, 11}}});
 }
 
@@ -348,11 +348,13 @@ INSTANTIATE_TEST_SUITE_P(Builtins, QuickMath, testing::Values(float_type), name_
 TEST_P(QuickMath, IsNearlyAsAccurateAsTheFullForms) {
   for (const std::string prefix : {"native_", "half_"}) {
     std::vector<Function> functions = {
-        {"sin(x)", OF(std::sin(x)), 4},   {"cos(x)", OF(std::cos(x)), 4},      {"tan(x)", OF(std::tan(x)), 5},
-        {"exp(x)", OF(std::exp(x)), 4},   {"exp2(x)", OF(std::exp2(x)), 4},    {"exp10(x)", OF(::exp10l(x)), 4},
-        {"log(x)", OF(std::log(x)), 4},   {"log2(x)", OF(std::log2(x)), 4},    {"log10(x)", OF(std::log10(x)), 6},
-        {"sqrt(x)", OF(std::sqrt(x)), 1}, {"recip(x)", OF(1 / x), 1},          {"rsqrt(x)", OF(1 / std::sqrt(x)), 2},
-        {"divide(x, y)", OF(x / y), 1},   {"powr(x, y)", OF(powr(x, y)), 512},
+        {"sin(x)", MATH_OF(std::sin(x)), 4},     {"cos(x)", MATH_OF(std::cos(x)), 4},
+        {"tan(x)", MATH_OF(std::tan(x)), 5},     {"exp(x)", MATH_OF(std::exp(x)), 4},
+        {"exp2(x)", MATH_OF(std::exp2(x)), 4},   {"exp10(x)", MATH_OF(::exp10l(x)), 4},
+        {"log(x)", MATH_OF(std::log(x)), 4},     {"log2(x)", MATH_OF(std::log2(x)), 4},
+        {"log10(x)", MATH_OF(std::log10(x)), 6}, {"sqrt(x)", MATH_OF(std::sqrt(x)), 1},
+        {"recip(x)", MATH_OF(1 / x), 1},         {"rsqrt(x)", MATH_OF(1 / std::sqrt(x)), 2},
+        {"divide(x, y)", MATH_OF(x / y), 1},     {"powr(x, y)", MATH_OF(powr(x, y)), 512},
     };
     std::vector<std::string> names(functions.size(), prefix);
     for (std::size_t index = 0; index < functions.size(); ++index) {

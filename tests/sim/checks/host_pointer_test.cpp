@@ -2,7 +2,7 @@
 
 #include "tests/sim/checks/object_rig.hpp"
 
-namespace simtest {
+namespace simtest::host_pointer_test {
 namespace {
 
 constexpr std::size_t count = ObjectRig::count;
@@ -199,4 +199,4 @@ TEST(HostPointer, MayBeATableOfConstants) {
 }
 
 }  // namespace
-}  // namespace simtest
+}  // namespace simtest::host_pointer_test

@@ -7,7 +7,7 @@
 namespace simtest {
 namespace {
 
-const ObjectRun run{.profiles = {"generic", "nvidia-h100"}};
+const ObjectRun threaded_run{.profiles = {"generic", "nvidia-h100"}};
 
 // Each thread has a queue and a buffer of its own.
 template <class Work>
@@ -43,7 +43,7 @@ TEST(KernelThreads, ThreadsThatShareAKernelLaunchWithOneAnothersArguments) {
           meeting.arrive_and_wait();
         });
       },
-      run);
+      threaded_run);
 }
 
 // A pause is bounded, so a thread that gets no core in that time is missed. Each process is another chance.
@@ -80,7 +80,7 @@ TEST(KernelThreads, ALockAroundSetUpAndLaunchIsEnough) {
           EXPECT_EQ(rig.read<cl_int>(data).front(), 100);
         });
       },
-      run);
+      threaded_run);
 }
 
 TEST(KernelThreads, AKernelMayBeHandedOverAndBack) {
@@ -96,7 +96,7 @@ TEST(KernelThreads, AKernelMayBeHandedOverAndBack) {
         rig.launch(adder, {1});
         EXPECT_EQ(rig.read<cl_int>(data).front(), 4);
       },
-      run);
+      threaded_run);
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "tests/sim/checks/object_rig.hpp"
 
-namespace simtest {
+namespace simtest::maps_test {
 namespace {
 
 constexpr std::size_t count = ObjectRig::count;
@@ -223,4 +223,4 @@ TEST(Maps, FineGrainedSvmHasNoRules) {
 }
 
 }  // namespace
-}  // namespace simtest
+}  // namespace simtest::maps_test

@@ -13,7 +13,7 @@ namespace {
 using Colour = Four<float>;
 using Colours = std::vector<Colour>;
 
-constexpr float infinity = std::numeric_limits<float>::infinity();
+constexpr float float_infinity = std::numeric_limits<float>::infinity();
 constexpr float nan = std::numeric_limits<float>::quiet_NaN();
 
 class ImageFormats : public ImageTest {
@@ -59,7 +59,7 @@ TEST_F(ImageFormats, APixelAndItsColourLeadToEachOther) {
       {{CL_LUMINANCE, CL_UNORM_INT16}, {0x33, 0x33}, {0.2F, 0.2F, 0.2F, 1}},
       {{CL_RG, CL_SNORM_INT8}, {0x81, 0x7f}, {-1, 1, 0, 1}},
       {{CL_RG, CL_SNORM_INT16}, {0xff, 0xff, 0xff, 0x7f}, {-1.0F / 32767, 1, 0, 1}},
-      {{CL_RGBA, CL_HALF_FLOAT}, {0, 0x3c, 0, 0xc1, 1, 0, 0, 0x7c}, {1, -2.5F, 0x1p-24F, infinity}},
+      {{CL_RGBA, CL_HALF_FLOAT}, {0, 0x3c, 0, 0xc1, 1, 0, 0, 0x7c}, {1, -2.5F, 0x1p-24F, float_infinity}},
       {{CL_RGB, CL_UNORM_SHORT_565}, {0x43, 0x08}, {1.0F / 31, 2.0F / 63, 3.0F / 31, 1}},
       {{CL_RGB, CL_UNORM_SHORT_555}, {0x43, 0x04}, {1.0F / 31, 2.0F / 31, 3.0F / 31, 1}},
       {{CL_RGB, CL_UNORM_INT_101010}, {3, 8, 0x10, 0}, {1.0F / 1023, 2.0F / 1023, 3.0F / 1023, 1}},
@@ -104,9 +104,9 @@ TEST_F(ImageFormats, EveryFormatKeepsWhatIsReadAndWrittenBack) {
 }
 
 TEST_F(ImageFormats, NormalisedChannelsRoundToEvenAndSaturate) {
-  EXPECT_EQ(
-      stored<cl_uchar>(CL_UNORM_INT8, std::vector{-0.1F, 0.5F, 0.499F, 1.5F, nan, infinity, -infinity, 2.5F / 255}),
-      (Bytes{0, 128, 127, 255, 0, 255, 0, 2}));
+  EXPECT_EQ(stored<cl_uchar>(CL_UNORM_INT8,
+                             std::vector{-0.1F, 0.5F, 0.499F, 1.5F, nan, float_infinity, -float_infinity, 2.5F / 255}),
+            (Bytes{0, 128, 127, 255, 0, 255, 0, 2}));
   EXPECT_EQ(stored<cl_short>(CL_SNORM_INT16, std::vector{-2.0F, -0.5F, 0.5F, 2.0F, nan}),
             (std::vector<cl_short>{-32767, -16384, 16384, 32767, 0}));
   const cl_char lowest = -128;
@@ -140,7 +140,7 @@ TEST_F(ImageFormats, HalfFunctionsConvertBothWays) {
   const Colours colours{{1, -2.5F, 1.0F / 3, 1e6F}};
   const Mem target = image(flat(1), {CL_RGBA, CL_FLOAT}, colours.data());
   for_each_texel(flat(1), "read_write", "write_imageh(image, at, read_imageh(image, at).yxzw);", target, nullptr);
-  EXPECT_EQ(pixels_of(target, flat(1)), bytes_of(Colours{{-2.5F, 1, 0x1.554p-2F, infinity}}));
+  EXPECT_EQ(pixels_of(target, flat(1)), bytes_of(Colours{{-2.5F, 1, 0x1.554p-2F, float_infinity}}));
 }
 
 TEST_F(ImageFormats, ADepthIsAScalar) {

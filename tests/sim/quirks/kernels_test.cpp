@@ -12,7 +12,7 @@ using testing::ElementsAre;
 
 constexpr const char* takes_values = "kernel void run(global uint* out, uint number) { out[0] = number; }";
 constexpr const char* tells_group = "out[i] = get_local_size(0);";
-constexpr const char* shares = "local uint s[256]; s[l] = l; barrier(CLK_LOCAL_MEM_FENCE); out[i] = s[0];";
+constexpr const char* uses_local_memory = "local uint s[256]; s[l] = l; barrier(CLK_LOCAL_MEM_FENCE); out[i] = s[0];";
 
 cl_int launch_status(const Rig& rig, cl_kernel kernel, const Sizes& global, const Sizes& local = {}) {
   return clEnqueueNDRangeKernel(rig.queue, kernel, std::max<std::size_t>(global.size(), 1), nullptr,
@@ -133,9 +133,9 @@ TEST(KernelQuirks, LocalMemoryLeavesGroupsOfOne) {
   expect_with_quirk("apple.cpu-work-group-one", [] {
     const Rig rig;
     EXPECT_EQ(group_info(rig, with_body(tells_group), CL_KERNEL_WORK_GROUP_SIZE), 128);
-    EXPECT_EQ(group_info(rig, with_body(shares), CL_KERNEL_WORK_GROUP_SIZE), 1);
-    EXPECT_EQ(launch_status(rig, with_body(shares), {2}, {2}), CL_INVALID_WORK_GROUP_SIZE);
-    EXPECT_THAT(run_kernel(rig, with_body(std::string(shares) + tells_group), {{8}}), Each(1));
+    EXPECT_EQ(group_info(rig, with_body(uses_local_memory), CL_KERNEL_WORK_GROUP_SIZE), 1);
+    EXPECT_EQ(launch_status(rig, with_body(uses_local_memory), {2}, {2}), CL_INVALID_WORK_GROUP_SIZE);
+    EXPECT_THAT(run_kernel(rig, with_body(std::string(uses_local_memory) + tells_group), {{8}}), Each(1));
   });
 }
 
@@ -150,8 +150,8 @@ TEST(KernelQuirks, OversizedKernelFailsWhenItIsMade) {
 TEST(KernelQuirks, LargeGroupIsOutOfResources) {
   expect_with_quirk("arm.mali-big-kernel-out-of-resources", [] {
     const Rig rig;
-    EXPECT_EQ(launch_status(rig, with_body(shares), {256}, {256}), CL_OUT_OF_RESOURCES);
-    EXPECT_EQ(launch_status(rig, with_body(shares), {256}, {128}), CL_SUCCESS);
+    EXPECT_EQ(launch_status(rig, with_body(uses_local_memory), {256}, {256}), CL_OUT_OF_RESOURCES);
+    EXPECT_EQ(launch_status(rig, with_body(uses_local_memory), {256}, {128}), CL_SUCCESS);
   });
 }
 

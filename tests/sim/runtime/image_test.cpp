@@ -12,7 +12,7 @@ using Pixels = std::vector<cl_uint>;
 using Triple = std::array<std::size_t, 3>;
 
 constexpr cl_image_format one_word = {CL_R, CL_UNSIGNED_INT32};
-constexpr Triple zero = {0, 0, 0};
+constexpr Triple no_offset = {0, 0, 0};
 
 cl_image_desc shape(cl_mem_object_type type, const Triple& extent, std::size_t row_pitch = 0,
                     std::size_t slice_pitch = 0, cl_mem parent = nullptr) {
@@ -20,7 +20,7 @@ cl_image_desc shape(cl_mem_object_type type, const Triple& extent, std::size_t r
   return {type, extent[0], extent[1], extent[2], layers, row_pitch, slice_pitch, 0, 0, {parent}};
 }
 
-Pixels counting(std::size_t size) {
+Pixels counting_pixels(std::size_t size) {
   Pixels pixels(size);
   std::iota(pixels.begin(), pixels.end(), 0);
   return pixels;
@@ -59,7 +59,7 @@ TEST_F(Images, OfEveryTypeFollowTheHostsPitches) {
       {shape(CL_MEM_OBJECT_IMAGE3D, {3, 2, 3}, 16), {0, 1, 1}, {2, 1, 2}, {12, 13, 20, 21}, 32},
   };
   for (const auto& [description, origin, region, expected, mapped_slice_pitch] : cases) {
-    Pixels host = counting(64);
+    Pixels host = counting_pixels(64);
     EXPECT_EQ(pixels_of(image(description, CL_MEM_COPY_HOST_PTR, host.data()), origin, region), expected);
     const Mem over = image(description, CL_MEM_USE_HOST_PTR, host.data());
     EXPECT_EQ(pixels_of(over, origin, region), expected);
@@ -87,7 +87,7 @@ TEST_F(Images, OfEveryTypeFollowTheHostsPitches) {
 }
 
 TEST_F(Images, AreCopiedBetweenTypesAndThroughBuffers) {
-  const Mem source = buffer_of(counting(5));
+  const Mem source = buffer_of(counting_pixels(5));
   const Mem flat = image(shape(CL_MEM_OBJECT_IMAGE2D, {2, 2, 1}));
   Pixels zeros(8);
   const Mem volume = image(shape(CL_MEM_OBJECT_IMAGE3D, {2, 2, 2}), CL_MEM_COPY_HOST_PTR, zeros.data());
@@ -95,13 +95,13 @@ TEST_F(Images, AreCopiedBetweenTypesAndThroughBuffers) {
   const Triple square = {2, 2, 1};
   const Triple back = {0, 0, 1};
   const Triple cube = {2, 2, 2};
-  CALL(clEnqueueCopyBufferToImage, queue, source, flat, 4, zero.data(), square.data(), 0, nullptr, nullptr);
-  CALL(clEnqueueCopyImage, queue, flat, volume, zero.data(), back.data(), square.data(), 0, nullptr, nullptr);
-  CALL(clEnqueueCopyImageToBuffer, queue, volume, target, zero.data(), cube.data(), 0, 0, nullptr, nullptr);
+  CALL(clEnqueueCopyBufferToImage, queue, source, flat, 4, no_offset.data(), square.data(), 0, nullptr, nullptr);
+  CALL(clEnqueueCopyImage, queue, flat, volume, no_offset.data(), back.data(), square.data(), 0, nullptr, nullptr);
+  CALL(clEnqueueCopyImageToBuffer, queue, volume, target, no_offset.data(), cube.data(), 0, 0, nullptr, nullptr);
   EXPECT_EQ(read<cl_uint>(target), (Pixels{0, 0, 0, 0, 1, 2, 3, 4}));
 
   const auto copy = [&](cl_mem from, cl_mem to, const Triple& region) {
-    return clEnqueueCopyImage(queue, from, to, zero.data(), zero.data(), region.data(), 0, nullptr, nullptr);
+    return clEnqueueCopyImage(queue, from, to, no_offset.data(), no_offset.data(), region.data(), 0, nullptr, nullptr);
   };
   EXPECT_EQ(copy(flat, flat, square), CL_MEM_COPY_OVERLAP);
   EXPECT_EQ(copy(flat, volume, cube), CL_INVALID_VALUE);
@@ -109,17 +109,17 @@ TEST_F(Images, AreCopiedBetweenTypesAndThroughBuffers) {
   EXPECT_EQ(copy(flat, source, square), CL_INVALID_MEM_OBJECT);
   EXPECT_EQ(copy(flat, image(shape(CL_MEM_OBJECT_IMAGE2D, square), 0, nullptr, {CL_R, CL_FLOAT}), square),
             CL_IMAGE_FORMAT_MISMATCH);
-  EXPECT_EQ(clEnqueueCopyImageToBuffer(queue, volume, target, zero.data(), cube.data(), 4, 0, nullptr, nullptr),
+  EXPECT_EQ(clEnqueueCopyImageToBuffer(queue, volume, target, no_offset.data(), cube.data(), 4, 0, nullptr, nullptr),
             CL_INVALID_VALUE);
 }
 
 TEST_F(Images, ShareTheBytesOfWhatTheyAreMadeFrom) {
-  const Mem buffer = buffer_of(counting(32));
+  const Mem buffer = buffer_of(counting_pixels(32));
   const Mem line = image(shape(CL_MEM_OBJECT_IMAGE1D_BUFFER, {32, 1, 1}, 0, 0, buffer));
   const Mem flat = image(shape(CL_MEM_OBJECT_IMAGE2D, {2, 2, 1}, 64, 0, buffer), 0, nullptr, {CL_R, CL_FLOAT});
   const Mem depth = image(shape(CL_MEM_OBJECT_IMAGE2D, {2, 2, 1}, 0, 0, flat), 0, nullptr, {CL_DEPTH, CL_FLOAT});
   EXPECT_EQ(pixels_of(line, {30, 0, 0}, {2, 1, 1}), (Pixels{30, 31}));
-  EXPECT_EQ(pixels_of(depth, zero, {2, 2, 1}), (Pixels{0, 1, 16, 17}));
+  EXPECT_EQ(pixels_of(depth, no_offset, {2, 2, 1}), (Pixels{0, 1, 16, 17}));
   EXPECT_EQ(query<cl_mem>(clGetImageInfo, flat, CL_IMAGE_BUFFER), buffer);
 
   EXPECT_EQ(image_error(shape(CL_MEM_OBJECT_IMAGE1D_BUFFER, {33, 1, 1}, 0, 0, buffer)), CL_INVALID_IMAGE_DESCRIPTOR);

@@ -8,14 +8,14 @@
 namespace simtest {
 namespace {
 
-using Words = std::vector<cl_int>;
+using SignedWords = std::vector<cl_int>;
 using Triple = std::array<std::size_t, 3>;
 
 constexpr Triple corner{};
-constexpr cl_image_format one_word{CL_R, CL_SIGNED_INT32};
+constexpr cl_image_format one_signed_word{CL_R, CL_SIGNED_INT32};
 
-Words counting(std::size_t count) {
-  Words words(count);
+SignedWords counting_words(std::size_t count) {
+  SignedWords words(count);
   std::iota(words.begin(), words.end(), 0);
   return words;
 }
@@ -33,17 +33,17 @@ cl_image_desc plane(std::size_t width, std::size_t height, std::size_t row_pitch
 void write_past_parent() {
   use_profile("rules.sub_buffer_in_range.action = 'skip'");
   const Rig rig;
-  const Mem parent = rig.buffer_of(Words(64));
-  const Mem neighbour = rig.buffer_of(Words(64));
+  const Mem parent = rig.buffer_of(SignedWords(64));
+  const Mem neighbour = rig.buffer_of(SignedWords(64));
   const cl_buffer_region region{128, 256};
   const Mem part = CREATE(clCreateSubBuffer, parent, 0, CL_BUFFER_CREATE_TYPE_REGION, &region);
-  const Words ones(64, 1);
+  const SignedWords ones(64, 1);
   CALL(clEnqueueWriteBuffer, rig.queue, part, CL_TRUE, 0, 256, ones.data(), 0, nullptr, nullptr);
   CALL(clEnqueueFillBuffer, rig.queue, part, ones.data(), 4, 0, 256, 0, nullptr, nullptr);
   void* mapped = clEnqueueMapBuffer(rig.queue, part, CL_TRUE, CL_MAP_WRITE, 0, 256, 0, nullptr, nullptr, nullptr);
   std::fill_n(static_cast<cl_int*>(mapped), 64, 2);
   CALL(clEnqueueUnmapMemObject, rig.queue, part, mapped, 0, nullptr, nullptr);
-  if (rig.read<cl_int>(parent).back() != 2 || rig.read<cl_int>(neighbour) != Words(64)) {
+  if (rig.read<cl_int>(parent).back() != 2 || rig.read<cl_int>(neighbour) != SignedWords(64)) {
     std::abort();
   }
 }
@@ -75,13 +75,14 @@ TEST(LenientMemory, AnImageLargerThanItsBufferLeavesOtherMemoryAlone) {
   expect_under_profile("rules.image_within_parent.action = 'skip'", [] {
     turn_off_check("portability");
     const Rig rig;
-    const Mem parent = rig.buffer_of(Words(32));
-    const Mem neighbour = rig.buffer_of(Words(32));
-    const Mem image = new_image(rig, 0, one_word, {CL_MEM_OBJECT_IMAGE1D_BUFFER, 64, 0, 0, 0, 0, 0, 0, 0, {parent}});
+    const Mem parent = rig.buffer_of(SignedWords(32));
+    const Mem neighbour = rig.buffer_of(SignedWords(32));
+    const Mem image =
+        new_image(rig, 0, one_signed_word, {CL_MEM_OBJECT_IMAGE1D_BUFFER, 64, 0, 0, 0, 0, 0, 0, 0, {parent}});
     const cl_int4 colour{{5}};
     const Triple whole{64, 1, 1};
     CALL(clEnqueueFillImage, rig.queue, image, &colour, corner.data(), whole.data(), 0, nullptr, nullptr);
-    EXPECT_EQ(rig.read<cl_int>(neighbour), Words(32));
+    EXPECT_EQ(rig.read<cl_int>(neighbour), SignedWords(32));
   });
 }
 
@@ -89,10 +90,10 @@ TEST(LenientMemory, AMisalignedFillCoversWholePatterns) {
   expect_under_profile("rules.fill_aligned_to_pattern.action = 'skip'", [] {
     turn_off_check("portability");
     const Rig rig;
-    const Mem buffer = rig.buffer_of(Words(4));
+    const Mem buffer = rig.buffer_of(SignedWords(4));
     const cl_int pattern = 0x01020304;
     CALL(clEnqueueFillBuffer, rig.queue, buffer, &pattern, sizeof pattern, 6, 10, 0, nullptr, nullptr);
-    EXPECT_EQ(rig.read<cl_int>(buffer), (Words{0, pattern, pattern, 0}));
+    EXPECT_EQ(rig.read<cl_int>(buffer), (SignedWords{0, pattern, pattern, 0}));
   });
 }
 
@@ -138,20 +139,20 @@ TEST(TextureUnits, FilterBytesInFixedPoint) {
 TEST(DeviceCopies, AMapOfAShadowedImageMovesOnlyItsOwnPixels) {
   expect_under_profile("behaviours.host_pointer_sharing_alignment = 0", [] {
     const Rig rig;
-    Words array = counting(9);
-    const Mem image = new_image(rig, CL_MEM_USE_HOST_PTR, one_word, plane(2, 3, 12), array.data());
+    SignedWords array = counting_words(9);
+    const Mem image = new_image(rig, CL_MEM_USE_HOST_PTR, one_signed_word, plane(2, 3, 12), array.data());
     const cl_int4 colour{{-1}};
     const Triple whole{2, 3, 1};
     CALL(clEnqueueFillImage, rig.queue, image, &colour, corner.data(), whole.data(), 0, nullptr, nullptr);
     CALL(clFinish, rig.queue);
-    EXPECT_EQ(array, counting(9));
+    EXPECT_EQ(array, counting_words(9));
     const Triple origin{1, 1, 0};
     const Triple column{1, 2, 1};
     std::size_t pitch = 0;
     EXPECT_EQ(clEnqueueMapImage(rig.queue, image, CL_TRUE, CL_MAP_READ, origin.data(), column.data(), &pitch, nullptr,
                                 0, nullptr, nullptr, nullptr),
               &array[4]);
-    EXPECT_EQ(array, (Words{0, 1, 2, 3, -1, 5, 6, -1, 8}));
+    EXPECT_EQ(array, (SignedWords{0, 1, 2, 3, -1, 5, 6, -1, 8}));
   });
 }
 

@@ -2,7 +2,7 @@
 
 #include "tests/sim/vendor_code/snippet.hpp"
 
-namespace simtest {
+namespace simtest::absent_test {
 namespace {
 
 constexpr const char* version_3 = "-cl-std=CL3.0";
@@ -79,4 +79,4 @@ TEST(AbsentLanguage, TheOtherKernelsOfTheProgramStillRun) {
 }
 
 }  // namespace
-}  // namespace simtest
+}  // namespace simtest::absent_test

@@ -7,14 +7,14 @@ namespace {
 
 using Word = std::uint32_t;
 
-std::string card(int wave_width) {
+std::string amd_card(int wave_width) {
   return "[behaviours]\ninline_assembly = \"gcn\"\n" +
          with_extensions(R"("cl_amd_media_ops", "cl_amd_media_ops2", "cl_amd_popcnt", "cl_amd_printf")") +
          "wave_width = " + std::to_string(wave_width) + "\n";
 }
 
 TEST(AmdMediaOperations, FollowTheirSpecification) {
-  expect_under_profile(card(64), [] {
+  expect_under_profile(amd_card(64), [] {
     expect_results({"r = amd_bitalign((uint4)(data[x]), (uint4)(data[x]), (uint4)(0, 0, x, 0)).z;"},
                    [](Word x) { return std::rotr(data_at(x), static_cast<int>(x)); });
     expect_value("amd_bytealign(0x11223344u, 0x55667788u, 5u)", 0x44556677);
@@ -55,7 +55,7 @@ TEST(AmdExtensions, PrintfAndDoubleComeToOldLanguages) {
 }
 
 TEST(Gcn, InlineAssemblyRuns) {
-  expect_under_profile(card(64), [] {
+  expect_under_profile(amd_card(64), [] {
     expect_results({R"(__asm__("V_PERM_B32 %0, 0, %1, %2;" : "=v"(r) : "v"(data[x]), "v"(0x00010203));)"},
                    [](Word x) { return __builtin_bswap32(data_at(x)); });
     expect_results(
@@ -67,7 +67,7 @@ TEST(Gcn, InlineAssemblyRuns) {
 }
 
 TEST(Gcn, BuiltInFunctionsSeeTheWholeWave) {
-  expect_under_profile(card(64), [] {
+  expect_under_profile(amd_card(64), [] {
     expect_value("__builtin_amdgcn_perm(0x84838281, 0x04030201, 0x0d0c0a07)", 0xff00ff84);
     expect_value("__builtin_amdgcn_sdot4(0x01ff0203, 0x01020304, INT_MAX, true)", 0x7fffffff);
     expect_value("__builtin_amdgcn_ballot_w64(x % 4 == 0) >> 32", 0x11111111);
@@ -80,15 +80,15 @@ TEST(Gcn, BuiltInFunctionsSeeTheWholeWave) {
 }
 
 TEST(Gcn, WavesOf32AreApart) {
-  expect_under_profile(card(32), [] {
+  expect_under_profile(amd_card(32), [] {
     expect_results({"r = __builtin_amdgcn_readfirstlane(x) + __builtin_amdgcn_wavefrontsize();"},
                    [](Word x) { return (x & 32) + 32; });
   });
 }
 
 TEST(Gcn, WhatIsNotSimulatedIsNamed) {
-  expect_stop(card(64), {R"(__asm__("v_mov_b32_dpp %0, %1 row_shr:1" : "=v"(r) : "v"(x));)"}, "'v_mov_b32_dpp'");
-  expect_stop(card(64), {"r = __builtin_amdgcn_mov_dpp(x, 0x111, 15, 15, true);"}, "'__builtin_amdgcn_mov_dpp'");
+  expect_stop(amd_card(64), {R"(__asm__("v_mov_b32_dpp %0, %1 row_shr:1" : "=v"(r) : "v"(x));)"}, "'v_mov_b32_dpp'");
+  expect_stop(amd_card(64), {"r = __builtin_amdgcn_mov_dpp(x, 0x111, 15, 15, true);"}, "'__builtin_amdgcn_mov_dpp'");
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "tests/sim/vendor_code/snippet.hpp"
 
-namespace simtest {
+namespace simtest::khronos_test {
 namespace {
 
 using Word = std::uint32_t;
@@ -67,4 +67,4 @@ TEST(Extensions, TheKernelClockAdvances) {
 }
 
 }  // namespace
-}  // namespace simtest
+}  // namespace simtest::khronos_test

@@ -9,7 +9,7 @@ namespace {
 
 using Word = std::uint32_t;
 
-std::string card(int major) {
+std::string nvidia_card(int major) {
   return "[behaviours]\ninline_assembly = \"ptx\"\nasm_keyword = true\n" +
          with_extensions(R"("cl_nv_device_attribute_query")") +
          "wave_width = 32\nCL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV = 0\nCL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV = " +
@@ -17,7 +17,7 @@ std::string card(int major) {
 }
 
 TEST(Ptx, ComputesWhatHashesNeed) {
-  expect_under_profile(card(9), [] {
+  expect_under_profile(nvidia_card(9), [] {
     expect_results({R"(asm("prmt.b32 %0, %1, 0, 0x0123;" : "=r"(r) : "r"(data[x]));)"},
                    [](Word x) { return __builtin_bswap32(data_at(x)); });
     expect_results({R"(asm("shf.l.wrap.b32 %0, %1, %1, %2;" : "=r"(r) : "r"(data[x]), "r"(x));)"},
@@ -31,7 +31,7 @@ TEST(Ptx, ComputesWhatHashesNeed) {
 }
 
 TEST(Ptx, CarryLivesAcrossFunctionsAndLoops) {
-  expect_under_profile(card(9), [] {
+  expect_under_profile(nvidia_card(9), [] {
     const std::string functions = R"(
         uint first(uint a, uint b) { asm volatile("add.cc.u32 %0, %0, %1;" : "+r"(a) : "r"(b)); return a; }
         uint next(uint a, uint b) { asm volatile("addc.cc.u32 %0, %0, %1;" : "+r"(a) : "r"(b)); return a; })";
@@ -42,7 +42,7 @@ TEST(Ptx, CarryLivesAcrossFunctionsAndLoops) {
 }
 
 TEST(Ptx, RegistersAndLabelsHaveScopes) {
-  expect_under_profile(card(9), [] {
+  expect_under_profile(nvidia_card(9), [] {
     const std::string count_up = R"(asm("{ .reg .pred p; .reg .u32 n; mov.u32 n, 0;"
         "top: setp.ge.u32 p, n, %1; @p bra end; add.u32 %0, %0, 2; add.u32 n, n, 1; bra top; end: }" : "+r"(r) : "r"(x));)";
     expect_results({count_up + count_up}, [](Word x) { return 4 * x; });
@@ -50,7 +50,7 @@ TEST(Ptx, RegistersAndLabelsHaveScopes) {
 }
 
 TEST(Ptx, WarpsAreWaves) {
-  expect_under_profile(card(9), [] {
+  expect_under_profile(nvidia_card(9), [] {
     expect_results({R"(asm("mov.u32 %0, %%lanemask_lt;" : "=r"(r));)"}, [](Word x) { return (1U << x % 32) - 1; });
     expect_results({R"(r = x; for (uint step = 16; step != 0; step /= 2) {
                          uint other; asm("shfl.sync.bfly.b32 %0, %1, %2, 31, -1;" : "=r"(other) : "r"(r), "r"(step));
@@ -60,7 +60,7 @@ TEST(Ptx, WarpsAreWaves) {
 }
 
 TEST(Ptx, WaitingForTheClockEnds) {
-  expect_under_profile(card(9), [] {
+  expect_under_profile(nvidia_card(9), [] {
     expect_results({"for (const uint start = now(); now() - start < 100000;) r = 1;",
                     R"(uint now(void) { uint t; asm volatile("mov.u32 %0, %%clock;" : "=r"(t)); return t; })"},
                    [](Word /*x*/) { return 1; });
@@ -68,7 +68,7 @@ TEST(Ptx, WaitingForTheClockEnds) {
 }
 
 TEST(Ptx, ExitEndsTheWorkItemFromWithinAFunction) {
-  expect_under_profile(card(9), [] {
+  expect_under_profile(nvidia_card(9), [] {
     expect_results({"if (x % 2) leave(); r = 5;", R"(void leave(void) { asm volatile("exit;"); })"},
                    [](Word x) { return x % 2 == 0 ? 5 : 0; });
   });
@@ -76,14 +76,14 @@ TEST(Ptx, ExitEndsTheWorkItemFromWithinAFunction) {
 
 TEST(Ptx, AccessesAreChecked) {
   const auto overrun = [] {
-    use_profile(card(9));
+    use_profile(nvidia_card(9));
     results_of({R"(asm("ld.global.u32 %0, [%1+2048];" : "=r"(r) : "l"(data));)"});
   };
   EXPECT_FINDING(overrun(), "out-of-bounds read(.|\n)*past the end of 'data'");
 }
 
 TEST(Ptx, WrongTextFailsTheBuild) {
-  expect_under_profile(card(9), [] {
+  expect_under_profile(nvidia_card(9), [] {
     expect_build_error({R"(asm("frob.u32 %0;" : "=r"(r));)"}, "'frob.u32' can't be assembled: there is no such");
     expect_build_error({R"(asm("add.u32 %0, 1;" : "=r"(r));)"}, "wrong number of operands");
     expect_build_error({R"(asm("add.u32 %0, 1, 1" : "=r"(r));)"}, "it ends too soon");
@@ -96,19 +96,19 @@ TEST(Ptx, WrongTextFailsTheBuild) {
 }
 
 TEST(Ptx, AnOlderCardHasOlderInstructions) {
-  expect_under_profile(card(3), [] {
+  expect_under_profile(nvidia_card(3), [] {
     expect_results({R"(asm("shfl.idx.b32 %0, %1, 3, 31;" : "=r"(r) : "r"(x));)"}, [](Word x) { return (x & 32) + 3; });
     expect_build_error({R"(asm("lop3.b32 %0, 1, 2, 3, 4;" : "=r"(r));)"}, "needs sm_50");
   });
 }
 
 TEST(Ptx, AnInstructionThatIsNotSimulatedStopsTheLaunch) {
-  expect_stop(card(9), {R"(asm("fma.rn.f16x2 %0, %1, %1, %1;" : "=r"(r) : "r"(x));)"},
+  expect_stop(nvidia_card(9), {R"(asm("fma.rn.f16x2 %0, %1, %1, %1;" : "=r"(r) : "r"(x));)"},
               "the PTX instruction 'fma.rn.f16x2'");
 }
 
 TEST(Ptx, CodeThatNoKernelReachesIsNotHeldToAnything) {
-  expect_under_profile(card(9), [] {
+  expect_under_profile(nvidia_card(9), [] {
     expect_results({"r = x;", R"(void unused(void) { asm("wmma.load;"); } void wrong(void) { asm("frob;"); })"},
                    [](Word x) { return x; });
   });
