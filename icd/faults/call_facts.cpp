@@ -45,9 +45,9 @@ std::uint64_t size_of(const CallSpec& spec, const Arguments& arguments) {
 }
 
 bool needs_device(const CallSpec& call) {
-  return call.result != ResultKind::nothing &&
-         (call.kind == CallKind::command || call.kind == CallKind::create || call.kind == CallKind::routine ||
-          call.index_of(Role::options) != no_parameter);
+  const bool is_wait = call.id == CallId::clFlush || call.id == CallId::clFinish || call.id == CallId::clWaitForEvents;
+  return is_wait || call.kind == CallKind::command || call.kind == CallKind::create ||
+         call.index_of(Role::options) != no_parameter;
 }
 
 bool is_blocking(const CallSpec& call, const Arguments& arguments) {

@@ -31,8 +31,16 @@ class Trim : public testing::Test {
   const Arguments thumbnails{paths::example_prefix + std::string("thumbnails")};
 };
 
-TEST_F(Trim, KeepsWhatTheFirstFailureNeeds) {
+TEST_F(Trim, KeepsWhatTheFirstFindingNeeds) {
   record_simulated(thumbnails, "nvidia-h100");
+  ASSERT_TRUE(ended(trim(), 0, {"for the first finding"}));
+  EXPECT_FALSE(contains(listing(), "count_dark"));
+  EXPECT_TRUE(ended(tool("rerun", trimmed), status_diverged, {"misaligned read in kernel 'halve'"}));
+}
+
+TEST_F(Trim, KeepsWhatTheFirstFailureNeeds) {
+  ASSERT_TRUE(
+      contains(sandbox.record(thumbnails, {"--as", "nvidia-h100", "--check", "none"}).err, "clmimic: recorded"));
   ASSERT_TRUE(ended(trim(), 0, {"the first failure, clFinish"}));
   EXPECT_TRUE(printed(tool("show", trimmed), {"in flight: halve@3", "to_float: launched 1 time"}));
   EXPECT_FALSE(contains(listing(), "count_dark"));

@@ -76,7 +76,7 @@ std::string in_drivers_words(std::string text, const Program& program) {
   return text;
 }
 
-std::string counted(std::uint32_t count, std::string_view noun) {
+std::string count_unless_none(std::uint32_t count, std::string_view noun) {
   return count == 0 ? "" : fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
@@ -105,9 +105,9 @@ Fields log_fields(const Program& program, std::string_view device_name, const st
 void print_diagnostic_count(const Outcome& outcome) {
   if (behaviours().prints_diagnostic_count && outcome.warnings + outcome.errors != 0 && !is_catching_up() &&
       !is_sealed_mode()) {
-    const std::string line =
-        fmt::format("{}{}{} generated.\n", counted(outcome.warnings, "warning"),
-                    outcome.warnings != 0 && outcome.errors != 0 ? " and " : "", counted(outcome.errors, "error"));
+    const std::string line = fmt::format("{}{}{} generated.\n", count_unless_none(outcome.warnings, "warning"),
+                                         outcome.warnings != 0 && outcome.errors != 0 ? " and " : "",
+                                         count_unless_none(outcome.errors, "error"));
     std::ignore = std::fputs(line.c_str(), stderr);
   }
 }

@@ -1,6 +1,6 @@
 #include "tests/sim/support/simulator.hpp"
 
-namespace simtest {
+namespace simtest::undone_work_test {
 namespace {
 
 constexpr std::size_t too_many = std::size_t{1} << 20U;
@@ -116,4 +116,4 @@ TEST(UnreadLog, IsShownAsSoonAsTheBuildIsUsed) {
 }
 
 }  // namespace
-}  // namespace simtest
+}  // namespace simtest::undone_work_test

@@ -6,7 +6,7 @@
 
 #include "tests/sim/support/simulator.hpp"
 
-namespace simtest {
+namespace simtest::uninitialised_test {
 namespace {
 
 using Ints = std::vector<cl_int>;
@@ -405,4 +405,4 @@ TEST(Uninitialised, AnImageThatTheHostReadsIsChecked) {
 }
 
 }  // namespace
-}  // namespace simtest
+}  // namespace simtest::uninitialised_test

@@ -5,7 +5,9 @@
 namespace e2e {
 namespace {
 
-std::string place(const std::string& mark) { return "fallible.c:" + std::to_string(marked_line(FALLIBLE_SOURCE, mark)); }
+std::string place(const std::string& mark) {
+  return "fallible.c:" + std::to_string(marked_line(FALLIBLE_SOURCE, mark));
+}
 
 std::vector<std::string> cases_judged(const Outcome& outcome, const std::string& verdict) {
   std::vector lines = lines_of(outcome.out);
@@ -60,7 +62,7 @@ TEST_F(Sweep, ACarefulProgramHandlesEveryErrorThatItsCallsMayGive) {
   const Outcome outcome = sweep("careful");
   EXPECT_TRUE(printed(outcome, {"clGetPlatformIDs@1=CL_PLATFORM_NOT_FOUND_KHR", "clGetDeviceIDs@1=CL_DEVICE_NOT_FOUND",
                                 "clCreateBuffer@1=CL_MEM_OBJECT_ALLOCATION_FAILURE", place("buffer"),
-                                "26 cases: 26 handled, 0 leaked, 0 ignored, 0 crashed, 0 hung\n"}));
+                                "22 cases: 22 handled, 0 leaked, 0 ignored, 0 crashed, 0 hung\n"}));
   EXPECT_EQ(outcome.err, "");
 }
 
@@ -90,10 +92,11 @@ TEST_F(Sweep, ALeakIsNamedButDoesNotFailIt) {
 }
 
 TEST_F(Sweep, ALoopOfAMillionCallsIsAFewCases) {
-  EXPECT_TRUE(printed(sweep("loops", {"--call", "clGetDeviceInfo"}), {"clGetDeviceInfo@1000000=", "3 cases: 3 handled"}));
+  EXPECT_TRUE(
+      printed(sweep("loops", {"--call", "clGetDeviceInfo"}), {"clGetDeviceInfo@1000000=", "3 cases: 3 handled"}));
 }
 
-TEST_F(Sweep, WhatVariesFromRunToRunIsNoDifference) { EXPECT_TRUE(printed(sweep("prints-time"), {": 26 handled"})); }
+TEST_F(Sweep, WhatVariesFromRunToRunIsNoDifference) { EXPECT_TRUE(printed(sweep("prints-time"), {": 22 handled"})); }
 
 TEST_F(Sweep, ThreadsCallsAreKnownByTheirSite) {
   EXPECT_TRUE(printed(sweep("threads", {"--call", "clCreateBuffer"}), {"clCreateBuffer:%", "6 cases: 6 handled"}));
@@ -111,7 +114,7 @@ TEST_F(Sweep, AProgramThatFailsByItselfIsRefused) {
 TEST_F(Sweep, JunitHasAFailureForEachCaseThatFailsIt) {
   EXPECT_TRUE(ended(sweep("crashes", {"--junit", "sweep.xml"}), status_finding));
   EXPECT_EQ(lines_with(read_file(sandbox.root / "sweep.xml"), "<failure ").size(), 3U);
-  EXPECT_EQ(names_in("sweep.xml").size(), 26U);
+  EXPECT_EQ(names_in("sweep.xml").size(), 22U);
 }
 
 TEST_F(Sweep, ShardsOfASweepMakeTheWhole) {
