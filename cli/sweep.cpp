@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <list>
 
 #include "cli/batch/text.hpp"
@@ -39,6 +40,41 @@ std::string repetition_of(const SweepCase& subject, Verdict verdict, const Sweep
   return run_command_text(simulator.words(options.profile), options.program);
 }
 
+using CaseList = std::vector<const SweepCase*>;
+
+struct Trial {
+  const SweepOptions& options;
+  Batch& batch;
+  const Baseline& baseline;
+  SweepResults& results;
+
+  // Returns the cases that must run again alone, since a program with a lock file or a port may refuse to run beside
+  // itself.
+  CaseList run(const CaseList& cases) const {
+    const std::string other_rules(settings::fail.value());
+    std::list<CaseRun> active;
+    CaseList unsettled;
+    auto next = cases.begin();
+    const auto conclude = [&](const CaseRun& run) {
+      const Judgement judgement = judge(run, baseline);
+      if (judgement.verdict == Verdict::unreached && batch.is_parallel()) {
+        unsettled.push_back(&run.subject);
+      } else {
+        results.add(run, judgement, repetition_of(run.subject, judgement.verdict, options));
+      }
+    };
+    batch.carry_out([&] { return next == cases.end() ? nullptr : &active.emplace_back(**next++, other_rules); },
+                    [&](Run& ended) {
+                      if (ended.stop != Run::Stop::interrupt) {
+                        conclude(static_cast<CaseRun&>(ended));
+                      }
+                      active.remove_if([&](const Run& run) { return &run == &ended; });
+                    },
+                    time_limit_of_case(options, baseline));
+    return unsettled;
+  }
+};
+
 int sweep(const SweepOptions& options) {
   if (!options.simulator.findings.report.empty()) {
     throw Failure("a sweep's findings are part of its cases; use --junit in place of --report");
@@ -57,19 +93,13 @@ int sweep(const SweepOptions& options) {
   const bool has_findings = baseline.report_shortcomings();
 
   const std::vector<SweepCase> cases = choice.cases_for(baseline.sites());
-  const std::string other_rules(settings::fail.value());
   SweepResults results(cases, junit);
-  std::list<CaseRun> active;
-  auto next = cases.begin();
-  batch.carry_out([&] { return next == cases.end() ? nullptr : &active.emplace_back(*next++, other_rules); },
-                  [&](Run& ended) {
-                    if (const auto& run = static_cast<CaseRun&>(ended); run.stop != Run::Stop::interrupt) {
-                      const Judgement judgement = judge(run, baseline);
-                      results.add(run, judgement, repetition_of(run.subject, judgement.verdict, options));
-                    }
-                    active.remove_if([&](const Run& run) { return &run == &ended; });
-                  },
-                  time_limit_of_case(options, baseline));
+  const Trial trial{options, batch, baseline, results};
+  CaseList all;
+  std::ranges::transform(cases, std::back_inserter(all), [](const SweepCase& each) { return &each; });
+  const CaseList unreached = trial.run(all);
+  batch.run_one_at_a_time();
+  trial.run(unreached);
   results.finish();
   if (batch.interrupt() != 0) {
     return 128 + batch.interrupt();

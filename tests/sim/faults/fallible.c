@@ -2,11 +2,13 @@
 // lines by their marks.
 
 #include <CL/cl.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -94,6 +96,9 @@ int main(int count, char** arguments) {
   cl_platform_id platform = NULL;
   cl_int status = CL_SUCCESS;
   variation = count > 1 ? arguments[1] : "";
+  if (is("locks") && flock(open("lock", O_CREAT | O_RDWR, 0600), LOCK_EX | LOCK_NB) != 0) {
+    return 1;
+  }
   if (!is_good(clGetPlatformIDs(1, &platform, NULL)) ||
       !is_good(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL))) {
     return 1;

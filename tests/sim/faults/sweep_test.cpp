@@ -98,6 +98,10 @@ TEST_F(Sweep, ALoopOfAMillionCallsIsAFewCases) {
 
 TEST_F(Sweep, WhatVariesFromRunToRunIsNoDifference) { EXPECT_TRUE(printed(sweep("prints-time"), {": 22 handled"})); }
 
+TEST_F(Sweep, AProgramThatRefusesToRunBesideItselfGetsEveryCase) {
+  EXPECT_TRUE(printed(sweep("locks", {"-j", "8"}), {"22 cases: 22 handled"}));
+}
+
 TEST_F(Sweep, ThreadsCallsAreKnownByTheirSite) {
   EXPECT_TRUE(printed(sweep("threads", {"--call", "clCreateBuffer"}), {"clCreateBuffer:%", "6 cases: 6 handled"}));
 }
