@@ -50,6 +50,7 @@ add_library(clmimic_icd STATIC
   spelling.cpp
   transfers.cpp
   undone_work.cpp
+  verdict.cpp
   watched_memory.cpp)
 target_include_directories(clmimic_icd PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(clmimic_icd PUBLIC opencl_headers clmimic_fmt Threads::Threads PRIVATE xxhash_headers ${CMAKE_DL_LIBS})

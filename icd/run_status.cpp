@@ -1,8 +1,16 @@
 #include "icd/run_status.hpp"
 
+#include <unistd.h>
+
 #include "icd/report.hpp"
 
 namespace clmimic {
+
+std::uint64_t standard_error_file() {
+  struct stat status{};
+  fstat(STDERR_FILENO, &status);
+  return status.st_ino ^ (status.st_dev << 32U);
+}
 
 int RunStatus::Flags::verdict() const {
   if (has_finding) {
@@ -11,7 +19,7 @@ int RunStatus::Flags::verdict() const {
   return has_failure ? exit_failure : 0;
 }
 
-RunStatus::RunStatus() : memory_(sizeof(Flags)) {}
+RunStatus::RunStatus() : memory_(sizeof(Flags)) { flags().error_file = standard_error_file(); }
 
 RunStatus::RunStatus(std::string path) : memory_(sizeof(Flags), std::move(path)) {}
 

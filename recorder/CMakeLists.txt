@@ -10,5 +10,6 @@ clmimic_add_icd(clmimic-record
   programs.cpp
   recording.cpp
   snapshots.cpp
+  test_control.cpp
   watched_uses.cpp)
 target_link_libraries(clmimic-record PRIVATE clmimic_loader_interface clmimic_source_text clmimic_traces)

@@ -52,6 +52,26 @@ bool belongs_to_loader(CallId id) {
          id == CallId::clGetExtensionFunctionAddress;
 }
 
+// The drivers' calls that came after the first version, up to the second.
+std::vector<CallId> calls_between(int older, int newer) {
+  std::vector<CallId> calls;
+  for (const CallSpec& spec : all_calls()) {
+    if (spec.version > older && spec.version <= newer && !belongs_to_loader(spec.id)) {
+      calls.push_back(spec.id);
+    }
+  }
+  return calls;
+}
+
+void copy_entries(const std::vector<CallId>& calls, const cl_icd_dispatch& from, cl_icd_dispatch& to) {
+  if (!calls.empty()) {
+    const Unprotected writable(&to, (static_cast<std::size_t>(std::ranges::max(calls)) + 1) * sizeof(void*));
+    for (const CallId id : calls) {
+      set_entry(to, id, entry_of(from, id));
+    }
+  }
+}
+
 }  // namespace
 
 ThreadState& this_thread_state() {
@@ -68,25 +88,24 @@ Driver& Driver::hook(Word platform, int version, const cl_icd_dispatch& entry_po
     throw Failure(fmt::format("the drivers have more than {} dispatch tables", drivers.size()));
   }
   Driver& driver = drivers[index];
-  std::vector<CallId> added;
-  for (const CallSpec& spec : all_calls()) {
-    if (spec.version > driver.version_ && spec.version <= version && !belongs_to_loader(spec.id)) {
-      set_entry(driver.original_, spec.id, entry_of(*table, spec.id));
-      added.push_back(spec.id);
-    }
+  const std::vector<CallId> added = calls_between(driver.version_, version);
+  for (const CallId id : added) {
+    set_entry(driver.original_, id, entry_of(*table, id));
   }
   driver.table_ = table;
   driver.entry_points_ = &entry_points;
   driver.version_ = std::max(driver.version_, version);
   driver_count = std::max(driver_count.load(), index + 1);
 
-  if (!added.empty()) {
-    const Unprotected writable(table, (static_cast<std::size_t>(std::ranges::max(added)) + 1) * sizeof(void*));
-    for (const CallId id : added) {
-      set_entry(*table, id, entry_of(entry_points, id));
-    }
-  }
+  copy_entries(added, entry_points, *table);
   return driver;
+}
+
+void Driver::unhook_all() {
+  const std::lock_guard guard(hooking);
+  for (Driver& driver : std::span(drivers).first(driver_count)) {
+    copy_entries(calls_between(0, std::exchange(driver.version_, 0)), driver.original_, *driver.table_);
+  }
 }
 
 void Driver::adopt(Word object) const {

@@ -42,6 +42,8 @@ class Driver {
   static Driver& hook(Word platform, int version, const cl_icd_dispatch& entry_points);
   // The same for an object that this driver made, in case it has a table of its own.
   void adopt(Word object) const;
+  // Puts every table back as it was.
+  static void unhook_all();
   // The driver that a call is for.
   static Driver& of(CallId id, const Arguments& arguments);
 

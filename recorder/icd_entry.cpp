@@ -11,6 +11,7 @@
 #include "recorder/calls.hpp"
 #include "recorder/extensions.hpp"
 #include "recorder/snapshots.hpp"
+#include "recorder/test_control.hpp"
 #include "traces/noted_finding.hpp"
 
 namespace clmimic {
@@ -73,15 +74,17 @@ void note_findings_of(const RealPlatform& simulator) {
   }
 }
 
+}  // namespace
+
 // Loading the drivers is recorded as one call, since a broken driver often crashes right there.
-void start(Loader loader) {
+void start_recording(const std::function<std::vector<RealPlatform>()>& find, const cl_icd_dispatch& table) {
   Recording& recording = Recording::get();
   Platforms& platforms = process_wide<Platforms>();
   Call call(CallId::clGetPlatformIDs, {0, 1, 1});
   const auto began = RecordWriter::Clock::now();
   const Serial serial = recording.writer.begin(call, this_thread_number(), false, began);
   try {
-    platforms.real = find_platforms(loader);
+    platforms.real = find();
     recording.sink.publish();
     std::vector<int> versions;
     for (const RealPlatform& platform : platforms.real) {
@@ -98,7 +101,7 @@ void start(Loader loader) {
 
     for (std::size_t index = 0; index < versions.size(); ++index) {
       const Word platform = to_word(platforms.ids[index]);
-      Driver& driver = Driver::hook(platform, versions[index], entry_points);
+      Driver& driver = Driver::hook(platform, versions[index], table);
       driver.ask_through(
           reinterpret_cast<CallHandler>(platforms.real[index].get_extension_function(onlooker_function)));
       if (driver.is_simulator()) {
@@ -110,6 +113,8 @@ void start(Loader loader) {
     recording.sink.stop(failure);
   }
 }
+
+namespace {
 
 const RealPlatform* platform_with_suffix_of(std::string_view function) {
   const Platforms& platforms = process_wide<Platforms>();
@@ -140,12 +145,16 @@ cl_int set_dispatch_data(cl_platform_id platform, void* data) {
 std::span<const cl_platform_id> list_platforms(Loader loader) {
   // Without the launcher there is no trace to write, and the recorder stays out of the way.
   if (!settings::record_to.value().empty()) {
-    [[maybe_unused]] static const bool started = (start(loader), true);
+    [[maybe_unused]] static const bool started =
+        (start_recording([&] { return find_platforms(loader); }, entry_points), true);
   }
   return process_wide<Platforms>().ids;
 }
 
 void* find_extension_function(const char* name) {
+  if (std::string_view(name) == TestControl::name) {
+    return const_cast<TestControl*>(&recorders_test_control());
+  }
   if (std::string_view(name) == "clIcdGetFunctionAddressForPlatformKHR") {
     return reinterpret_cast<void*>(&function_for_platform);
   }

@@ -4,15 +4,16 @@
 
 #include <cstdio>
 
+#include "icd/leak_checker.hpp"
 #include "icd/settings.hpp"
 
 namespace clmimic {
 namespace {
 
-Recording& begin_recording() {
-  auto* recording = new Recording{
-      .sink = {std::string(settings::record_to.value()), std::string(settings::staged_trace.value())}, .mutex = {}};
+// Null unless the process is a test's. Earlier ones are kept, since a driver's thread may still be in one.
+std::atomic<Recording*> cassette = nullptr;
 
+void follow_forks_and_exit() {
   pthread_atfork(
       [] {
         Recording::get().mutex.lock();
@@ -27,14 +28,27 @@ Recording& begin_recording() {
         Recording::get().mutex.unlock();
       });
   on_exit([](int status, void*) { Recording::get().writer.exit(status); }, nullptr);
-  return *recording;
+}
+
+Recording* begin_recording(std::string path, std::string staged_path) {
+  [[maybe_unused]] static const bool once = (follow_forks_and_exit(), true);
+  return new Recording{.sink = {std::move(path), std::move(staged_path)}, .mutex = {}};
 }
 
 }  // namespace
 
 Recording& Recording::get() {
-  static Recording& recording = begin_recording();
+  if (Recording* tests = cassette.load(std::memory_order_acquire)) [[unlikely]] {
+    return *tests;
+  }
+  static Recording& recording =
+      *begin_recording(std::string(settings::record_to.value()), std::string(settings::staged_trace.value()));
   return recording;
+}
+
+void Recording::restart(std::string path, std::string staged_path) {
+  AtEndOfDriver::run_all();
+  abandon(cassette.exchange(begin_recording(std::move(path), std::move(staged_path))));
 }
 
 std::uint32_t this_thread_number() {

@@ -3,6 +3,7 @@
 // No lock is held across a call to the driver or to the program.
 #pragma once
 
+#include "icd/between_tests.hpp"
 #include "recorder/driver.hpp"
 #include "traces/record_writer.hpp"
 
@@ -11,6 +12,8 @@ namespace clmimic {
 // Made on first use and never destroyed, because programs call OpenCL from their own destructors.
 struct Recording {
   static Recording& get();
+  // For a test's cassette, which takes the place of the one before. It empties every table.
+  static void restart(std::string path, std::string staged_path);
 
   TraceSink sink;
   RecordWriter writer{sink};
@@ -24,6 +27,10 @@ struct Recording {
 template <typename T>
 T& process_wide() {
   static T& instance = *new T;
+  static const AtEndOfDriver renew([] {
+    std::destroy_at(&instance);
+    std::construct_at(&instance);
+  });
   return instance;
 }
 

@@ -53,5 +53,6 @@ clmimic_add_icd(clmimic-replay
   live/queries.cpp
   live/replay.cpp
   live/survivors.cpp
-  live/switching.cpp)
+  live/switching.cpp
+  live/test_control.cpp)
 target_link_libraries(clmimic-replay PRIVATE clmimic_layer clmimic_loader_interface clmimic_fallback)

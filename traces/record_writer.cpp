@@ -30,6 +30,12 @@ void RecordWriter::exit(int status) {
   }
 }
 
+void RecordWriter::close() {
+  const std::lock_guard guard(mutex_);
+  sink_.close();
+  journal_.reset();
+}
+
 void RecordWriter::append(const Record& record, const Call* call) {
   if (!sink_.is_recording() || (!journal_ && !open_journal())) {
     return;

@@ -30,6 +30,8 @@ class RecordWriter {
   }
 
   void exit(int status);
+  // For a process that outlives its recording. All that comes later is dropped.
+  void close();
 
   struct Place {
     std::uint32_t process;

@@ -31,6 +31,8 @@ class TraceSink {
   [[nodiscard]] bool is_recording() const { return !stopped_.load(std::memory_order_relaxed); }
   // Reports the failure and marks the trace as incomplete.
   void stop(const std::exception& failure);
+  // Stops too, but the trace is whole.
+  void close() { stopped_ = true; }
   // For a tool, which has no program to keep going: a failure is thrown instead.
   void throw_failures() { throws_failures_ = true; }
 

@@ -19,6 +19,7 @@
 #include "icd/leak_checker.hpp"
 #include "icd/report.hpp"
 #include "icd/settings.hpp"
+#include "icd/switches.hpp"
 
 namespace clmimic {
 namespace {
@@ -41,7 +42,8 @@ struct Options {
   bool stops_at_first = false;
 };
 
-const Options* options = nullptr;
+Options* options = nullptr;
+std::atomic<FindingTaker> finding_taker = nullptr;
 std::atomic<FindingListener> finding_listener = nullptr;
 
 // The other checks concern several calls, even where they name a kernel.
@@ -113,9 +115,6 @@ class Log {
     if (const auto earlier = records_.find(identity); earlier != records_.end()) {
       return repeat(sightings_[sighting] = &earlier->second);
     }
-    if (!finding.is_note) {
-      options->driver.on_finding(record.heading());
-    }
     if (++(finding.is_note ? notes_ : findings_) > most_records) {
       if (unlisted_.count == 0) {
         report(fmt::format("this process has more than {} {}, and the rest are left out", most_records,
@@ -126,7 +125,13 @@ class Log {
     if (record.vendors.empty() && options->driver.vendor_reactions != nullptr) {
       record.vendors = options->driver.vendor_reactions(finding);
     }
-    report(record.text(wants_colour()));
+    if (const FindingTaker takes = finding_taker;
+        finding.is_note || takes == nullptr || !takes(exit_finding, record.text())) {
+      if (!finding.is_note) {
+        options->driver.on_finding(record.heading());
+      }
+      report(record.text(wants_colour()));
+    }
     if (const FindingListener listener = finding_listener; listener != nullptr && !finding.is_note) {
       listener(lies_within_launch(finding) ? finding.kernel : "", record.text());
     }
@@ -142,6 +147,14 @@ class Log {
       repeat(seen->second);
     }
     return seen != sightings_.end();
+  }
+
+  void forget() {
+    const std::lock_guard lock(mutex_);
+    save_counts();
+    sightings_.clear();
+    records_.clear();
+    unlisted_.count = findings_ = notes_ = 0;
   }
 
   void save_before_exit() {
@@ -260,12 +273,17 @@ void open_finding_log(FindingDriver driver) {
   }
   std::error_code no_directory;
   chosen->root = settings::report_root.value().empty() ? fs::current_path(no_directory) : settings::report_root.value();
-  const std::string_view stop = settings::stop_at_first.value();
-  chosen->stops_at_first = !stop.empty() && stop != "0" && stop != "false" && stop != "no" && stop != "off";
+  chosen->stops_at_first = is_switched_on(settings::stop_at_first.value());
   options = chosen;
 }
 
 void listen_to_findings(FindingListener listener) { finding_listener = listener; }
+
+void offer_findings_to(FindingTaker taker) { finding_taker = taker; }
+
+void name_profile_of_findings(std::string profile) { options->driver.profile = std::move(profile); }
+
+void forget_findings() { own_log().forget(); }
 
 bool log_finding(const Finding& finding) {
   if (!is_enabled(finding.check)) {

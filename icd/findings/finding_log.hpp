@@ -26,6 +26,13 @@ void open_finding_log(FindingDriver driver);
 
 void listen_to_findings(FindingListener listener);
 
+// For a process with many tests. What the taker accepts is not printed, and does not fail the run: see TestHost.
+using FindingTaker = bool (*)(int status, std::string_view text);
+void offer_findings_to(FindingTaker taker);
+// These two are for between tests. After the second, no finding is a repeat of an earlier one.
+void name_profile_of_findings(std::string profile);
+void forget_findings();
+
 // False if the check is off, or the finding is suppressed.
 bool log_finding(const Finding& finding);
 

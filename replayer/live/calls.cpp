@@ -1,9 +1,11 @@
 #include "replayer/live/calls.hpp"
 
+#include "icd/between_tests.hpp"
 #include "icd/dispatch.hpp"
 #include "icd/extension_stubs.hpp"
 #include "icd/faults/fault_injector.hpp"
 #include "icd/program_code.hpp"
+#include "icd/report.hpp"
 #include "replayer/live/answers.hpp"
 #include "replayer/live/commands.hpp"
 #include "replayer/live/creation.hpp"
@@ -12,6 +14,7 @@
 #include "replayer/live/faults.hpp"
 #include "replayer/live/queries.hpp"
 #include "replayer/live/switching.hpp"
+#include "replayer/live/test_control.hpp"
 
 namespace clmimic {
 namespace {
@@ -20,7 +23,13 @@ struct StopReplay {
   template <typename Run>
   Word operator()(const ExtensionFunction& function, Run&& run) const {
     if (!Replay::get().history) {
-      give_up_on_unrecorded(function.name);
+      try {
+        give_up_on_unrecorded(function.name);
+      } catch (const ReplayStopped&) {
+        // Where this call reports an error is not known, so it cannot return.
+        std::ignore = std::fflush(nullptr);
+        std::_Exit(exit_failure);
+      }
     }
     std::atomic_ref(const_cast<void*&>(function.target)) = simulated_function(function.name);
     return run();
@@ -95,6 +104,7 @@ void replay_routine(LiveCall& live, const Digest& key) {
 void advance_timers(LiveCall& live) {
   constexpr cl_ulong step = 1'000'000;
   static std::array<cl_ulong, max_parameters> latest{};
+  static const AtEndOfDriver forget_times([] { latest = {}; });
   for (std::size_t index = 1; index < live.call.spec().parameter_count && live.call.succeeded(); ++index) {
     if (auto* time = from_word<cl_ulong*>(live.call.arguments[index])) {
       cl_ulong& last = latest[live.call.spec().parameter_count - index];
@@ -267,7 +277,8 @@ Word answer_or_fail(CallId id, const Arguments& arguments, bool is_extension) {
   }
   const CallSpec& spec = spec_of(id);
   return deliver(spec, arguments, answer_with_faults(spec, arguments, [&](const Arguments& passed) {
-                   return attempt_by(spec, passed, [&](const Arguments& last) { return answer_call(id, last, is_extension); });
+                   return attempt_by(spec, passed,
+                                     [&](const Arguments& last) { return answer_call(id, last, is_extension); });
                  }));
 }
 

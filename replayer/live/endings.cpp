@@ -8,6 +8,7 @@
 #include "icd/crash.hpp"
 #include "icd/report.hpp"
 #include "replayer/live/switching.hpp"
+#include "replayer/live/test_control.hpp"
 #include "replayer/recorded/diagnosis.hpp"
 #include "traces/summary.hpp"
 
@@ -15,6 +16,7 @@ namespace clmimic {
 namespace {
 
 [[noreturn]] void stop_process(int status, std::string_view message) {
+  stop_cassette(status, message);
   // What the program has printed so far is true, and shows how far it got.
   if (ftrylockfile(stdout) == 0) {
     std::ignore = std::fflush(stdout);

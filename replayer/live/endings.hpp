@@ -1,6 +1,6 @@
 // The ways in which a replay ends a process. Going on with no true answer would give stale output, or a hang.
 //
-// With --on-miss simulate, all but give_up throw a Miss instead.
+// With --on-miss simulate, all but give_up throw a Miss instead. In a cassette they throw ReplayStopped.
 #pragma once
 
 #include "replayer/live/replay.hpp"

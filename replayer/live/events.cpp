@@ -1,5 +1,6 @@
 #include "replayer/live/events.hpp"
 
+#include "icd/between_tests.hpp"
 #include "replayer/live/answers.hpp"
 #include "replayer/live/commands.hpp"
 #include "replayer/live/endings.hpp"
@@ -13,6 +14,7 @@ void check_for_endless_polling(LiveCall& live, std::string_view reason) {
   using Clock = std::chrono::steady_clock;
   static std::uint64_t progress_seen = UINT64_MAX;
   static Clock::time_point since;
+  static const AtEndOfDriver forget_progress([] { progress_seen = UINT64_MAX; });
   if (std::exchange(progress_seen, live.replay.progress) != live.replay.progress) {
     since = Clock::now();
   } else if (Clock::now() - since > live.wait_limit()) {

@@ -1,12 +1,9 @@
 #include "replayer/live/faults.hpp"
 
-#include <unistd.h>
-
-#include <csignal>
-
-#include "icd/crash.hpp"
+#include "icd/between_tests.hpp"
 #include "icd/faults/call_facts.hpp"
 #include "icd/faults/fault_injector.hpp"
+#include "icd/faults/plain_ending.hpp"
 #include "icd/report.hpp"
 #include "replayer/live/endings.hpp"
 #include "replayer/live/switching.hpp"
@@ -37,6 +34,7 @@ class DeviceMemory {
 };
 
 DeviceMemory& device_memory = *new DeviceMemory;
+const AtEndOfDriver forget_memory([] { device_memory = {}; });
 
 std::string kernel_name(Word handle) {
   Replay& replay = Replay::get();
@@ -49,17 +47,6 @@ std::string kernel_name(Word handle) {
   const std::lock_guard lock(replay.mutex);
   const Kernel* kernel = replay.model.objects.find<Kernel>(handle);
   return kernel == nullptr ? "" : kernel->name;
-}
-
-void end_call(CallId call, FaultResult::Kind kind, std::string_view reason) {
-  const bool hangs = kind == FaultResult::Kind::hang;
-  report(fmt::format("{} in {} for {}", hangs ? "hanging" : "crashing", spec_of(call).name, reason));
-  if (!hangs) {
-    die_by_signal(kind == FaultResult::Kind::crash ? SIGSEGV : SIGABRT);
-  }
-  for (;;) {
-    pause();
-  }
 }
 
 void after_firing() {
@@ -99,7 +86,7 @@ CallOutcome allocate_within_budget(const CallSpec& spec, const Arguments& argume
 
 void open_faults() {
   try {
-    FaultInjector::open({.kernel_name = kernel_name, .end_call = end_call, .after_firing = after_firing});
+    FaultInjector::open({.kernel_name = kernel_name, .end_call = end_call_plainly, .after_firing = after_firing});
   } catch (const Failure& failure) {
     give_up(failure.what());
   }

@@ -7,6 +7,7 @@
 #include "icd/loader_interface.hpp"
 #include "replayer/live/calls.hpp"
 #include "replayer/live/faults.hpp"
+#include "replayer/live/test_control.hpp"
 
 namespace clmimic {
 namespace {
@@ -45,6 +46,9 @@ void* find_extension_function(const char* name) {
   if (std::string_view(name) == FaultControl::name) {
     list_platforms(Loader::khronos);
     return const_cast<FaultControl*>(&FaultInjector::control());
+  }
+  if (std::string_view(name) == TestControl::name) {
+    return const_cast<TestControl*>(&replayers_test_control());
   }
   // Newer loaders ask every ICD for parts of cl_khr_icd that this one has no need of.
   if (std::string_view(name).starts_with("clIcd")) {

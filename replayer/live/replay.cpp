@@ -20,18 +20,21 @@ constexpr cl_icd_dispatch entry_points = make_dispatch_table<replay_call>();
 struct LiveThread {
   ThreadPosition position;
   std::uint32_t generation = 0;
+  std::uint32_t cassette = 0;
 };
 thread_local LiveThread live_thread;
+
+// Null unless the process is a test's.
+Replay* cassette = nullptr;
+std::uint32_t cassettes_begun = 0;
+// They outlast a cassette, as a later test may still have one. Under the replay's mutex.
+auto& all_handles = *new std::deque<const cl_icd_dispatch*>;
 
 std::string trace_path() {
   if (settings::trace.value().empty()) {
     throw Failure(fmt::format("the replayer has no trace; use 'clmimic replay', or set {}", settings::trace.variable));
   }
   return std::string(settings::trace.value());
-}
-
-std::unique_ptr<fallback::History> history_for(Model& model) {
-  return should_simulate_misses(settings::on_miss.value()) ? std::make_unique<fallback::History>(model) : nullptr;
 }
 
 void before_fork() {
@@ -61,7 +64,7 @@ Word Handles::take(fallback::History* history) {
   // A handle rests before it is used again, so that a stale one is most likely seen as such.
   constexpr std::size_t resting = 4096;
   if (released_.size() <= resting) {
-    return history != nullptr ? history->new_handle(table_) : to_word(&all_.emplace_back(&table_));
+    return history != nullptr ? history->new_handle(table_) : to_word(&all_handles.emplace_back(&table_));
   }
   const Word handle = released_.front();
   released_.pop_front();
@@ -77,17 +80,33 @@ Scoreboard& shared_scoreboard() {
 }
 
 Replay& Replay::get() {
-  static Replay& replay = *new Replay(entry_points, shared_scoreboard());
+  if (cassette != nullptr) {
+    return *cassette;
+  }
+  static Replay& replay =
+      *new Replay(trace_path(), entry_points, shared_scoreboard(), should_simulate_misses(settings::on_miss.value()));
   return replay;
 }
 
-Replay::Replay(const cl_icd_dispatch& table, Scoreboard& board)
-    : trace(trace_path()),
+void Replay::restart(const std::string& path, const cl_icd_dispatch& table) {
+  static std::unique_ptr<Scoreboard>& board = *new std::unique_ptr<Scoreboard>;
+  auto new_board = std::make_unique<Scoreboard>("");
+  if (const std::unique_ptr<Replay> old(std::exchange(cassette, new Replay(path, table, *new_board, false))); old) {
+    // That thread never ends. What the test has left goes without a word to the program.
+    cassette->callback_thread = std::move(old->callback_thread);
+    old->model.objects.on_destruction = [](Object& /*object*/) {};
+  }
+  board = std::move(new_board);
+  ++cassettes_begun;
+}
+
+Replay::Replay(const std::string& path, const cl_icd_dispatch& table, Scoreboard& board, bool simulates_misses)
+    : trace(path),
       knowledge(trace, Exemptions::from_environment()),
       scoreboard(board),
       playback(knowledge, board, settings::partial.value() == "1"),
       model(knowledge),
-      history(history_for(model)),
+      history(simulates_misses ? std::make_unique<fallback::History>(model) : nullptr),
       handles(table),
       wait_limit(wait_limit_seconds()) {
   model.translate_value = [this](std::string& bytes) { svm_addresses.to_recorded(bytes); };
@@ -103,7 +122,8 @@ Replay::Replay(const cl_icd_dispatch& table, Scoreboard& board)
     }
     handles.give_back(object.handle);
   };
-  pthread_atfork(before_fork, [] { Replay::get().mutex.unlock(); }, after_fork_in_child);
+  [[maybe_unused]] static const int once =
+      pthread_atfork(before_fork, [] { Replay::get().mutex.unlock(); }, after_fork_in_child);
 }
 
 Word Replay::add_object(std::shared_ptr<Object> object) {
@@ -163,13 +183,15 @@ LiveCall::LiveCall(CallId id, const Arguments& arguments, bool of_extension)
 }
 
 ThreadPosition LiveCall::thread() const {
-  ThreadPosition position = live_thread.position;
+  ThreadPosition position = live_thread.cassette == cassettes_begun ? live_thread.position : ThreadPosition();
   position.has_run_any = position.has_run_any && live_thread.generation == replay.playback.generation();
   return position;
 }
 
 void LiveCall::set_thread(const Outcome& last_command) const {
-  live_thread = {{last_command.key, last_command.serial, last_command.thread, true}, replay.playback.generation()};
+  live_thread = {{last_command.key, last_command.serial, last_command.thread, true},
+                 replay.playback.generation(),
+                 cassettes_begun};
 }
 
 bool LiveCall::wait_until(const std::function<bool()>& is_ready, std::chrono::duration<double> limit) {

@@ -27,14 +27,15 @@ class Handles {
 
  private:
   const cl_icd_dispatch& table_;
-  std::deque<const cl_icd_dispatch*> all_;
   std::deque<Word> released_;
 };
 
 struct Replay {
   // Made at the first call and never destroyed, because programs call OpenCL from their own destructors.
   static Replay& get();
-  Replay(const cl_icd_dispatch& table, Scoreboard& board);
+  // For a test's cassette, which takes the place of the one before. Throws a Failure if the trace is unusable.
+  static void restart(const std::string& path, const cl_icd_dispatch& table);
+  Replay(const std::string& path, const cl_icd_dispatch& table, Scoreboard& board, bool simulates_misses);
 
   // Gives a live object its handle.
   Word add_object(std::shared_ptr<Object> object);

@@ -52,7 +52,9 @@ clmimic_add_icd(clmimic-sim
   core/regions.cpp
   core/scheduler.cpp
   icd_entry.cpp
-  takeover/takeover.cpp)
+  takeover/takeover.cpp
+  testing/stand_ins.cpp
+  testing/test_control.cpp)
 target_link_libraries(clmimic-sim PRIVATE clmimic_layer clmimic_loader_interface clmimic_vendor clmimic_images clmimic_traces)
 
 add_subdirectory(programs)

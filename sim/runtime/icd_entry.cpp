@@ -1,11 +1,10 @@
 // The simulator as the loader sees it.
 
 #include "icd/faults/fault_injector.hpp"
+#include "icd/findings/finding_log.hpp"
 #include "icd/findings/stack_table.hpp"
 #include "icd/loader_interface.hpp"
-#include "icd/findings/finding_log.hpp"
 #include "icd/onlooker.hpp"
-#include "sim/runtime/core/recorded_call.hpp"
 #include "icd/report.hpp"
 #include "icd/sealed_mode.hpp"
 #include "icd/settings.hpp"
@@ -17,9 +16,11 @@
 #include "sim/runtime/api/tables.hpp"
 #include "sim/runtime/calls/injected_faults.hpp"
 #include "sim/runtime/core/findings.hpp"
+#include "sim/runtime/core/recorded_call.hpp"
 #include "sim/runtime/core/scheduler.hpp"
 #include "sim/runtime/takeover/impositions.hpp"
 #include "sim/runtime/takeover/takeover.hpp"
+#include "sim/runtime/testing/test_control.hpp"
 #include "sim/vendor/built_in_files.hpp"
 #include "sim/vendor/described_profile.hpp"
 #include "sim/vendor/profile_text.hpp"
@@ -27,7 +28,6 @@
 
 namespace clmimic {
 namespace sim {
-namespace {
 
 cl_icd_dispatch all_entries() {
   cl_icd_dispatch table{};
@@ -42,6 +42,8 @@ cl_icd_dispatch all_entries() {
   return table;
 }
 
+namespace {
+
 void check_vector_limit() {
   const std::string_view limit = settings::vector_limit.value();
   if (!limit.empty() && limit != "none" && limit != "sse4" && limit != "avx2" && limit != "avx512") {
@@ -53,13 +55,16 @@ Profile profile_or_trace(const std::string& name) {
   return is_trace(name) ? profile_of(read_recorded_driver(name), name) : load_profile(name);
 }
 
-// Throws a Failure if any setting is wrong.
+}  // namespace
+
 Profile checked_profile(const std::string& name) {
   check_vector_limit();
   chosen_checks();
   chosen_work_limit();
   return profile_or_trace(name);
 }
+
+namespace {
 
 Profile chosen_profile() { return checked_profile(std::string(settings::profile.value())); }
 
@@ -144,6 +149,9 @@ void* find_extension_function(const char* name) {
   }
   if (std::string_view(name) == FaultControl::name) {
     return sim::is_started() ? const_cast<FaultControl*>(&FaultInjector::control()) : nullptr;
+  }
+  if (std::string_view(name) == TestControl::name) {
+    return const_cast<TestControl*>(&sim::test_control());
   }
   if (std::string_view(name) == Takeover::name) {
     return &sim::the_takeover();

@@ -1,5 +1,6 @@
 #include "sim/checks/host/command_hooks.hpp"
 
+#include "icd/between_tests.hpp"
 #include "sim/checks/host/host_transfers.hpp"
 #include "sim/checks/host/svm_uses.hpp"
 #include "sim/checks/host/timeline.hpp"
@@ -11,7 +12,9 @@ namespace {
 
 SchedulerActivity activity;
 // Programs often make their second queue just when they need it. Tracing so few kernels for that costs nothing.
-unsigned traces_in_case = 8;
+constexpr unsigned first_traces = 8;
+unsigned traces_in_case = first_traces;
+const AtEndOfTest renew_traces([] { traces_in_case = first_traces; });
 
 void place(Command& command, std::span<const Ref<Event>> wait_list) {
   const bool is_in_order = (command.queue->flags() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;

@@ -10,8 +10,10 @@
 #include "sim/checks/host/command_hooks.hpp"
 #include "sim/checks/host/object_text.hpp"
 #include "sim/checks/host/running_command.hpp"
-#include "sim/runtime/core/recorded_call.hpp"
 #include "sim/runtime/core/findings.hpp"
+#include "sim/runtime/core/recorded_call.hpp"
+#include "sim/runtime/core/scheduler.hpp"
+#include "sim/runtime/testing/test_control.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -78,8 +80,9 @@ std::string describe(const Cause& cause, bool is_in_command) {
              : fmt::format("{}, which comes after {}", call_that_enqueues(cause.held->type), event);
 }
 
-// It returns only if the finding is suppressed.
-void report_deadlock(const Cause& cause, bool is_in_command, std::string reason) {
+// It returns false if the finding is suppressed. Otherwise it ends the process or, where other tests must go on, the
+// wait.
+bool report_deadlock(StateLock& lock, const Cause& cause, bool is_in_command, std::string reason) {
   const std::string_view call = name_of_current_call();
   Finding finding{.check = Check::deadlock,
                   .title = fmt::format("deadlock in {}", call),
@@ -94,9 +97,17 @@ void report_deadlock(const Cause& cause, bool is_in_command, std::string reason)
     }
   }
   finding.host_places.push_back({fmt::format("{} called", call), current_call_stack()});
-  if (report_finding(finding)) {
+  if (!report_finding(finding)) {
+    return false;
+  }
+  if (test_host() == nullptr || cause.event == nullptr) {
     end_with_findings();
   }
+  const std::shared_ptr<Command> event = cause.event->command;
+  lock.unlock();
+  set_user_status(*event, CL_OUT_OF_RESOURCES);
+  lock.lock();
+  return true;
 }
 
 std::string reason_at_limit() {
@@ -182,9 +193,9 @@ void BlockedWait::look(StateLock& lock, bool has_lagging_work) {
   } else {
     return;
   }
-  report_deadlock(cause, blocks_command,
-                  blocks_callbacks ? reason + "; a blocking call in a callback holds up all later callbacks" : reason);
-  is_suppressed_ = true;
+  is_suppressed_ = !report_deadlock(
+      lock, cause, blocks_command,
+      blocks_callbacks ? reason + "; a blocking call in a callback holds up all later callbacks" : reason);
 }
 
 void check_gated_poll(StateLock& lock, const Command& command) {
@@ -202,7 +213,7 @@ void check_gated_poll(StateLock& lock, const Command& command) {
   const ThreadCensus census = take_census({&own, 1});
   lock.lock();
   if (polling.command == &command && command.gates_followers() && polling.limit.is_reached(census)) {
-    report_deadlock(cause_of({&command}), false, reason_at_limit());
+    report_deadlock(lock, cause_of({&command}), false, reason_at_limit());
     polling = {};
   }
 }

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "icd/between_tests.hpp"
 #include "icd/units.hpp"
 #include "sim/checks/host/host_view.hpp"
 #include "sim/checks/host/sample_store.hpp"
@@ -198,6 +199,14 @@ bool can_be_learnt(const StateLock& /*lock*/, Turn turn, Queue& queue, std::span
     }
   }
 }
+
+// The memory that they were lent may have gone with the test.
+const AtEndOfTest drop_transfers([] {
+  report_unwaited_reads();
+  const StateLock lock;
+  transfers.clear();
+  drop_those_over();
+});
 
 }  // namespace
 

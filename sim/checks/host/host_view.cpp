@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstring>
 
+#include "icd/between_tests.hpp"
 #include "icd/checks.hpp"
 #include "sim/runtime/core/device.hpp"
 #include "sim/runtime/core/region_index.hpp"
@@ -18,6 +19,7 @@ constexpr Word largest_copied_if_thorough = Word{8} << 20U;
 // Under the StateLock. By their places in the host's memory.
 auto& views = *new RegionIndex<std::shared_ptr<HostView>>;
 std::atomic<bool> is_any_view_open = false;
+const AtEndOfDriver forget_views([] { views = {}; });
 
 std::vector<std::shared_ptr<HostView>> views_over(const StateLock& /*lock*/, const Region& on_host) {
   std::vector<std::shared_ptr<HostView>> found;

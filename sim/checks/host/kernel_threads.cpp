@@ -3,6 +3,7 @@
 #include <sys/single_threaded.h>
 #include <unistd.h>
 
+#include "icd/between_tests.hpp"
 #include "icd/report.hpp"
 #include "sim/checks/host/object_text.hpp"
 #include "sim/runtime/core/current_call.hpp"
@@ -15,16 +16,22 @@ namespace {
 using namespace std::chrono_literals;
 using std::chrono::microseconds;
 
-// What all the pauses of one sort may take in a process.
+// What all the pauses of one sort may take in a process, or in a test.
 struct PauseBudget {
   microseconds least;
-  std::atomic<microseconds> left;
+  microseconds whole;
+  std::atomic<microseconds> left = whole;
 };
 
 constexpr microseconds least_time_charged = 2ms;
 
 // A kernel that is set up by a thread other than its creator is likelier to be shared.
 std::array<PauseBudget, 2> budgets{{{1ms, microseconds(60ms)}, {0ms, microseconds(16ms)}}};
+const AtEndOfTest renew_budgets([] {
+  for (PauseBudget& budget : budgets) {
+    budget.left = budget.whole;
+  }
+});
 
 constexpr std::string_view advice =
     "give each thread its own kernel, or hold a lock from the first clSetKernelArg until the launch";

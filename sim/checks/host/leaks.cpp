@@ -79,8 +79,8 @@ Totals count_leaks() {
   return totals;
 }
 
-void report_leak(const Site& site, const Total& total) {
-  std::string detail = fmt::format("at exit, the program still has {}", counted(total.count, site.noun));
+void report_leak(const Site& site, const Total& total, std::string_view when) {
+  std::string detail = fmt::format("at {}, the program still has {}", when, counted(total.count, site.noun));
   detail += total.bytes == 0 ? "" : fmt::format(" ({})", counted(total.bytes, "byte"));
   detail += " from this place";
   if (total.references != total.count) {
@@ -92,10 +92,10 @@ void report_leak(const Site& site, const Total& total) {
                   .host_places = {{fmt::format("{} {}", site.noun, site.making), site.made_at}}});
 }
 
-void report_leaks(int /*status*/, void* /*unused*/) {
+void report_leaks(std::string_view when) {
   try {
     for (const auto& [site, total] : count_leaks()) {
-      report_leak(site, total);
+      report_leak(site, total, when);
     }
   } catch (const std::exception& failure) {
     report_failure(failure.what());
@@ -106,7 +106,7 @@ void report_leaks(int /*status*/, void* /*unused*/) {
 // registered now runs after all of those.
 [[gnu::destructor]] void report_leaks_last() {
   if (ledger != nullptr) {
-    on_exit(report_leaks, nullptr);
+    on_exit([](int /*status*/, void* /*unused*/) { report_leaks("exit"); }, nullptr);
   }
 }
 
@@ -121,6 +121,21 @@ void open_leak_check() {
       ++forks_so_far;
     });
   }
+}
+
+void end_leak_check(bool reports) {
+  if (ledger == nullptr) {
+    return;
+  }
+  if (reports) {
+    report_leaks("the end of the test");
+  }
+  // They then look like a parent process's.
+  for (const Ref<Object>& object : living_objects(~0U)) {
+    object->slot().forks_before = forks_so_far - 1;
+  }
+  const StateLock lock;
+  *ledger = {};
 }
 
 void note_svm_for_leaks(const SvmAllocation& svm) {

@@ -8,6 +8,9 @@ namespace clmimic::sim {
 // Must come before the first object.
 void open_leak_check();
 
+// For a test that is done with the driver. What is held now is never reported later.
+void end_leak_check(bool reports);
+
 // An allocation that goes with its context has still not been freed.
 void note_svm_for_leaks(const SvmAllocation& svm);
 void forget_svm_for_leaks(const SvmAllocation& svm);

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "icd/between_tests.hpp"
 #include "sim/runtime/core/region_index.hpp"
 #include "sim/runtime/core/state_lock.hpp"
 
@@ -11,6 +12,7 @@ namespace {
 // Under the StateLock.
 auto& snapshots = *new RegionIndex<Snapshot*>;
 std::atomic<bool> has_snapshots = false;
+const AtEndOfDriver forget_snapshots([] { snapshots = {}; });
 
 }  // namespace
 

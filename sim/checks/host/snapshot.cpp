@@ -4,6 +4,7 @@
 #include <cstring>
 #include <optional>
 
+#include "icd/between_tests.hpp"
 #include "icd/units.hpp"
 #include "sim/checks/host/program_memory.hpp"
 
@@ -21,10 +22,15 @@ constexpr Word pieces_without_allowance = 3;
 constexpr Word turns_between_samples = 61;
 // Forgetting part of a piece copies the rest.
 constexpr Word largest_piece = 16 * kibibyte;
+constexpr Word whole_allowance = 64 * mebibyte;
 
 // Threads may lose one another's changes to these two, which only moves the samples.
-std::atomic<Word> allowance = 64 * mebibyte;
+std::atomic<Word> allowance = whole_allowance;
 std::atomic<Word> turns = 0;
+const AtEndOfTest renew_allowance([] {
+  allowance = whole_allowance;
+  turns = 0;
+});
 
 bool pay_for(Word size) {
   const Word left = allowance.load(std::memory_order_relaxed);

@@ -6,6 +6,7 @@
 #include <ctime>
 #include <thread>
 
+#include "icd/between_tests.hpp"
 #include "icd/report.hpp"
 #include "sim/checks/host/command_hooks.hpp"
 #include "sim/checks/host/object_text.hpp"
@@ -32,6 +33,7 @@ constexpr auto between_looks = 2ms;
 
 // Under the StateLock. Later waits then do not give other threads their time again.
 bool has_reported_wait = false;
+const AtEndOfTest forget_reported_wait([] { has_reported_wait = false; });
 
 Timeline* first_unflushed(const Position& position) {
   if (position.turn.number > position.turn.timeline->last_flushed) {

@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "icd/between_tests.hpp"
 #include "icd/images.hpp"
 #include "sim/checks/kernel/check_steps.hpp"
 #include "sim/checks/kernel/places.hpp"
@@ -17,6 +18,7 @@ namespace {
 constexpr std::uint64_t sampling_interval = 61;
 
 std::atomic<std::uint64_t> traced_work = 0;
+const AtEndOfTest forget_traced_work([] { traced_work = 0; });
 
 // Joins neighbouring bytes before it adds them.
 class RunWriter {

@@ -163,7 +163,15 @@ void begin_examining(const cl_icd_dispatch& handles = handles_table) {
   }
 }
 
-// The loader asks a driver for its platforms only once, in the program's first call.
+const cl_icd_dispatch* begin_layer(const cl_icd_dispatch& loader, const cl_icd_dispatch& handles) {
+  static constexpr cl_icd_dispatch table = make_dispatch_table<from_layer>();
+  behind_layer = behaviours().lists_no_platform ? &loader_with_no_platform() : &loader;
+  begin_examining(handles);
+  return &table;
+}
+
+}  // namespace
+
 cl_int imitate_listing() {
   const CallSpec& spec = spec_of(CallId::clGetPlatformIDs);
   const CurrentCall current(spec.id);
@@ -174,8 +182,6 @@ cl_int imitate_listing() {
   };
   return examine(spec, arguments, any_version, list).status;
 }
-
-}  // namespace
 
 const cl_icd_dispatch& intercept(const cl_icd_dispatch& entries) {
   answering = entries;
@@ -216,6 +222,15 @@ void begin_calls_from_host(const cl_icd_dispatch& handles, void (*after_null_acc
   begin_examining(handles);
 }
 
+const cl_icd_dispatch* begin_calls_from_test(const cl_icd_dispatch& handles, const cl_icd_dispatch* loader) {
+  delete std::exchange(call_rules, new CallRules(Platform::get().profile().conduct.call_rules));
+  if (loader != nullptr) {
+    return begin_layer(*loader, handles);
+  }
+  begin_examining(handles);
+  return nullptr;
+}
+
 const cl_icd_dispatch& intercepted_entries() { return handles_table; }
 
 const cl_icd_dispatch& answering_entries() { return answering; }
@@ -236,11 +251,5 @@ void explain_null_access() {
 }  // namespace clmimic::sim
 
 const cl_icd_dispatch* clmimic::open_layer(const cl_icd_dispatch& loader) {
-  static constexpr cl_icd_dispatch table = make_dispatch_table<sim::from_layer>();
-  if (!sim::has_begun) {
-    return nullptr;
-  }
-  sim::behind_layer = sim::behaviours().lists_no_platform ? &sim::loader_with_no_platform() : &loader;
-  sim::begin_examining();
-  return &table;
+  return sim::has_begun ? sim::begin_layer(loader, sim::handles_table) : nullptr;
 }

@@ -7,7 +7,7 @@
 
 namespace clmimic::sim {
 
-// Returns the table for the handles. It must come first, and only once.
+// Returns the table for the handles. It must come first, and again only between tests.
 const cl_icd_dispatch& intercept(const cl_icd_dispatch& entries);
 
 // Once the platform is open, for the loader that is starting. False if the loader is to find no platform.
@@ -18,6 +18,12 @@ Word call_as_onlooker(CallId id, const Arguments& arguments);
 
 // In its place, for the host of a takeover. With `after_null_access`, the host looks for failed calls itself.
 void begin_calls_from_host(const cl_icd_dispatch& handles, void (*after_null_access)());
+
+// In its place, for each start by the testing library. Returns the layer's table, or null if `loader` is.
+const cl_icd_dispatch* begin_calls_from_test(const cl_icd_dispatch& handles, const cl_icd_dispatch* loader);
+
+// With no layer, the loader asks a driver for its platforms only once. This stands for that call.
+cl_int imitate_listing();
 
 // What `intercept` returned.
 const cl_icd_dispatch& intercepted_entries();

@@ -1,5 +1,6 @@
 #include "sim/runtime/core/clock.hpp"
 
+#include "icd/between_tests.hpp"
 #include "sim/runtime/takeover/impositions.hpp"
 
 namespace clmimic::sim {
@@ -12,6 +13,7 @@ Nanoseconds host_time = 0;
 Nanoseconds all_busy_until = 0;
 // Set only by a takeover. It wraps around to move the clock back.
 Nanoseconds clock_shift = 0;
+const AtEndOfDriver reset_clock([] { host_time = all_busy_until = 0; });
 
 // What a command keeps busy besides its device.
 Nanoseconds& shared_busy_until(Queue& queue) {

@@ -6,6 +6,7 @@
 
 #include <cstring>
 
+#include "icd/between_tests.hpp"
 #include "icd/checks.hpp"
 #include "icd/faults/fault_injector.hpp"
 #include "sim/checks/host/command_hooks.hpp"
@@ -38,6 +39,7 @@ constexpr AddressPlan wide_plan{std::uint64_t{1} << 20U, std::uint64_t{1} << 44U
 
 // Under the StateLock. A memory budget covers them together.
 std::set<const Context*>& all_contexts = *new std::set<const Context*>;
+const AtEndOfDriver forget_contexts([] { all_contexts.clear(); });
 
 // Some drivers never refuse memory, but a budget must hold even so.
 Status refuse_over_budget() {

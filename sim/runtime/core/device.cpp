@@ -1,5 +1,6 @@
 #include "sim/runtime/core/device.hpp"
 
+#include <algorithm>
 #include <climits>
 
 namespace clmimic::sim {
@@ -10,6 +11,19 @@ std::vector<Ref<Platform>>* all_platforms = nullptr;
 
 Nanoseconds time_for(std::uint64_t amount, double per_nanosecond) {
   return static_cast<Nanoseconds>(static_cast<double>(amount) / per_nanosecond);
+}
+
+// Those of the test before. Whatever it has left holds a device, and so still leads to them.
+void close_platforms_if_unused() {
+  const auto is_unused = [](const Ref<Device>& device) { return device->slot().references == 1; };
+  if (std::ranges::all_of(*all_platforms, [&](const Ref<Platform>& platform) {
+        return std::ranges::all_of(platform->devices(), is_unused) &&
+               std::ranges::all_of(platform->offline_devices(), is_unused);
+      })) {
+    const Profile* profile = &the_platform->profile();
+    delete all_platforms;
+    delete profile;
+  }
 }
 
 }  // namespace
@@ -56,6 +70,9 @@ Nanoseconds Device::time_to_reach_host(std::uint64_t bytes) const {
 }
 
 void Platform::open(Profile profile) {
+  if (all_platforms != nullptr) {
+    close_platforms_if_unused();
+  }
   const Profile& kept = *new Profile(std::move(profile));
   all_platforms = new std::vector<Ref<Platform>>();
   const auto add = [&](const PlatformProfile& queries, const std::vector<DeviceProfile>& devices) {

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "icd/between_tests.hpp"
 #include "sim/runtime/core/text_fields.hpp"
 #include "sim/runtime/takeover/impositions.hpp"
 
@@ -16,6 +17,10 @@ constexpr Nanoseconds per_millisecond = 1'000'000;
 
 std::atomic<bool> has_any_fault = false;
 std::atomic<Nanoseconds> work_since_wait = 0;
+const AtEndOfDriver forget_faults([] {
+  has_any_fault = false;
+  work_since_wait = 0;
+});
 
 bool takes_too_long(Nanoseconds work) {
   const auto limit = static_cast<Nanoseconds>(behaviours().watchdog_milliseconds) * per_millisecond;

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "icd/between_tests.hpp"
 #include "icd/findings/finding.hpp"
 #include "sim/program/absent_language.hpp"
 #include "sim/runtime/api/entry.hpp"
@@ -37,6 +38,7 @@ bool loses_log(const CompileRequest& request, const CompilerAnswer& answer) {
     return false;
   }
   static auto* const built = new std::set<std::pair<std::uint64_t, std::uint64_t>>;
+  static const AtEndOfDriver forget_builds([] { built->clear(); });
   const StateLock lock;
   const bool is_new = built->emplace(answer.key.high, answer.key.low).second;
   return !is_new || (answer.was_cached && behaviours().log_of_repeated_build == RepeatedLog::lost);

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "icd/between_tests.hpp"
 #include "icd/bytes.hpp"
 #include "icd/constants.hpp"
 #include "icd/findings/finding.hpp"
@@ -52,6 +53,8 @@ void show_all_unread_logs() {
     show(log);
   }
 }
+
+const AtEndOfTest show_tests_logs(show_all_unread_logs);
 
 void replace_all(std::string& text, std::string_view part, std::string_view replacement) {
   for (std::size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + replacement.size())) {

@@ -19,6 +19,7 @@
 #include "sim/runtime/programs/printing.hpp"
 #include "sim/runtime/programs/range.hpp"
 #include "sim/runtime/takeover/impositions.hpp"
+#include "sim/runtime/testing/stand_ins.hpp"
 #include "sim/vendor/local_size.hpp"
 
 namespace clmimic::sim {
@@ -104,6 +105,10 @@ class PendingLaunch {
       watch.add(reachable);
       return std::move(reachable.allocations);
     };
+    if (const std::optional<cl_int> status = run_stand_in(*kernel_, launch_)) {
+      TRY(Status(*status));
+      return Nanoseconds{0};
+    }
     const LaunchResult result = executable_->run(launch_);
     deliver_printed_text(*context_, result.printed);
     if (has_system_pointer_ && !result.findings.empty()) {

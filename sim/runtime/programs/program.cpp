@@ -1,11 +1,13 @@
 #include "sim/runtime/programs/program.hpp"
 
+#include "icd/between_tests.hpp"
 #include "sim/runtime/programs/build_log.hpp"
 
 namespace clmimic::sim {
 namespace {
 
 std::atomic<std::uint64_t> programs_made = 0;
+const AtEndOfDriver restart_numbers([] { programs_made = 0; });
 
 }  // namespace
 
