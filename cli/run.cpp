@@ -22,6 +22,12 @@ int run(const RunOptions& options) {
   const Ending ending = launch.run(options.program);
   faults.report_unfired();
   if (status.flags().verdict() != 0) {
+    if (!status.flags().has_shown_reason) {
+      report(
+          fmt::format("there was a {}, but the program had redirected its standard error; pytest shows it with -rP{}",
+                      status.flags().has_finding ? "finding" : "failure",
+                      status.flags().has_finding ? ", and --report FILE keeps it" : ""));
+    }
     return status.flags().verdict();
   }
   if (!status.flags().has_loaded_driver && !launch.was_interrupted()) {
