@@ -5,3 +5,8 @@ target_link_libraries(bench-workload PRIVATE opencl_loader)
 add_library(bench-timing-layer MODULE timing_layer.cpp)
 target_link_libraries(bench-timing-layer PRIVATE opencl_headers)
 clmimic_make_self_contained(bench-timing-layer)
+
+if(CLMIMIC_BUILD_SIMULATOR)
+  add_executable(bench-switch-profiles switch_profiles.cpp)
+  target_link_libraries(bench-switch-profiles PRIVATE clmimic::testing opencl_loader)
+endif()

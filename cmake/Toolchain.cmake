@@ -35,13 +35,16 @@ function(clmimic_make_self_contained target)
   target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections LINKER:--as-needed)
 endfunction()
 
-# An ICD exports its entry points and nothing else. It is never unloaded, because drivers and
+# For a library that exports what a version script lists and nothing else. It is never unloaded, because drivers and
 # threads keep pointers into it after the loader has closed it.
-function(clmimic_add_icd target)
-  set(exports "${PROJECT_SOURCE_DIR}/icd/exports.map")
-  add_library(${target} MODULE ${ARGN})
+function(clmimic_export_only target exports)
   clmimic_make_self_contained(${target})
   target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}" LINKER:-Bsymbolic LINKER:-z,nodelete
                       LINKER:--no-undefined)
   set_property(TARGET ${target} PROPERTY LINK_DEPENDS "${exports}")
+endfunction()
+
+function(clmimic_add_icd target)
+  add_library(${target} MODULE ${ARGN})
+  clmimic_export_only(${target} "${PROJECT_SOURCE_DIR}/icd/exports.map")
 endfunction()

@@ -13,3 +13,10 @@ foreach(name empty-source unread-log unchecked-errors int3-argument count-platfo
   add_executable(example-${name} reports/${file}.c)
   target_link_libraries(example-${name} PRIVATE example_support)
 endforeach()
+
+# googletest/ is a project of its own, which a test builds against an installed tree. This is only for the linter.
+if(CLMIMIC_BUILD_TESTS AND CLMIMIC_BUILD_SIMULATOR)
+  add_library(example-googletest OBJECT EXCLUDE_FROM_ALL googletest/main.cpp googletest/saxpy.cpp googletest/saxpy_test.cpp)
+  target_link_libraries(example-googletest PRIVATE clmimic::testing opencl_loader)
+  target_compile_definitions(example-googletest PRIVATE CASSETTES="")
+endif()

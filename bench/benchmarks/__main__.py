@@ -8,7 +8,7 @@ import argparse
 import os
 import sys
 
-from benchmarks import applications, calls, checks, memory, profiles, simulator, start_up, sweep, tools, transfers
+from benchmarks import applications, calls, checks, memory, profiles, simulator, start_up, sweep, switching, tools, transfers
 from benchmarks.measure import Bench, Row
 from harness.driver import Driver
 from harness.options import DRIVER_HELP, add_tool_options, positive, prepare_tools
@@ -26,6 +26,7 @@ _GROUPS = {
     "checks": checks.measure,
     "tools": tools.measure,
     "sweep": sweep.measure,
+    "switching": switching.measure,
 }
 
 
@@ -65,6 +66,7 @@ def main() -> int:
     groups = options.groups or list(_GROUPS)
     simulates = not {"simulator", "profiles", "checks", "tools", "sweep"}.isdisjoint(groups)
     targets = ["clmimic", "bench-workload", "bench-timing-layer", *(["clmimic-sim"] if simulates else [])]
+    targets += ["bench-switch-profiles"] if "switching" in groups else []
     bench = Bench(
         tools=prepare_tools(options, *targets),
         drivers=options.driver or [Driver.find("pocl")],
