@@ -9,7 +9,7 @@
 #include "icd/faults/fault_control.hpp"
 #include "icd/real_drivers.hpp"
 
-struct clmimic_launch;
+struct clmimic_launch;  // NOLINT(readability-identifier-naming): the C interface names it.
 
 namespace clmimic {
 

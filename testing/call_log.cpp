@@ -10,7 +10,16 @@
 #include "icd/faults/fault_rule.hpp"
 #include "icd/report.hpp"
 
-// `described` points into the rest, and into the call table, whose names are whole string literals.
+namespace clmimic::testing {
+namespace {
+
+// NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the call table's names are whole string literals.
+const char* terminated(std::string_view name_in_table) { return name_in_table.data(); }
+
+}  // namespace
+}  // namespace clmimic::testing
+
+// `described` points into the rest.
 struct clmimic_log::Entry {
   Entry(const clmimic::Call& call, const clmimic::testing::CallEffects& effects);
   Entry(const Entry&) = delete;
@@ -33,9 +42,9 @@ clmimic_log::Entry::Entry(const clmimic::Call& call, const clmimic::testing::Cal
   for (const Parameter& parameter : call.spec().parameters()) {
     const std::size_t index = arguments.size();
     bytes[index] = call.bytes_at(index);
-    arguments.push_back({parameter.name.data(), call.arguments[index], bytes[index].data(), bytes[index].size()});
+    arguments.push_back({testing::terminated(parameter.name), call.arguments[index], bytes[index].data(), bytes[index].size()});
   }
-  described = {.name = call.spec().name.data(),
+  described = {.name = testing::terminated(call.spec().name),
                .text = text.c_str(),
                .kernel = kernel.c_str(),
                .status = call.status,

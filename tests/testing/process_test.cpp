@@ -11,6 +11,8 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 namespace fs = std::filesystem;
 
+const fs::path examples = SOURCE_DIRECTORY "/examples";
+
 // This program again, with the tests of library_test.cpp that are named.
 Arguments tests(const std::string& filter, Arguments launcher = {}) {
   launcher.insert(launcher.end(), {fs::read_symlink("/proc/self/exe"), "--gtest_filter=" + filter,
@@ -143,8 +145,8 @@ std::string installed_prefix(const Sandbox& sandbox) {
 
 TEST(InstalledPackage, BuildsAndPassesTheExampleProject) {
   const Sandbox sandbox;
-  ASSERT_TRUE(succeeded(sandbox.run({CMAKE_PROGRAM, "-S" SOURCE_DIRECTORY "/examples/googletest", "-Bbuild", "-GNinja",
-                                     "-DCMAKE_CXX_COMPILER=" CXX_COMPILER, installed_prefix(sandbox)})));
+  ASSERT_TRUE(succeeded(sandbox.run({CMAKE_PROGRAM, "-S", examples / "googletest", "-Bbuild", "-GNinja",
+                                     std::string("-DCMAKE_CXX_COMPILER=") + CXX_COMPILER, installed_prefix(sandbox)})));
   ASSERT_TRUE(succeeded(sandbox.run({CMAKE_PROGRAM, "--build", "build"})));
   EXPECT_TRUE(printed(sandbox.run({CTEST_PROGRAM, "--test-dir", "build", "--output-on-failure"}),
                       {"app.nvidia-h100", "app.arm-mali-g610", "app.replay", "Saxpy.ScalesAndAdds/intel_cpu_2013",
@@ -179,7 +181,7 @@ Outcome run_pytest(const Arguments& command, const Arguments& options, const Env
   Sandbox sandbox;
   sandbox.environment = environment;
   Arguments program{
-      "/usr/bin/python3", "-B", "-m", "pytest", "-pno:cacheprovider", SOURCE_DIRECTORY "/examples/pytest"};
+      "/usr/bin/python3", "-B", "-m", "pytest", "-pno:cacheprovider", examples / "pytest"};
   program.insert(program.end(), options.begin(), options.end());
   return sandbox.run(launcher_arguments({sandbox.launcher}, command, program));
 }
