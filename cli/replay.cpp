@@ -110,7 +110,7 @@ int replay(const ReplayOptions& options) {
     throw Failure(launch.explain_never_loaded("replayer", ending));
   }
   if (const auto leftovers = options.partial ? std::nullopt : find_leftovers(trace, exemptions, scoreboard)) {
-    report(*leftovers);
+    report(*leftovers + "\n  --partial allows this");
     return exit_finding;
   }
   return ending.shell_status();

@@ -58,7 +58,8 @@ std::optional<std::string> find_leftovers(const Trace& trace, const Exemptions& 
     }
   }
 
-  // Each process that left the recording accounts for any one, since it may not have come far enough to show which it was.
+  // Each process that left the recording accounts for any one, since it may not have come far enough to show which it
+  // was.
   const auto excused = static_cast<std::size_t>(std::erase_if(scores, std::mem_fn(&Score::may_leave_leftovers)));
   const auto is_explained = [&] { return unmatched.size() <= excused; };
   if (is_explained()) {
@@ -92,9 +93,8 @@ std::optional<std::string> find_leftovers(const Trace& trace, const Exemptions& 
       first = show_first_command(trace, process, was_begun ? score->position : 0);
     }
   }
-  return fmt::format(
-      "the replay diverged: the program ended with {} left over\n  the first: {}\n  --partial allows this",
-      counted(left, "recorded command"), first);
+  return fmt::format("the replay diverged: the program ended with {} left over\n  the first: {}",
+                     counted(left, "recorded command"), first);
 }
 
 }  // namespace clmimic

@@ -94,6 +94,10 @@ const clmimic_argument* clmimic_find_argument(const clmimic_call* call, const ch
   return made_or_null([&] { return &find_argument(*given(call, "call"), given(name, "parameter's name")); });
 }
 
+int clmimic_check_parameter(const char* name) {
+  return status_of([&] { expect_parameter(given(name, "parameter's name")); });
+}
+
 int clmimic_visit_leaks(clmimic_log* log, void (*visit)(const char* text, void* user_data), void* user_data) {
   return status_of([&] {
     // A callback may have yet to release something.

@@ -9,6 +9,7 @@
 #include "icd/constants.hpp"
 #include "icd/faults/fault_rule.hpp"
 #include "icd/report.hpp"
+#include "icd/spelling.hpp"
 
 namespace clmimic::testing {
 namespace {
@@ -42,7 +43,8 @@ clmimic_log::Entry::Entry(const clmimic::Call& call, const clmimic::testing::Cal
   for (const Parameter& parameter : call.spec().parameters()) {
     const std::size_t index = arguments.size();
     bytes[index] = call.bytes_at(index);
-    arguments.push_back({testing::terminated(parameter.name), call.arguments[index], bytes[index].data(), bytes[index].size()});
+    arguments.push_back(
+        {testing::terminated(parameter.name), call.arguments[index], bytes[index].data(), bytes[index].size()});
   }
   described = {.name = testing::terminated(call.spec().name),
                .text = text.c_str(),
@@ -97,6 +99,17 @@ std::vector<const clmimic_call*> find_calls(const clmimic_log& log, std::string_
     }
   }
   return found;
+}
+
+void expect_parameter(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const CallSpec& spec : all_calls()) {
+    std::ranges::transform(spec.parameters(), std::back_inserter(names), &Parameter::name);
+  }
+  if (std::ranges::count(names, name) == 0) {
+    throw Failure(
+        fmt::format("no OpenCL call has a parameter '{}'{}", printable(name), nearest_name_hint(name, names)));
+  }
 }
 
 const clmimic_argument& find_argument(const clmimic_call& call, std::string_view name) {

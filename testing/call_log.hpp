@@ -26,5 +26,6 @@ void log_call(const Call& call, const CallEffects& effects);
 // Each throws a Failure if the name is misspelt.
 std::vector<const clmimic_call*> find_calls(const clmimic_log& log, std::string_view pattern);
 const clmimic_argument& find_argument(const clmimic_call& call, std::string_view name);
+void expect_parameter(std::string_view name);
 
 }  // namespace clmimic::testing

@@ -18,6 +18,11 @@ namespace {
 bool (*takes_problem)(int status, std::string_view text) = nullptr;
 std::atomic<bool> has_stopped = false;
 
+std::string with_advice(std::string_view message) {
+  return fmt::format("{}\n  the cassette is '{}'; {}=1 records it anew on a machine with a GPU", message,
+                     printable(Replay::get().trace.file().path()), settings::record_cassettes.variable);
+}
+
 // Once the replay has stopped there is no true answer, so all but cleaning up fails.
 Word answer_unless_stopped(CallId id, const Arguments& arguments) {
   try {
@@ -64,7 +69,8 @@ void end_cassette(bool /*expects_releases*/) {
   try {
     if (!has_stopped && settings::partial.value() != "1") {
       if (const auto leftovers = find_leftovers(replay.trace, Exemptions::from_environment(), replay.scoreboard)) {
-        takes_problem(exit_finding, *leftovers);
+        takes_problem(exit_finding,
+                      with_advice(fmt::format("{}\n  {}=1 allows this", *leftovers, settings::partial.variable)));
       }
     }
   } catch (const std::exception& failure) {
@@ -91,9 +97,7 @@ void stop_cassette(int status, std::string_view message) {
     return;
   }
   if (!has_stopped.exchange(true)) {
-    takes_problem(status,
-                  fmt::format("{}\n  the cassette is '{}'; {}=1 records it anew on a machine with a GPU", message,
-                              printable(Replay::get().trace.file().path()), settings::record_cassettes.variable));
+    takes_problem(status, with_advice(message));
   }
   throw ReplayStopped();
 }

@@ -5,6 +5,7 @@
 #include <gtest/gtest-spi.h>
 
 #include <clmimic/testing.hpp>
+#include <csignal>
 #include <thread>
 
 #include "tests/e2e/harness/sandbox.hpp"
@@ -211,6 +212,16 @@ TEST(Library, ABudgetLeavesOutWhatEarlierUsesLeaked) {
   EXPECT_EQ(rig.try_buffer(1U << 21U), CL_MEM_OBJECT_ALLOCATION_FAILURE);
 }
 
+TEST(LibraryDeathTest, ARuleThatCrashesDoesSo) {
+  const Rig rig;
+  EXPECT_EXIT(
+      {
+        const Fault fault("clFinish=crash");
+        clFinish(rig.queue);
+      },
+      KilledBySignal(SIGSEGV), "crash in clFinish");
+}
+
 TEST(Library, RefusesFaultsThatCannotWork) {
   EXPECT_THAT(refusal_of([] { Fault("clCreateBufer=-5"); }), HasSubstr("the nearest is 'clCreateBuffer'"));
   EXPECT_NONFATAL_FAILURE({ const Fault unused("clFlush=-5"); }, "the fault rule 'clFlush=-5' never fired");
@@ -233,6 +244,7 @@ TEST(Library, LogsCallsWithTheirArgumentsAndResults) {
                                        AllOf(WithNumber("size", Lt(1)), Returned(CL_INVALID_BUFFER_SIZE))));
   EXPECT_EQ(log.calls("clSetKernelArg")[1].value<int>("arg_value"), 7);
   EXPECT_EQ(log.count("clEnqueue*"), 1);
+  EXPECT_THAT(log.calls(), Contains(WithNumber("size", 0)).Times(1));
   EXPECT_THAT(log.calls().back(), Not(WithNumber("size", 1)));
   EXPECT_THAT(PrintToString(log.calls().back()), EndsWith("size=0) = CL_INVALID_BUFFER_SIZE"));
 
@@ -245,6 +257,7 @@ TEST(Library, RefusesQuestionsThatCouldOnlyMislead) {
   Rig().add(7);
   const Call call = log.calls("clSetKernelArg")[1];
   EXPECT_THAT(refusal_of([&] { return log.count("clFinnish"); }), HasSubstr("the nearest is 'clFinish'"));
+  EXPECT_THAT(refusal_of([] { WithNumber("sise", 1); }), HasSubstr("the nearest is 'size'"));
   EXPECT_THAT(refusal_of([&] { return call.number("index"); }), HasSubstr("it has kernel, arg_index, arg_size"));
   EXPECT_THAT(refusal_of([&] { return call.value<double>("arg_value"); }), HasSubstr("has 4 bytes, and was read as 8"));
 }
@@ -439,6 +452,15 @@ TEST(DISABLED_SpecimenFindings, Lagging) {
   overrun();
 }
 TEST(DISABLED_SpecimenFindings, AlsoInnocent) { Rig().add(1); }
+
+// NOLINTNEXTLINE(readability-identifier-naming): GoogleTest looks for the prefix.
+struct DISABLED_SpecimenSuite : Test {
+  static void SetUpTestSuite() {
+    static const Rig& kept = *new Rig;
+    kept.add(1, 5);
+  }
+};
+TEST_F(DISABLED_SpecimenSuite, Innocent) { Rig().add(1); }
 
 TEST(DISABLED_SpecimenLeaks, Leaking) {
   const Profile driver;

@@ -45,6 +45,15 @@ TEST(TestProcess, AFindingFailsTheTestThatCausedItAndNoOther) {
   }
 }
 
+TEST(TestProcess, WorkThatASuiteLeftLaggingFailsTheSuite) {
+  Sandbox sandbox;
+  sandbox.environment["CLMIMIC_AS"] = "nvidia-h100";
+  const Outcome outcome = sandbox.run(specimens("Suite"));
+  EXPECT_TRUE(ended(outcome, 1));
+  EXPECT_THAT(outcome.out, testing::AllOf(HasSubstr("out-of-bounds"), HasSubstr("1 FAILED TEST SUITE"),
+                                          testing::Not(HasSubstr("FAILED  ] DISABLED_SpecimenSuite.Innocent"))));
+}
+
 TEST(TestProcess, TheLeakCheckBlamesTheUseThatLeaked) {
   const Sandbox sandbox;
   const Outcome outcome = sandbox.run(specimens("Leaks", {sandbox.launcher, "run", "--check", "all", "--"}));
@@ -180,8 +189,7 @@ TEST(InstalledPackage, AddTestKeepsEachWordAndRefusesMistakes) {
 Outcome run_pytest(const Arguments& command, const Arguments& options, const Environment& environment = {}) {
   Sandbox sandbox;
   sandbox.environment = environment;
-  Arguments program{
-      "/usr/bin/python3", "-B", "-m", "pytest", "-pno:cacheprovider", examples / "pytest"};
+  Arguments program{"/usr/bin/python3", "-B", "-m", "pytest", "-pno:cacheprovider", examples / "pytest"};
   program.insert(program.end(), options.begin(), options.end());
   return sandbox.run(launcher_arguments({sandbox.launcher}, command, program));
 }

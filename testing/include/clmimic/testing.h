@@ -84,6 +84,8 @@ int clmimic_visit_calls(struct clmimic_log* log, const char* pattern,
                         void (*visit)(const struct clmimic_call* call, void* user_data), void* user_data);
 // It fails if the call has no such parameter.
 const struct clmimic_argument* clmimic_find_argument(const struct clmimic_call* call, const char* name);
+// Fails if no OpenCL call has such a parameter.
+int clmimic_check_parameter(const char* name);
 // Describes each object, map and SVM allocation that the program has taken since the log was opened, and still holds.
 int clmimic_visit_leaks(struct clmimic_log* log, void (*visit)(const char* text, void* user_data), void* user_data);
 

@@ -39,6 +39,8 @@ T* check(T* made) {
   return made;
 }
 
+inline void add_text(const char* text, void* list) { static_cast<std::vector<std::string>*>(list)->emplace_back(text); }
+
 inline void fail_test(const char* text, void* /*user_data*/ = nullptr) {
   const ::testing::TestInfo* test = ::testing::UnitTest::GetInstance()->current_test_info();
   ADD_FAILURE_AT(test == nullptr ? nullptr : test->file(), test == nullptr ? -1 : test->line()) << "clmimic: " << text;
@@ -51,12 +53,35 @@ inline void fail_unless_cut_short(const std::string& text) {
   }
 }
 
+// Ends a test after `work`, and keeps the findings of both from the test that is running.
+inline void collect_findings(std::vector<std::string>& texts, const std::function<void()>& work) {
+  struct Diversion {
+    ~Diversion() {
+      clmimic_end_test();
+      clmimic_handle_findings(fail_test, nullptr);
+    }
+  } const diversion;
+  clmimic_handle_findings(add_text, &texts);
+  work();
+}
+
 // What a suite's or an environment's own code causes is brought out before the next test can be blamed for it.
 class Listener : public ::testing::EmptyTestEventListener {
   void OnTestProgramStart(const ::testing::UnitTest& /*all*/) override { clmimic_handle_findings(fail_test, nullptr); }
+  void OnEnvironmentsSetUpEnd(const ::testing::UnitTest& /*all*/) override { clmimic_end_test(); }
+  void OnTestStart(const ::testing::TestInfo& /*test*/) override {
+    collect_findings(suites_findings_, [] {});
+  }
   void OnTestEnd(const ::testing::TestInfo& /*test*/) override { clmimic_end_test(); }
-  void OnTestSuiteEnd(const ::testing::TestSuite& /*suite*/) override { clmimic_end_test(); }
+  void OnTestSuiteEnd(const ::testing::TestSuite& /*suite*/) override {
+    for (const std::string& text : std::exchange(suites_findings_, {})) {
+      fail_test(text.c_str());
+    }
+    clmimic_end_test();
+  }
   void OnTestProgramEnd(const ::testing::UnitTest& /*all*/) override { clmimic_handle_findings(nullptr, nullptr); }
+
+  std::vector<std::string> suites_findings_;
 };
 
 inline const bool is_listening = (::testing::UnitTest::GetInstance()->listeners().Append(new Listener), true);
@@ -139,20 +164,10 @@ class Fault : detail::Scope {
   std::uint64_t firings_ = 0;
 };
 
-// Runs `work` and returns the texts of its findings, which then fail no test.
+// Runs `work` and returns the texts of its findings, which then fail no test. It ends as a test does.
 inline std::vector<std::string> findings_of(const std::function<void()>& work) {
   std::vector<std::string> texts;
-  {
-    struct Diversion : detail::Scope {
-      ~Diversion() {
-        clmimic_end_test();
-        clmimic_handle_findings(detail::fail_test, nullptr);
-      }
-    } const diversion;
-    clmimic_handle_findings(
-        [](const char* text, void* list) { static_cast<std::vector<std::string>*>(list)->emplace_back(text); }, &texts);
-    work();
-  }
+  detail::collect_findings(texts, work);
   return texts;
 }
 
@@ -169,6 +184,9 @@ class Call {
   [[nodiscard]] std::uint64_t bytes_from_device() const { return call_->bytes_from_device; }
   [[nodiscard]] std::uint64_t bytes_within_device() const { return call_->bytes_within_device; }
 
+  [[nodiscard]] bool has(const std::string& parameter) const {
+    return clmimic_find_argument(call_, parameter.c_str()) != nullptr;
+  }
   // A number, flags, or a handle or an address as a number.
   [[nodiscard]] std::uint64_t number(const std::string& parameter) const { return find(parameter).value; }
   [[nodiscard]] std::string text(const std::string& parameter) const {
@@ -222,10 +240,7 @@ class CallLog : detail::Scope {
   // What has been taken in this scope and is still held, as in "1 kernel from clCreateKernel at blur.cpp:41".
   [[nodiscard]] std::vector<std::string> leaks() const {
     std::vector<std::string> found;
-    const auto add = [](const char* text, void* list) {
-      static_cast<std::vector<std::string>*>(list)->emplace_back(text);
-    };
-    detail::check(clmimic_visit_leaks(log_, add, &found));
+    detail::check(clmimic_visit_leaks(log_, detail::add_text, &found));
     return found;
   }
 
@@ -265,16 +280,22 @@ class ParameterMatcher {
   using Read = Value (Call::*)(const std::string&) const;
 
   ParameterMatcher(std::string parameter, Read read, ::testing::Matcher<Value> inner)
-      : parameter_(std::move(parameter)), read_(read), inner_(std::move(inner)) {}
+      : parameter_(std::move(parameter)), read_(read), inner_(std::move(inner)) {
+    check(clmimic_check_parameter(parameter_.c_str()));
+  }
 
   bool MatchAndExplain(const Call& call, ::testing::MatchResultListener* listener) const {
+    if (!call.has(parameter_)) {
+      *listener << "which has no " << parameter_;
+      return false;
+    }
     const Value value = (call.*read_)(parameter_);
     *listener << "whose " << parameter_ << " is " << ::testing::PrintToString(value);
     return inner_.Matches(value);
   }
   void DescribeTo(std::ostream* stream) const { inner_.DescribeTo(&(*stream << "has a " << parameter_ << " that ")); }
   void DescribeNegationTo(std::ostream* stream) const {
-    inner_.DescribeNegationTo(&(*stream << "has a " << parameter_ << " that "));
+    inner_.DescribeNegationTo(&(*stream << "has no " << parameter_ << ", or a " << parameter_ << " that "));
   }
 
  private:
