@@ -8,7 +8,19 @@ import argparse
 import os
 import sys
 
-from benchmarks import applications, calls, checks, memory, profiles, simulator, start_up, sweep, switching, tools, transfers
+from benchmarks import (
+    applications,
+    calls,
+    checks,
+    memory,
+    profiles,
+    simulator,
+    start_up,
+    sweep,
+    switching,
+    tools,
+    transfers,
+)
 from benchmarks.measure import Bench, Row
 from harness.driver import Driver
 from harness.options import DRIVER_HELP, add_tool_options, positive, prepare_tools

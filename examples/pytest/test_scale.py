@@ -1,7 +1,7 @@
 """An ordinary suite, which needs no plug-in:
 
 clmimic run --as nvidia-h100 -- python3 -m pytest -n 2
-clmimic matrix -- python3 -m pytest -q
+clmimic matrix -- python3 -m pytest -qq
 
 With UNGUARDED=1 every test still passes, but clmimic ends the run with status 86. pytest's -rP shows the finding.
 """
