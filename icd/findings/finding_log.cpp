@@ -125,6 +125,10 @@ class Log {
     if (record.vendors.empty() && options->driver.vendor_reactions != nullptr) {
       record.vendors = options->driver.vendor_reactions(finding);
     }
+    if (std::string line = options->driver.circumstances != nullptr ? options->driver.circumstances() : "";
+        !line.empty() && !finding.is_note) {
+      record.details.push_back(std::move(line));
+    }
     if (const FindingTaker takes = finding_taker;
         finding.is_note || takes == nullptr || !takes(exit_finding, record.text())) {
       if (!finding.is_note) {

@@ -19,6 +19,8 @@ struct FindingDriver {
   std::string (*vendor_reactions)(const Finding& finding);
   // The report file could not be written.
   void (*on_failure)(std::string_view message);
+  // What else it takes to repeat a finding, if anything. May be null.
+  std::string (*circumstances)() = nullptr;
 };
 
 // Once, before the others. Throws a Failure if the suppressions or the report file are unusable.

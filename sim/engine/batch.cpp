@@ -53,7 +53,16 @@ void Batch::start(std::uint64_t index) {
   const std::uint64_t first = index * job.packing.groups_per_batch;
   state_.groups =
       static_cast<std::uint32_t>(std::min<std::uint64_t>(job.packing.groups_per_batch, job.box.groups() - first));
-  number_groups(first);
+  for (std::uint32_t place = 0; place < state_.groups;) {
+    const GroupOrder::Run run = job.group_order.at(first + place);
+    const std::uint32_t end = place + std::min<std::uint64_t>(run.count, state_.groups - place);
+    number_groups(run.first, std::exchange(place, end), end);
+  }
+  state_.dice = job.launch.dice;
+  if (state_.dice) {
+    state_.dice = state_.dice->for_key(index);
+    state_.dice->deal(slice_order_, job.packing.slices);
+  }
   if (job.launch.traces_footprints) {
     state_.tracing = {index, job.batches, job.traces_whole_footprint};
   }
@@ -61,7 +70,7 @@ void Batch::start(std::uint64_t index) {
     state_.races->start();
   }
   state_.observations->spend(effort::of_group * state_.groups + local_size());
-  std::fill_n(state_.local_memory, local_size(), job.launch.zeroes_local_memory ? 0 : junk_byte);
+  std::fill_n(state_.local_memory, local_size(), start_byte(job.launch, job.launch.zeroes_local_memory));
   for (std::size_t group = 0; job.memory.shadows() != nullptr && group < state_.groups; ++group) {
     const std::size_t bytes = job.memory.local_bytes();
     std::fill_n(state_.local_memory + group * job.local_stride + bytes, bytes, unset_byte);
@@ -74,15 +83,16 @@ void Batch::start(std::uint64_t index) {
   }
 }
 
-void Batch::number_groups(std::uint64_t first) {
+// Gives those places in the batch the groups from `first` on.
+void Batch::number_groups(std::uint64_t first, std::uint32_t place, std::uint32_t end) {
   const GroupBox& box = state_.job->box;
   Size3 id{first, 0, 0};
   if (first >= box.count[0]) {
     id = {first % box.count[0], first / box.count[0] % box.count[1], first / box.count[0] / box.count[1]};
   }
-  for (std::uint32_t group = 0; group < state_.groups; ++group) {
+  for (; place < end; ++place) {
     for (std::size_t dimension = 0; dimension < 3; ++dimension) {
-      state_.group_ids[dimension][group] = box.first[dimension] + id[dimension];
+      state_.group_ids[dimension][place] = box.first[dimension] + id[dimension];
     }
     for (std::size_t dimension = 0; dimension < 3 && ++id[dimension] == box.count[dimension]; ++dimension) {
       id[dimension] = 0;
@@ -101,7 +111,8 @@ Fragment& Batch::add_fragment() {
 }
 
 void Batch::start_slice(Fragment& fragment) {
-  fragment.start(state_.job->packing.slice_in_turn(slices_started_++));
+  const std::uint32_t turn = slices_started_++;
+  fragment.start(state_.dice ? slice_order_[turn] : state_.job->packing.slice_in_turn(turn));
   state_.parts[fragment.slice()] = 1;
 }
 
@@ -111,11 +122,7 @@ bool Batch::has_any(State state) {
 
 bool Batch::run(Patience& patience) {
   while (true) {
-    state_.observations->spend(effort::of_turn * used_);
-    // A turn may add fragments, which get theirs in the same round.
-    for (std::size_t index = 0; index < used_; ++index) {
-      take_turn(fragments_[index], patience);
-    }
+    run_round(patience);
     if (has_any(State::polling)) {
       return false;
     }
@@ -126,6 +133,18 @@ bool Batch::run(Patience& patience) {
     } else {
       return true;
     }
+  }
+}
+
+void Batch::run_round(Patience& patience) {
+  state_.observations->spend(effort::of_turn * used_);
+  const std::size_t shuffled = state_.dice ? used_ : 0;
+  if (state_.dice) {
+    state_.dice->deal(turns_, shuffled);
+  }
+  // A turn may add fragments, which get theirs in the same round.
+  for (std::size_t turn = 0; turn < used_; ++turn) {
+    take_turn(fragments_[turn < shuffled ? turns_[turn] : turn], patience);
   }
 }
 

@@ -36,9 +36,10 @@ class Batch {
   [[nodiscard]] auto in_use() { return std::views::take(fragments_, static_cast<std::ptrdiff_t>(used_)); }
   [[nodiscard]] bool has_any(Fragment::State state);
   [[nodiscard]] std::size_t local_size() const;
-  void number_groups(std::uint64_t first);
+  void number_groups(std::uint64_t first, std::uint32_t place, std::uint32_t end);
   Fragment& add_fragment();
   void start_slice(Fragment& fragment);
+  void run_round(Patience& patience);
   void take_turn(Fragment& fragment, Patience& patience);
   void part(Fragment& fragment);
   [[nodiscard]] bool has_stragglers();
@@ -54,6 +55,9 @@ class Batch {
   std::size_t prepared_ = 0;
   // Where slices never wait for each other, one fragment runs them all.
   std::uint32_t slices_started_ = 0;
+  // Under a seed: the order in which slices start, and that of the fragments in this round.
+  std::vector<std::uint32_t> slice_order_;
+  std::vector<std::uint32_t> turns_;
 };
 
 }  // namespace clmimic::sim

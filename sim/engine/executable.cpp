@@ -29,6 +29,11 @@ KernelCode without_dead_code(KernelCode code, const ControlFlow& flow) {
   return code;
 }
 
+bool has_room(const Argument& argument) {
+  const auto* pointer = std::get_if<PointerArgument>(&argument);
+  return pointer != nullptr && pointer->allocation.room_before + pointer->allocation.room_after != 0;
+}
+
 }  // namespace
 
 bool Range::needs_wide_ids() const {
@@ -98,7 +103,36 @@ struct Executable::State {
         !has_run.exchange(true)) {
       single_out_first_group(boxes);
     }
+    // Only the groups of one box can wait for each other.
+    if (launch.dice && traits.polling_loops.empty()) {
+      launch.dice->for_key(boxes.size()).shuffle(boxes);
+    }
     return boxes;
+  }
+
+  // Whether it is certain that no group sees what another does, even through a mistake.
+  bool are_groups_independent(const LaunchContext& context) {
+    const Launch& launch = context.launch;
+    const bool strays_reach_memory = launch.buffer_spacing != 0 || std::ranges::any_of(launch.arguments, has_room);
+    if (traits.writes_images || traits.looks_up_addresses || strays_reach_memory ||
+        find_aliases(context, targets) != 0) {
+      return false;
+    }
+    std::vector<bool> is_own = own_places().prove(launch, 0);
+    const std::lock_guard guard(plans_mutex);
+    const auto [known, is_new] = independence.try_emplace(std::move(is_own));
+    if (is_new) {
+      const RaceSites sites(code, traits, 0, known->first);
+      // A volatile read of a counter is no race, but it shows how far the others have come.
+      known->second = !sites.watches_global_memory && std::ranges::count(sites.kinds, AccessKind::atomic_read) == 0;
+    }
+    return known->second;
+  }
+
+  // Under a seed even a race must repeat.
+  bool needs_one_thread(const Job& job) {
+    return job.batches == 1 || traits.depends_on_group_order ||
+           (job.races != nullptr && job.races->needs_one_thread()) || (job.launch.dice && !are_groups_independent(job));
   }
 
   // Time decides only how many threads take part, which no result depends on.
@@ -106,7 +140,7 @@ struct Executable::State {
     if (job.races != nullptr) {
       job.races->begin(job);
     }
-    if (job.batches == 1 || traits.depends_on_group_order || (job.races != nullptr && job.races->needs_one_thread())) {
+    if (needs_one_thread(job)) {
       work_on(job, observations, [] {});
       return;
     }
@@ -144,6 +178,8 @@ struct Executable::State {
   std::map<std::pair<FragmentShape, PlanOptions>, Plan> plans;
   std::map<ArgumentStates, std::unique_ptr<const ShadowedKernel>> shadowed_kernels;
   std::map<std::pair<const Plan*, const ShadowedKernel*>, Plan> shadowed_plans;
+  // By what OwnPlaces has proved.
+  std::map<std::vector<bool>, bool> independence;
   std::once_flag finding_own_places;
   std::unique_ptr<const OwnPlaces> found_own_places;
   std::once_flag summarizing;

@@ -87,7 +87,7 @@ void Fragment::start(std::uint32_t slice) {
   if (const std::size_t bytes = job_->memory.private_bytes() * chunk_lanes; bytes != 0) {
     observations_->spend(bytes * active_.chunk_count);
     for (const ActiveChunk& chunk : active()) {
-      std::memset(private_memory(chunk), job_->launch.zeroes_private_memory ? 0 : junk_byte, bytes);
+      std::memset(private_memory(chunk), start_byte(job_->launch, job_->launch.zeroes_private_memory), bytes);
       if (job_->memory.shadows() != nullptr) {
         std::memset(private_memory(chunk) + bytes, unset_byte, bytes);
       }

@@ -47,6 +47,8 @@ struct BatchState {
   std::uint64_t changes = 0;
   // For each slice, how many fragments have some of its lanes and have not finished.
   std::vector<std::uint32_t> parts;
+  // Under a seed. Each batch has its own, so it does not matter which thread runs it, or when.
+  std::optional<Dice> dice;
 };
 
 struct ActiveChunk {

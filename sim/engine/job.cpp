@@ -28,6 +28,16 @@ std::uint64_t argument_bits(const Input& input, const Launch& launch) {
   return bits;
 }
 
+// The compiler has cleared the sign of what may be a counter, and it stays clear.
+std::uint64_t with_other_junk(std::uint64_t bits, std::uint8_t junk) {
+  constexpr std::uint8_t no_sign = 0x7f;
+  auto bytes = std::bit_cast<std::array<std::uint8_t, sizeof bits>>(bits);
+  for (std::uint8_t& byte : bytes) {
+    byte = byte == junk_byte ? junk : byte == (junk_byte & no_sign) ? junk & no_sign : byte;
+  }
+  return std::bit_cast<std::uint64_t>(bytes);
+}
+
 void add_lanes(LaneSet& set, std::uint32_t first, std::uint32_t end) {
   while (first < end) {
     const std::uint32_t count = std::min<std::uint32_t>(end - first, chunk_lanes - first % chunk_lanes);
@@ -56,13 +66,15 @@ std::uint64_t value_of(const Input& input, const Launch& launch, const Size3& lo
       return local_size[input.index];
     case Input::Kind::group_count:
       return (range.global_size[input.index] - 1) / range.local_size[input.index] + 1;
+    case Input::Kind::unset:
+      return launch.junk ? with_other_junk(input.bits, *launch.junk) : input.bits;
     default:
       return input.bits;
   }
 }
 
 Job::Job(const LaunchContext& context, const GroupBox& groups, const Packing& chosen, const Plan& kernel_plan)
-    : LaunchContext(context), box(groups), packing(chosen), plan(kernel_plan) {
+    : LaunchContext(context), box(groups), packing(chosen), plan(kernel_plan), group_order(box.groups()) {
   packing.fit({static_cast<std::uint32_t>(plan.packed_register_bytes / chunk_lanes), memory.private_bytes(),
                memory.local_bytes()});
   const std::uint32_t copies = memory.shadows() != nullptr ? 2 : 1;
@@ -70,6 +82,11 @@ Job::Job(const LaunchContext& context, const GroupBox& groups, const Packing& ch
   local_stride = memory.local_bytes() == 0 ? 0 : odd_lines(copies * memory.local_bytes());
   chunks_hold_one_group = packing.groups_per_batch == 1 || packing.slice_lanes % chunk_lanes == 0;
   batches = (box.groups() - 1) / packing.groups_per_batch + 1;
+  if (launch.dice) {
+    Dice dice = launch.dice->for_key(~box.groups());
+    traits.polling_loops.empty() ? group_order.shuffle(dice, packing.groups_per_batch)
+                                 : group_order.shuffle_locally(dice);
+  }
   input_values.reserve(plan.launch_inputs.size());
   for (const Plan::PlacedInput& placed : plan.launch_inputs) {
     input_values.push_back(value_of(placed.input, launch, box.local_size));

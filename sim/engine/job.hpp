@@ -4,6 +4,7 @@
 #include <atomic>
 #include <bit>
 
+#include "sim/engine/group_order.hpp"
 #include "sim/engine/memory_map.hpp"
 #include "sim/engine/packing.hpp"
 #include "sim/engine/plan.hpp"
@@ -17,6 +18,11 @@ using LaneSet = std::array<ChunkMask, max_chunks>;
 
 // For any input but an id, in a group of this size.
 std::uint64_t value_of(const Input& input, const Launch& launch, const Size3& local_size);
+
+// What each byte of local or private memory holds at first.
+inline std::uint8_t start_byte(const Launch& launch, bool is_zeroed) {
+  return launch.junk.value_or(is_zeroed ? 0 : junk_byte);
+}
 
 // What does not change from one box of a launch to the next.
 struct LaunchContext {
@@ -72,6 +78,7 @@ struct Job : LaunchContext {
   // Of the plan's launch inputs.
   std::vector<std::uint64_t> input_values;
 
+  GroupOrder group_order;
   std::uint64_t batches = 0;
   std::atomic<std::uint64_t> batches_taken = 0;
 

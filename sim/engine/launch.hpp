@@ -11,6 +11,7 @@
 
 #include "icd/checks.hpp"
 #include "sim/engine/byte_set.hpp"
+#include "sim/engine/dice.hpp"
 #include "sim/engine/fault_rules.hpp"
 #include "sim/engine/printf_style.hpp"
 #include "sim/images/image_view.hpp"
@@ -113,6 +114,10 @@ struct Launch {
   std::uint64_t printf_limit = 1U << 20U;
   // In the effort of work_meter.hpp. Zero is no limit.
   std::uint64_t work_limit = 0;
+  // Under a seed, they choose the order of groups, waves and atomics, and the addresses of local and private memory.
+  std::optional<Dice> dice;
+  // In place of junk_byte.
+  std::optional<std::uint8_t> junk;
 };
 
 // A mistake at one place in the source, as the first work-item to make it did.

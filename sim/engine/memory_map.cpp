@@ -34,9 +34,22 @@ MappedObject map_allocation(const Allocation& allocation, std::uint64_t offset) 
 }  // namespace
 
 MemoryMap::MemoryMap(const KernelCode& code, const Launch& launch, bool looks_up_addresses) : launch_(launch) {
-  objects_.reserve(code.objects.size());
-  for (const MemoryObject& object : code.objects) {
-    objects_.push_back(map(object, launch));
+  if (launch.dice) {
+    Dice dice = launch.dice->for_key(first_global_address);
+    std::vector<std::uint32_t> order;
+    dice.deal(order, code.objects.size());
+    for (Window* window : {&private_, &values_, &local_}) {
+      window->next_address += argument_alignment * dice.below(address_gap);
+    }
+    objects_.resize(code.objects.size());
+    for (const std::uint32_t index : order) {
+      objects_[index] = map(code.objects[index], launch);
+    }
+  } else {
+    objects_.reserve(code.objects.size());
+    for (const MemoryObject& object : code.objects) {
+      objects_.push_back(map(object, launch));
+    }
   }
   if (looks_up_addresses || !code.printf_layouts.empty()) {
     own_extents_ = index_addresses(objects_.size());

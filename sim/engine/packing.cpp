@@ -18,6 +18,15 @@ constexpr std::uint32_t large_group = 128;
 // So that a small range still has work for several cores.
 constexpr std::uint64_t fewest_batches = 4;
 
+// Whole waves, of which only the order is then left open. A few groups that may run for long are cut less finely.
+std::uint32_t narrow_slice(const GroupBox& box, const KernelTraits& traits, std::uint32_t wave_width) {
+  std::uint32_t width = std::max<std::uint32_t>(wave_width, chunk_lanes);
+  while (traits.has_loops && box.groups() < large_group / width && 4 * width <= box.group_size()) {
+    width *= 2;
+  }
+  return std::min(width, box.group_size());
+}
+
 }  // namespace
 
 std::vector<GroupBox> boxes_of(const Range& range) {
@@ -71,6 +80,13 @@ Packing::Packing(const GroupBox& box, const KernelTraits& traits, std::uint32_t 
   } else if (may_race || (polls && keeps_waves_together_)) {
     widest_slice_ = std::min(group_size_, wave_width);
   }
+  if (std::optional<Dice> dice = launch.dice) {
+    // The traits do not see a race between two writes. Looking for one at every launch would be slower.
+    if (dice->one_in(2) && !polls) {
+      widest_slice_ = std::min(widest_slice_, narrow_slice(box, traits, wave_width));
+    }
+    fewest_batches_ += dice->below(fewest_batches);
+  }
   shuffles_slices_ = may_race && !launch.has_lock_step_waves;
   // A group that waits for another must be able to let it run, and barriers are counted by the batch.
   const bool is_alone = widest_slice_ >= large_group || (polls && (traits.has_barriers || keeps_waves_together_));
@@ -106,8 +122,8 @@ void Packing::fit(const Footprint& footprint) {
         footprint.local_memory + std::uint64_t{slice_lanes} * footprint.private_memory + 1;
     const std::uint64_t shared_out =
         std::max<std::uint64_t>(groups_ / fewest_batches, divide_up(large_group, slice_lanes));
-    const std::uint64_t most =
-        std::min({groups_, shared_out, memory_budget / group_bytes, std::uint64_t{lanes / slice_lanes}});
+    const std::uint64_t most = std::min(
+        {groups_ / fewest_batches_, shared_out, memory_budget / group_bytes, std::uint64_t{lanes / slice_lanes}});
     groups_per_batch = static_cast<std::uint32_t>(std::max<std::uint64_t>(most, 1));
   }
   chunks = divide_up<std::uint32_t>(groups_per_batch * slice_lanes, chunk_lanes);

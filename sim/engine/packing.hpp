@@ -72,6 +72,8 @@ class Packing {
   // How many of a group's work-items may run in lock-step.
   std::uint32_t widest_slice_;
   bool shuffles_slices_ = false;
+  // Groups in one batch run in lock-step, which hides that one may need another to have run.
+  std::uint64_t fewest_batches_ = 1;
   FragmentShape shape_;
 };
 

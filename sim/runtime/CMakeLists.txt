@@ -51,6 +51,7 @@ clmimic_add_icd(clmimic-sim
   core/reactions.cpp
   core/regions.cpp
   core/scheduler.cpp
+  core/seed.cpp
   icd_entry.cpp
   takeover/takeover.cpp
   testing/stand_ins.cpp

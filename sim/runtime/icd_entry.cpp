@@ -18,6 +18,7 @@
 #include "sim/runtime/core/findings.hpp"
 #include "sim/runtime/core/recorded_call.hpp"
 #include "sim/runtime/core/scheduler.hpp"
+#include "sim/runtime/core/seed.hpp"
 #include "sim/runtime/takeover/impositions.hpp"
 #include "sim/runtime/takeover/takeover.hpp"
 #include "sim/runtime/testing/test_control.hpp"
@@ -61,6 +62,7 @@ Profile checked_profile(const std::string& name) {
   check_vector_limit();
   chosen_checks();
   chosen_work_limit();
+  chosen_seed();
   return profile_or_trace(name);
 }
 
@@ -84,6 +86,7 @@ bool is_started(const TakeoverHost* host = nullptr) {
   static const bool has_started = succeeds([host] {
     announce_to_launcher();
     Profile profile = host != nullptr ? checked_profile(host->profile) : chosen_profile();
+    set_seed(chosen_seed());
     open_findings(profile.name);
     open_faults(profile.conduct);
     const cl_icd_dispatch& entries = intercept(with_query_manners(all_entries(), profile));

@@ -90,7 +90,7 @@ void command_enqueued(const StateLock& lock, Command& command, std::span<const R
   }
   if (order.lends_source || order.lends_target) {
     // Behind a user event, or while a command is at work, its memory may rightly be about to change.
-    const bool watches_now = !starts_now && behaviours().work_lags && !command.is_gated && activity.running == 0;
+    const bool watches_now = !starts_now && work_may_lag() && !command.is_gated && activity.running == 0;
     transfer_enqueued(lock, command, starts_now, watches_now);
   }
 }

@@ -223,7 +223,7 @@ void note_what_is_lent(Command& command, Accesses accesses) {
   order.lends_source = (source.is_on_host() || is_fine_grained) && !is_in_place && is_enabled(Check::write_source);
   order.lends_target = target.is_on_host() && is_enabled(Check::unwaited_read);
   order.may_hide_target =
-      order.lends_target && !behaviours().work_lags && !is_in_place && !is_watched_host_memory(target.region);
+      order.lends_target && !work_may_lag() && !is_in_place && !is_watched_host_memory(target.region);
 }
 
 void transfer_enqueued(const StateLock& /*lock*/, Command& command, bool starts_now, bool watches_now) {

@@ -33,7 +33,7 @@ KernelOrder::KernelOrder(std::uint64_t work_items) : has_transfers_(has_host_tra
 
 void KernelOrder::add(const CommandAccess& access) {
   // Other memory of the device's is lent only through a map, and a map that lags may be behind the kernel.
-  const bool may_be_lent = access.svm != nullptr || access.memory->used_memory() != nullptr || behaviours().work_lags;
+  const bool may_be_lent = access.svm != nullptr || access.memory->used_memory() != nullptr || work_may_lag();
   if (has_transfers_ && may_be_lent) {
     const StateLock lock;
     settle_transfers(lock, {}, access);

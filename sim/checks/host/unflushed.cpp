@@ -171,7 +171,7 @@ void check_callback(const Command& command) {
 ShownStatus check_poll(const StateLock& lock, Command& command, cl_int status) {
   CommandOrder& order = command.order;
   // Where work lags, the driver's own answer to a first look stands.
-  const bool is_drivers_say = order.polls == 0 && behaviours().work_lags;
+  const bool is_drivers_say = order.polls == 0 && work_may_lag();
   if (status < CL_COMPLETE || command.gates_followers() || !needs_flush(lock, order.position)) {
     order.status_shown = status;
     return {status};

@@ -23,29 +23,6 @@ std::uint32_t alignment_of_arguments(const Launch& launch) {
   return 1U << std::countr_zero(bits);
 }
 
-// The arguments that share bytes with another, where either may be written.
-TargetSet find_aliases(const LaunchContext& context, const Targets& targets) {
-  const std::vector<MemoryObject>& objects = context.code.objects;
-  const auto is_buffer = [&](std::uint32_t allocation) {
-    return objects[allocation].kind == MemoryObject::Kind::argument && context.memory[allocation].data != nullptr;
-  };
-  TargetSet aliased = 0;
-  for (std::uint32_t one = 0; one < objects.size(); ++one) {
-    if (!is_buffer(one) || !targets.may_write(objects[one].index)) {
-      continue;
-    }
-    const MappedObject& written = context.memory[one];
-    for (std::uint32_t other = 0; other < objects.size(); ++other) {
-      const MappedObject& second = context.memory[other];
-      if (other != one && is_buffer(other) && std::less()(written.data + written.first, second.data + second.end) &&
-          std::less()(second.data + second.first, written.data + written.end)) {
-        aliased |= only_target(one) | only_target(other);
-      }
-    }
-  }
-  return aliased;
-}
-
 std::vector<AccessPart> used_parts_of(const Instruction& access, const std::vector<std::uint32_t>& uses) {
   if (access.opcode != Opcode::load) {
     return {{0, static_cast<std::uint32_t>(access.bytes())}};
@@ -139,6 +116,28 @@ class Chooser {
 };
 
 }  // namespace
+
+TargetSet find_aliases(const LaunchContext& context, const Targets& targets) {
+  const std::vector<MemoryObject>& objects = context.code.objects;
+  const auto is_buffer = [&](std::uint32_t allocation) {
+    return objects[allocation].kind == MemoryObject::Kind::argument && context.memory[allocation].data != nullptr;
+  };
+  TargetSet aliased = 0;
+  for (std::uint32_t one = 0; one < objects.size(); ++one) {
+    if (!is_buffer(one) || !targets.may_write(objects[one].index)) {
+      continue;
+    }
+    const MappedObject& written = context.memory[one];
+    for (std::uint32_t other = 0; other < objects.size(); ++other) {
+      const MappedObject& second = context.memory[other];
+      if (other != one && is_buffer(other) && std::less()(written.data + written.first, second.data + second.end) &&
+          std::less()(second.data + second.first, written.data + written.end)) {
+        aliased |= only_target(one) | only_target(other);
+      }
+    }
+  }
+  return aliased;
+}
 
 PlanOptions plan_options_for(const LaunchContext& context, const Targets& targets) {
   const Launch& launch = context.launch;

@@ -5,6 +5,9 @@
 
 namespace clmimic::sim {
 
+// The arguments that share bytes with another, where either may be written.
+TargetSet find_aliases(const LaunchContext& context, const Targets& targets);
+
 // What a launch asks of its plans.
 PlanOptions plan_options_for(const LaunchContext& context, const Targets& targets);
 

@@ -207,6 +207,7 @@ KernelTraits::KernelTraits(const KernelCode& code, const ControlFlow& flow)
     has_identical_items &= opcode != Opcode::atomic && opcode != Opcode::printf && opcode != Opcode::ballot;
     has_barriers |= opcode == Opcode::barrier;
     uses_waves |= opcode == Opcode::ballot || opcode == Opcode::shuffle || opcode == Opcode::wave_barrier;
+    writes_images |= opcode == Opcode::image_write;
     looks_up_addresses |= opcode == Opcode::find_allocation;
     depends_on_group_order |=
         !polling_loops.empty() && opcode == Opcode::load && polls(instruction) && may_be_global(instruction.space);

@@ -23,6 +23,7 @@ struct KernelTraits {
   bool has_identical_groups = false;
   bool looks_up_addresses = false;
   bool has_loops = false;
+  bool writes_images = false;
   // The headers of the loops that may go round until another work-item changes memory, in order.
   std::vector<BlockId> polling_loops;
 };

@@ -1,4 +1,4 @@
-// Atomics, lane by lane in order.
+// Atomics, lane by lane: in order, unless there is a seed.
 
 #include "sim/engine/steps/addressing.hpp"
 #include "sim/engine/steps/steps.hpp"
@@ -63,6 +63,43 @@ template <AtomicOperation Which, typename T>
   return old;
 }
 
+// The active lanes, in the order of their numbers with some bits inverted. Any two may then come in either order.
+class LaneOrder {
+ public:
+  explicit LaneOrder(const Fragment& fragment) : chunks_(fragment.active()) {
+    if (std::optional<Dice>& dice = fragment.batch().dice) {
+      invert(dice->below(std::uint32_t{max_lanes}));
+    }
+  }
+
+  [[nodiscard]] std::span<const ActiveChunk> chunks() const { return chunks_; }
+  // For a bit of the mask of one of those.
+  [[nodiscard]] unsigned lane_of(int bit) const { return static_cast<unsigned>(bit) ^ inverted_; }
+
+ private:
+  [[gnu::noinline]] void invert(std::uint32_t bits) {
+    constexpr std::array lower_halves{0x5555U, 0x3333U, 0x0f0fU, 0x00ffU};
+    inverted_ = bits % chunk_lanes;
+    const std::size_t indices = std::bit_ceil(chunks_.size());
+    std::size_t count = 0;
+    for (std::size_t turn = 0; turn < indices; ++turn) {
+      const std::size_t index = (turn ^ bits / chunk_lanes) & (indices - 1);
+      if (index >= chunks_.size()) {
+        continue;
+      }
+      ChunkMask& mask = (shuffled_[count++] = chunks_[index]).mask;
+      for_each_lane(mask == all_lanes ? 0 : inverted_, [&](unsigned bit) {
+        mask = (mask & lower_halves[bit]) << (1U << bit) | (mask >> (1U << bit) & lower_halves[bit]);
+      });
+    }
+    chunks_ = std::span(shuffled_).first(count);
+  }
+
+  std::span<const ActiveChunk> chunks_;
+  unsigned inverted_ = 0;
+  std::array<ActiveChunk, max_chunks> shuffled_;
+};
+
 template <AtomicOperation Which, typename T>
 class Updater {
  public:
@@ -74,18 +111,18 @@ class Updater {
   }
 
  private:
-  Updater(const Access& access, const Fragment& fragment) : access_(access), fragment_(fragment) {}
+  Updater(const Access& access, const Fragment& fragment) : access_(access), fragment_(fragment), order_(fragment) {}
 
   // Calls update(chunk, lane, value, expected), which returns what the memory held.
   template <typename Update>
   [[gnu::always_inline]] void for_each_update(Update update) {
     bool has_changed = false;
-    for (const ActiveChunk chunk : fragment_.active()) {
+    for (const ActiveChunk chunk : order_.chunks()) {
       T* results = fragment_.column(access_.elements[0]).template in<T>(chunk);
       const T* values = fragment_.column(access_.elements[1]).template in<T>(chunk);
       const T* expected = fragment_.column(access_.elements[2]).template in<T>(chunk);
       for (unsigned rest = chunk.mask; rest != 0; rest &= rest - 1) {
-        const auto lane = static_cast<unsigned>(std::countr_zero(rest));
+        const unsigned lane = order_.lane_of(std::countr_zero(rest));
         const T value = values[lane];
         const T old = update(chunk, lane, value, expected[lane]);
         has_changed |= updated<Which>(old, value, expected[lane]) != old;
@@ -154,6 +191,7 @@ class Updater {
 
   const Access& access_;
   const Fragment& fragment_;
+  const LaneOrder order_;
   bool has_changed_ = false;
 };
 

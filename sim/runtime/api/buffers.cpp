@@ -8,6 +8,7 @@
 #include "sim/runtime/api/memory_flags.hpp"
 #include "sim/runtime/api/tables.hpp"
 #include "sim/runtime/core/regions.hpp"
+#include "sim/runtime/core/scheduler.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -101,6 +102,24 @@ Status set_destructor_callback(Memory& memory, void (*callback)(cl_mem, void*), 
   return {};
 }
 
+// Under a seed, the program may now wait with no further call for a destructor callback that lagging work holds back.
+Status release_memory(Memory& memory) {
+  TRY(release_object(memory));
+  if (!is_seeded() || memory.is_held_by_program()) {
+    return {};
+  }
+  StateLock lock;
+  bool has_callbacks = false;
+  for (Memory* each = &memory; each != nullptr; each = each->parent()) {
+    has_callbacks |= !each->destructor_callbacks().is_empty();
+  }
+  lock.unlock();
+  if (has_callbacks) {
+    run_lagging_work();
+  }
+  return {};
+}
+
 }  // namespace
 
 void add_buffer_entries(cl_icd_dispatch& table) {
@@ -108,7 +127,7 @@ void add_buffer_entries(cl_icd_dispatch& table) {
   table.clCreateBufferWithProperties = entry<create_buffer_with_properties>;
   table.clCreateSubBuffer = entry<create_sub_buffer>;
   table.clRetainMemObject = entry<retain_object<Memory>>;
-  table.clReleaseMemObject = entry<release_object<Memory>>;
+  table.clReleaseMemObject = entry<release_memory>;
   table.clGetMemObjectInfo = entry<memory_info>;
   table.clSetMemObjectDestructorCallback = entry<set_destructor_callback>;
 }

@@ -110,6 +110,7 @@ Status release_context(Context& context) {
   TRY(release_object(context));
   if (!context.is_held_by_program()) {
     run_lagging_work();
+    deliver_late_callbacks();
     context.keep_last_event({});
   }
   return {};

@@ -41,7 +41,7 @@ Status check_copy(const Location& from, const Location& to) {
 bool takes_bytes_at_once(Queue& queue, cl_command_type type, const Location& from, const Location& to,
                          const EventArguments& events) {
   const bool is_plain = type == CL_COMMAND_WRITE_BUFFER || type == CL_COMMAND_SVM_MEMCPY;
-  return is_plain && from.is_on_host() && !to.is_on_host() && from.region.size() != 0 &&
+  return is_plain && !is_seeded() && from.is_on_host() && !to.is_on_host() && from.region.size() != 0 &&
          std::cmp_less_equal(from.region.size(), behaviours().largest_immediate_write) &&
          !would_be_gated(queue, events);
 }
@@ -52,8 +52,8 @@ bool waits_for_write(Queue& queue, Word size, const EventArguments& events, bool
   if (is_blocking) {
     return size == 0 || std::cmp_greater(size, driver.largest_staged_write);
   }
-  return driver.smallest_blocking_write > 0 && std::cmp_greater_equal(size, driver.smallest_blocking_write) &&
-         !would_be_gated(queue, events);
+  return driver.smallest_blocking_write > 0 && !is_seeded() &&
+         std::cmp_greater_equal(size, driver.smallest_blocking_write) && !would_be_gated(queue, events);
 }
 
 }  // namespace

@@ -39,7 +39,7 @@ Mapping place_on_host(const Location& mapped, cl_map_flags flags, CallStack mapp
   } else if (const void* used = mapped.memory->used_memory()) {
     mapping.on_host.start += to_word(used) - to_word(mapped.memory->data());
   } else if (behaviours().maps_are_copies || mapped.overrun != 0) {
-    mapping.staging = mapped.memory->maps().staging_for(region.size());
+    mapping.staging = mapped.memory->maps().staging_for(region.size(), mapped.memory->context().base_alignment());
     mapping.on_host = packed(region, to_word(mapping.staging->data()));
   }
   mapping.on_host = without_overrun(mapping.on_host, mapped.overrun);

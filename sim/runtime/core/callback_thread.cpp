@@ -4,11 +4,13 @@
 #include <condition_variable>
 #include <cstdlib>
 #include <deque>
+#include <limits>
 
 #include "icd/leak_checker.hpp"
 #include "sim/engine/threads.hpp"
 #include "sim/runtime/core/device.hpp"
 #include "sim/runtime/core/host_watch.hpp"
+#include "sim/runtime/core/seed.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -16,9 +18,19 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto idle_life = 1s;
+// What a program loses when it waits for a late callback with no call.
+constexpr auto patience_of_late = 30ms;
+
+struct LateCallback {
+  std::function<void()> call;
+  Lateness enqueues_left;
+};
+
+void make_posted_due(const StateLock& lock);
 
 // Under the StateLock.
 struct Delivery {
+  std::vector<LateCallback> late;
   std::deque<std::function<void()>> posted;
   std::condition_variable has_due;
   std::condition_variable has_delivered;
@@ -31,11 +43,14 @@ struct Delivery {
   // How many threads are in settle_callbacks.
   unsigned settling = 0;
   bool has_thread = false;
-  HostWatch watch{[](StateLock& lock) { start_lagging_callbacks(lock); }};
+  HostWatch watch{[](StateLock& lock) { make_posted_due(lock); }};
+  HostWatch watch_of_late{[](StateLock& lock) { start_late_callbacks(lock); }, patience_of_late};
 };
 
 Delivery* delivery = new Delivery;
 std::atomic<bool> has_undelivered = false;
+// A program that holds a lock which its callbacks take would otherwise lose that time at every call.
+std::atomic<bool> has_waited_in_vain = false;
 thread_local bool is_delivering = false;
 
 void deliver_until_idle() {
@@ -66,19 +81,12 @@ void wake_thread() {
   delivery->has_due.notify_one();
 }
 
-}  // namespace
-
-void post_callback(const StateLock& lock, std::function<void()> call) {
+void add_to_posted(std::function<void()> call) {
   delivery->posted.push_back(std::move(call));
   ++delivery->last_posted;
-  if (behaviours().callbacks_lag && !is_delivering) {
-    delivery->watch.start(lock);
-  } else {
-    start_lagging_callbacks(lock);
-  }
 }
 
-void start_lagging_callbacks(const StateLock& lock) {
+void make_posted_due(const StateLock& lock) {
   if (delivery->last_due != delivery->last_posted) {
     delivery->watch.stop(lock);
     delivery->last_due = delivery->last_posted;
@@ -87,11 +95,23 @@ void start_lagging_callbacks(const StateLock& lock) {
   }
 }
 
-void settle_callbacks() {
-  if (!has_undelivered || is_delivering) {
-    return;
+void age_late_callbacks(const StateLock& lock, Lateness enqueues) {
+  for (LateCallback& callback : delivery->late) {
+    callback.enqueues_left -= std::min(callback.enqueues_left, enqueues);
+    if (callback.enqueues_left == 0) {
+      add_to_posted(std::move(callback.call));
+    }
   }
-  const std::chrono::milliseconds patience(behaviours().callback_patience);
+  std::erase_if(delivery->late, [](const LateCallback& callback) { return callback.enqueues_left == 0; });
+  if (delivery->late.empty()) {
+    delivery->watch_of_late.stop(lock);
+  }
+  make_posted_due(lock);
+}
+
+// False if it gave up.
+bool settle_within(std::chrono::milliseconds patience) {
+  const SimulatorAtWork at_work;
   StateLock lock;
   wake_thread();
   // Not those that they post in turn, which might never end.
@@ -104,6 +124,66 @@ void settle_callbacks() {
     }
   }
   --delivery->settling;
+  return !delivery->is_overdue;
+}
+
+}  // namespace
+
+// Late ones cost a program time, so they become rarer as it goes on.
+Lateness choose_lateness() {
+  constexpr std::uint64_t often_late = 16;
+  constexpr Lateness latest = 16;
+  if (!is_seeded() || is_delivering) {
+    return 0;
+  }
+  const std::uint64_t turn = next_turn(Topic::callbacks);
+  Dice dice = fixed_dice(Topic::callbacks).for_key(turn);
+  return dice.below(std::max(turn, often_late)) < often_late / 2 ? 1 + dice.below(latest) : 0;
+}
+
+void post_callback(const StateLock& lock, std::function<void()> call, Lateness lateness) {
+  if (lateness != 0 && !is_process_exiting()) {
+    [[maybe_unused]] static const int registered = std::atexit(deliver_late_callbacks);
+    delivery->late.push_back({std::move(call), lateness});
+    delivery->watch_of_late.start(lock);
+    return;
+  }
+  add_to_posted(std::move(call));
+  if (behaviours().callbacks_lag && !is_delivering && !is_seeded()) {
+    delivery->watch.start(lock);
+  } else {
+    make_posted_due(lock);
+  }
+}
+
+void start_lagging_callbacks(const StateLock& lock) {
+  delivery->late.empty() ? make_posted_due(lock) : age_late_callbacks(lock, 1);
+}
+
+void start_late_callbacks(const StateLock& lock) {
+  if (!delivery->late.empty()) {
+    age_late_callbacks(lock, std::numeric_limits<Lateness>::max());
+  }
+}
+
+void deliver_late_callbacks() {
+  if (is_seeded()) {
+    start_late_callbacks(StateLock());
+    settle_callbacks();
+  }
+}
+
+void settle_callbacks() {
+  if (has_undelivered && !is_delivering) {
+    settle_within(std::chrono::milliseconds(behaviours().callback_patience));
+  }
+}
+
+void settle_prompt_callbacks() {
+  constexpr auto patience = 250ms;
+  if (is_seeded() && has_undelivered && !is_delivering && !has_waited_in_vain && !settle_within(patience)) {
+    has_waited_in_vain = true;
+  }
 }
 
 bool is_callback_thread() { return is_delivering; }
@@ -111,7 +191,7 @@ bool is_callback_thread() { return is_delivering; }
 bool is_callback_in_the_way(const StateLock& /*lock*/) { return !delivery->posted.empty() || delivery->settling != 0; }
 
 bool has_callbacks_elsewhere(const StateLock& /*lock*/) {
-  return !is_delivering && delivery->last_delivered != delivery->last_posted;
+  return !is_delivering && (delivery->last_delivered != delivery->last_posted || !delivery->late.empty());
 }
 
 // The parent delivers those that were due. Its state is abandoned, as threads that are gone may be waiting on it.

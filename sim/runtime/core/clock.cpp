@@ -39,7 +39,7 @@ void stamp_end(const StateLock& /*lock*/, Command& command, Nanoseconds work) {
   Queue& queue = *command.queue;
   Command::Times& times = command.times;
   const Nanoseconds duration = queue.device().profile().command_nanoseconds + work;
-  if (!behaviours().work_lags) {
+  if (!work_may_lag()) {
     times.started = host_time += tick;
     times.ended = host_time += duration;
     return;

@@ -5,7 +5,7 @@ namespace {
 
 bool is_in_order(const Queue& queue) {
   return (queue.flags() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0 ||
-         behaviours().out_of_order_queues == OutOfOrderQueues::keep_order;
+         (behaviours().out_of_order_queues == OutOfOrderQueues::keep_order && !is_seeded());
 }
 
 bool follows_all(const Command& command, bool has_wait_list) {

@@ -59,6 +59,11 @@ struct Command {
   bool is_ready = false;
   bool has_started = false;
   bool was_polled = false;
+  // Under a seed: whether it lags, whether the program could be waiting for it with no call, and its place among
+  // those that could start.
+  bool is_slow = false;
+  bool is_observed = false;
+  std::uint16_t rank = 0;
   std::uint32_t events_ahead = 0;
   std::uint32_t commands_ahead = 0;
   std::vector<Follower> followers;

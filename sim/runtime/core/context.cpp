@@ -1,5 +1,7 @@
 #include "sim/runtime/core/context.hpp"
 
+#include <bit>
+#include <climits>
 #include <set>
 #include <system_error>
 #include <thread>
@@ -21,6 +23,8 @@
 #include "sim/runtime/core/current_call.hpp"
 #include "sim/runtime/core/memory.hpp"
 #include "sim/runtime/core/regions.hpp"
+#include "sim/runtime/core/scheduler.hpp"
+#include "sim/runtime/core/seed.hpp"
 #include "sim/runtime/core/text_fields.hpp"
 #include "sim/runtime/takeover/impositions.hpp"
 
@@ -36,6 +40,8 @@ struct AddressPlan {
 constexpr AddressPlan narrow_plan{std::uint64_t{1} << 12U, std::uint64_t{1} << 32U};
 // Linux maps memory from the top of a larger space downwards, so SVM lies beyond the end.
 constexpr AddressPlan wide_plan{std::uint64_t{1} << 20U, std::uint64_t{1} << 44U};
+
+constexpr std::uint64_t widest_type = sizeof(cl_long16);
 
 // Under the StateLock. A memory budget covers them together.
 std::set<const Context*>& all_contexts = *new std::set<const Context*>;
@@ -57,9 +63,11 @@ bool can_share(const void* used, std::uint64_t size) {
   return alignment != 0 && to_word(used) % alignment == 0 && size % alignment == 0;
 }
 
+bool is_new_memory_zeroed() { return behaviours().new_memory_is_zeroed && !is_seeded(); }
+
 // Junk is put in afterwards.
 HostBlock::Contents new_contents() {
-  return behaviours().new_memory_is_zeroed ? HostBlock::Contents::zeros : HostBlock::Contents::any;
+  return is_new_memory_zeroed() ? HostBlock::Contents::zeros : HostBlock::Contents::any;
 }
 
 bool is_coarse(cl_svm_mem_flags flags) { return (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) == 0; }
@@ -81,11 +89,11 @@ HostView::Sharing sharing_of(bool is_shared, bool could_be_shared) {
 SvmAllocation::SvmAllocation(cl_svm_mem_flags given_flags, std::size_t given_size, std::size_t alignment)
     : flags(given_flags),
       size(given_size),
-      block(std::max(size + 1, alignment), new_contents()),
+      block(std::max(size + 1, alignment), new_contents(), std::max<std::size_t>(alignment, widest_type)),
       device_copy(has_device_copy(flags, size) ? HostBlock(size, new_contents()) : HostBlock()) {
   // The program may touch it with no further call.
   for (HostBlock* each : {&block, &device_copy}) {
-    if (each->data() != nullptr && !behaviours().new_memory_is_zeroed) {
+    if (each->data() != nullptr && !is_new_memory_zeroed()) {
       each->put_junk(size, 0);
     }
   }
@@ -101,7 +109,8 @@ Context::Context(std::vector<Ref<Device>> devices, std::vector<cl_context_proper
       error_callback_(callback),
       lists_devices_(lists_devices),
       has_narrow_addresses_(
-          any_device([](const Device& device) { return device.profile().number(CL_DEVICE_ADDRESS_BITS) == 32; })) {
+          any_device([](const Device& device) { return device.profile().number(CL_DEVICE_ADDRESS_BITS) == 32; })),
+      base_alignment_(std::bit_ceil(std::max(greatest(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / CHAR_BIT, widest_type))) {
   for (const Ref<Device>& root : devices_.front()->platform().devices()) {
     if (any_device([&](const Device& device) { return device.is_part_of(*root); })) {
       capacity_ = saturated_sum(capacity_, root->profile().number(CL_DEVICE_GLOBAL_MEM_SIZE));
@@ -119,6 +128,10 @@ Context::~Context() {
   }
   if (!destructor_callbacks_.is_empty()) {
     tell_destruction(*this);
+  }
+  deliver_late_callbacks();
+  if (destructor_callbacks_.post_if_late(handle())) {
+    return;
   }
   const auto call = [this] { destructor_callbacks_.call(handle()); };
   if (behaviours().memory_destructors_on_caller || destructor_callbacks_.is_empty()) {
@@ -171,7 +184,22 @@ Status Context::check_room(std::uint64_t size) const {
   return require(Rule::memory_fits_device, size <= largest && saturated_sum(bytes_used_, size) <= capacity_);
 }
 
+// Work that lags keeps the memory that the program has released, and a seed must not make it run out.
+void Context::make_room(std::uint64_t size) const {
+  constexpr std::uint64_t plenty = 256U << 20U;
+  if (!is_seeded()) {
+    return;
+  }
+  StateLock lock;
+  const bool is_short = saturated_sum(bytes_used_, size) > std::min(capacity_ / 2, plenty);
+  lock.unlock();
+  if (is_short || FaultInjector::get().has_budget()) {
+    run_lagging_work();
+  }
+}
+
 Result<void*> Context::allocate_svm(cl_svm_mem_flags flags, std::size_t size, std::size_t alignment) {
+  make_room(size);
   TRY(require(Rule::memory_has_addresses, size < wide_plan.end));
   const auto allocation = std::make_shared<const SvmAllocation>(flags, size, alignment);
   if (is_coarse(flags)) {
@@ -252,14 +280,38 @@ std::optional<std::uint64_t> Context::first_gap(std::uint64_t from, std::uint64_
   return next_start(plan, from, size) <= plan.end ? std::optional(from) : std::nullopt;
 }
 
+// For first_gap. Narrow addresses are scattered only a little, so that the largest buffers still find room.
+std::uint64_t Context::choose_start(Dice& dice) const {
+  constexpr std::uint64_t narrow_spread = 16U << 20U;
+  constexpr std::size_t most_in_narrow_spread = 256;
+  if (has_narrow_addresses_ && ranges_.size() > most_in_narrow_spread) {
+    return next_address_;
+  }
+  const AddressPlan& plan = has_narrow_addresses_ ? narrow_plan : wide_plan;
+  const std::uint64_t start =
+      first_global_address + plan.gap * dice.below((has_narrow_addresses_ ? narrow_spread : plan.end / 2) / plan.gap);
+  const auto after = ranges_.lower_bound(start);
+  return after == ranges_.begin()
+             ? start
+             : std::max(start, next_start(plan, std::prev(after)->first, std::prev(after)->second.size));
+}
+
 // Addresses are reused only when they run out, so that a pointer to a freed buffer leads nowhere.
 std::optional<std::uint64_t> Context::claim_addresses(std::uint64_t size) {
   const StateLock lock;
-  std::optional<std::uint64_t> address = first_gap(next_address_, size);
+  std::uint64_t start = next_address_;
+  std::uint64_t skew = 0;
+  if (is_seeded()) {
+    Dice dice = next_shared_dice(Topic::device_addresses);
+    start = choose_start(dice);
+    skew = base_alignment_ * dice.below(std::max<std::uint64_t>(narrow_plan.gap / base_alignment_, 1));
+  }
+  std::optional<std::uint64_t> address = first_gap(start, saturated_sum(size, skew));
   if (!address) {
-    address = first_gap(first_global_address, size);
+    address = first_gap(first_global_address, saturated_sum(size, skew));
   }
   if (address) {
+    *address += skew;
     ranges_.emplace(*address, AddressRange{size, {}});
     next_address_ = next_start(has_narrow_addresses_ ? narrow_plan : wide_plan, *address, size);
   }
@@ -280,6 +332,7 @@ Result<std::unique_ptr<Storage>> Storage::create(Context& context, std::uint64_t
 
 Result<std::unique_ptr<Storage>> Storage::for_object(Context& context, std::uint64_t size, cl_mem_flags flags,
                                                      void* used) {
+  context.make_room(size);
   std::unique_ptr<Storage> storage(new Storage(context, size, static_cast<char*>(used)));
   storage->svm_ = used == nullptr ? nullptr : context.find_svm(used);
   if (storage->svm_) {
@@ -291,7 +344,7 @@ Result<std::unique_ptr<Storage>> Storage::for_object(Context& context, std::uint
   }
   storage->cost_per_byte_ = (flags & CL_MEM_ALLOC_HOST_PTR) != 0 ? behaviours().host_allocation_cost : 1;
   const bool meets_leftovers = storage->would_meet_leftovers();
-  const bool is_zeroed = behaviours().new_memory_is_zeroed;
+  const bool is_zeroed = is_new_memory_zeroed();
   storage->find_room_for_object(flags, meets_leftovers && is_zeroed ? HostBlock::Contents::leftovers : new_contents());
   storage->is_new_ =
       !is_zeroed && used == nullptr && storage->block_ && !(meets_leftovers && storage->block_->has_leftovers());
@@ -323,7 +376,9 @@ Storage::~Storage() {
 void Storage::find_room(HostBlock::Contents contents, bool may_share) {
   address_ = context_->claim_addresses(size_).value_or(0);
   if (address_ != 0) {
-    data_ = used_ != nullptr && may_share && can_share(used_, size_) ? used_ : block_.emplace(size_, contents).data();
+    data_ = used_ != nullptr && may_share && can_share(used_, size_)
+                ? used_
+                : block_.emplace(size_, contents, context_->base_alignment()).data();
   }
 }
 
@@ -378,7 +433,7 @@ bool Storage::is_small() const { return std::cmp_less_equal(size_, behaviours().
 
 // A driver may cut small objects from one large block, and hand that back to be cleared when the last one goes.
 bool Storage::would_meet_leftovers() const {
-  if (!is_small()) {
+  if (!is_small() || is_seeded()) {
     return false;
   }
   const StateLock lock;

@@ -76,6 +76,8 @@ class Context : public ObjectOf<cl_context, context_handle, Rule::context_valid>
   }
   // The greatest answer that a device has for a query.
   [[nodiscard]] std::uint64_t greatest(cl_device_info query) const;
+  // What every buffer is promised, in bytes.
+  [[nodiscard]] std::uint64_t base_alignment() const { return base_alignment_; }
   [[nodiscard]] const std::vector<cl_context_properties>& properties() const { return properties_; }
   DestructorCallbacks<cl_context>& destructor_callbacks() { return destructor_callbacks_; }
   [[nodiscard]] void* user_data() const { return error_callback_.user_data; }
@@ -116,7 +118,9 @@ class Context : public ObjectOf<cl_context, context_handle, Rule::context_valid>
   std::optional<std::uint64_t> claim_addresses(std::uint64_t size);
   void free_addresses(std::uint64_t address);
   [[nodiscard]] std::optional<std::uint64_t> first_gap(std::uint64_t from, std::uint64_t size) const;
+  [[nodiscard]] std::uint64_t choose_start(Dice& dice) const;
   [[nodiscard]] Status check_room(std::uint64_t size) const;
+  void make_room(std::uint64_t size) const;
 
   std::vector<Ref<Device>> devices_;
   std::vector<cl_context_properties> properties_;
@@ -129,6 +133,7 @@ class Context : public ObjectOf<cl_context, context_handle, Rule::context_valid>
   std::map<const Device*, WeakRef<Queue>> default_device_queues_;
   std::uint64_t capacity_ = 0;
   bool has_narrow_addresses_;
+  std::uint64_t base_alignment_;
   std::atomic<std::uint32_t> svm_with_atomics_ = 0;
 
   // Under the StateLock.

@@ -32,11 +32,20 @@ class DestructorCallbacks {
   }
 
   // The same, on the callbacks' thread.
-  void post(Handle handle) {
+  void post(Handle handle, Lateness lateness = 0) {
     if (!callbacks_.empty()) {
-      const StateLock lock;
-      post_callback(lock, [handle, taken = std::move(*this)]() mutable { taken.call(handle); });
+      post_callback(StateLock(), [handle, taken = std::move(*this)]() mutable { taken.call(handle); }, lateness);
+      settle_prompt_callbacks();
     }
+  }
+
+  // True if the seed has chosen to leave them for later.
+  [[nodiscard]] bool post_if_late(Handle handle) {
+    const Lateness lateness = is_empty() ? 0 : choose_lateness();
+    if (lateness != 0) {
+      post(handle, lateness);
+    }
+    return lateness != 0;
   }
 
  private:

@@ -62,12 +62,15 @@ std::vector<EventCallback> take_due_callbacks(const StateLock& /*lock*/, Command
 }
 
 void deliver(StateLock& lock, std::vector<EventCallback> due, bool is_on_caller) {
-  if (!is_on_caller) {
-    for (EventCallback& callback : due) {
-      post_callback(lock, std::move(callback));
+  for (EventCallback& callback : due) {
+    if (const Lateness lateness = callback.lateness; lateness != 0 || !is_on_caller) {
+      post_callback(lock, std::move(callback), lateness);
     }
+  }
+  if (!is_on_caller) {
     return;
   }
+  std::erase_if(due, [](const EventCallback& callback) { return !callback.event; });
   lock.unlock();
   for (const EventCallback& callback : std::exchange(due, {})) {
     callback();

@@ -14,6 +14,7 @@ struct EventCallback {
   // Null for one that the driver never calls.
   void (*function)(cl_event, cl_int, void*);
   void* user_data;
+  Lateness lateness = choose_lateness();
 };
 
 // Takes them from the command. They are late if they were set after it had reached their status.

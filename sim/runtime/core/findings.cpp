@@ -13,6 +13,7 @@
 #include "icd/verdict.hpp"
 #include "sim/checks/host/vendor_reactions.hpp"
 #include "sim/runtime/core/hang.hpp"
+#include "sim/runtime/core/seed.hpp"
 #include "sim/runtime/core/state_lock.hpp"
 #include "sim/runtime/takeover/impositions.hpp"
 #include "sim/runtime/testing/test_control.hpp"
@@ -40,6 +41,11 @@ void fail_for_finding(std::string_view place) {
 void fail_for_report_file(std::string_view message) {
   fail_run(exit_failure);
   report(message);
+}
+
+std::string name_seed() {
+  const std::optional seed = current_seed();
+  return seed ? fmt::format("found with {} {}", settings::seed.option, *seed) : "";
 }
 
 bool is_new(std::string_view place) {
@@ -70,7 +76,7 @@ void announce_hang() {
 const Journal* launchers_journal() { return journal; }
 
 void open_findings(std::string_view profile) {
-  open_finding_log({printable(profile), fail_for_finding, vendor_reactions, fail_for_report_file});
+  open_finding_log({printable(profile), fail_for_finding, vendor_reactions, fail_for_report_file, name_seed});
 }
 
 bool report_finding(const Finding& finding) { return !is_beside_the_point(finding) && log_finding(finding); }

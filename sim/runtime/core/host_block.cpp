@@ -14,6 +14,8 @@
 #include "sim/checks/host/command_hooks.hpp"
 #include "sim/engine/rounding.hpp"
 #include "sim/runtime/core/junk.hpp"
+#include "sim/runtime/core/regions.hpp"
+#include "sim/runtime/core/seed.hpp"
 #include "sim/runtime/core/state_lock.hpp"
 #include "sim/runtime/takeover/impositions.hpp"
 
@@ -57,8 +59,25 @@ struct Pools {
 
 Pools& pools = *new Pools;
 
+// Linux would choose differently on every run, and yet always in falling order. It ignores an address that is taken.
+// These lie above those of buffers, and below the program's heap.
+void* address_to_ask_for() {
+  constexpr std::uint64_t lowest = std::uint64_t{1} << 45U;
+  if (!is_seeded()) {
+    return nullptr;
+  }
+  return from_word<void*>(lowest + huge_page * next_shared_dice(Topic::mappings).below(lowest / huge_page));
+}
+
+std::size_t choose_skew(std::size_t alignment) {
+  constexpr std::size_t choices = 8;
+  const bool may_move = alignment != 0 && alignment <= HostBlock::greatest_alignment && is_seeded();
+  return may_move ? alignment * next_dice(Topic::host_addresses).below(choices) : 0;
+}
+
 char* map_zeros(std::size_t size) {
-  void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void* pages =
+      mmap(address_to_ask_for(), size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (pages == MAP_FAILED) {
     throw std::bad_alloc();
   }
@@ -132,11 +151,12 @@ std::size_t capacity_for(std::size_t size) {
 
 }  // namespace
 
-HostBlock::HostBlock(std::size_t size, Contents contents) : capacity_(capacity_for(size)) {
+HostBlock::HostBlock(std::size_t size, Contents contents, std::size_t promised_alignment)
+    : skew_(choose_skew(promised_alignment)), capacity_(capacity_for(saturated_sum(size, skew_))) {
   if (is_catching_up() && impositions.block != nullptr) [[unlikely]] {
     // With no capacity, it is neither filled nor given back.
     data_ = std::exchange(impositions.block, nullptr);
-    capacity_ = 0;
+    capacity_ = skew_ = 0;
     return;
   }
   const KeptBlock block = capacity_ <= largest_small_block ? take_small(capacity_) : take_large(capacity_);
@@ -146,7 +166,7 @@ HostBlock::HostBlock(std::size_t size, Contents contents) : capacity_(capacity_f
   has_leftovers_ = block.has_leftovers;
   const bool may_stay = contents == Contents::any || (contents == Contents::leftovers && has_leftovers_);
   if (is_reused_ && !may_stay) {
-    std::memset(data_, 0, size);
+    std::memset(data(), 0, size);
   }
 }
 
@@ -169,7 +189,7 @@ void HostBlock::put_junk(std::size_t size, std::size_t expected_use) {
   }
   const bool is_dense = expected_use >= size / 2 && size <= largest_block_on_huge_pages;
   if (is_reused_ || is_dense || capacity_ <= largest_small_block) {
-    fill_with_junk(data_, size);
+    fill_with_junk(data_, skew_ + size);
   } else {
     junk_mappings_ = static_cast<std::uint32_t>(map_junk(data_, capacity_));
   }

@@ -16,14 +16,15 @@ class HostBlock {
   enum class Contents : std::uint8_t { zeros, leftovers, any };
 
   HostBlock() = default;
-  // Throws std::bad_alloc.
-  explicit HostBlock(std::size_t size, Contents contents = Contents::zeros);
+  // Under a seed, one that the program gets to see has little more than the alignment that it is promised, if that is
+  // given. Throws std::bad_alloc.
+  explicit HostBlock(std::size_t size, Contents contents = Contents::zeros, std::size_t promised_alignment = 0);
   HostBlock(const HostBlock&) = delete;
   HostBlock& operator=(const HostBlock&) = delete;
   ~HostBlock();
 
-  [[nodiscard]] char* data() const { return data_; }
-  [[nodiscard]] std::size_t capacity() const { return capacity_; }
+  [[nodiscard]] char* data() const { return data_ + skew_; }
+  [[nodiscard]] std::size_t capacity() const { return capacity_ - skew_; }
 
   void leave_contents() { leaves_contents_ = true; }
   // Whether it came with what an earlier block left for it.
@@ -33,6 +34,8 @@ class HostBlock {
   void put_junk(std::size_t size, std::size_t expected_use);
 
  private:
+  // The bytes before data().
+  std::size_t skew_ = 0;
   std::size_t capacity_ = 0;
   char* data_ = nullptr;
   std::uint32_t junk_mappings_ = 0;

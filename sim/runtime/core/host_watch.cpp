@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
@@ -11,6 +12,7 @@
 #include <utility>
 
 #include "sim/engine/threads.hpp"
+#include "sim/runtime/core/seed.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -24,6 +26,10 @@ constexpr int looks_asleep = 2;
 // Hundredths of a second.
 constexpr unsigned long long_computation = 5;
 constexpr auto overdue = 100ms;
+constexpr auto hundredth = 10ms;
+
+std::atomic<int> threads_at_work = 0;
+std::atomic<std::uint64_t> works_ended = 0;
 
 // What was left undone may refer to the stack of a `main` that has returned.
 std::atomic<bool> is_exiting = false;
@@ -34,17 +40,30 @@ thread_local pid_t acting_for = 0;
 // What the looks of one watch have seen.
 class Observer {
  public:
+  explicit Observer(std::chrono::milliseconds seeded_patience) : seeded_patience_(seeded_patience) {}
+
   bool sees_move_on(pid_t thread, std::uint64_t round) {
+    if (threads_at_work != 0) {
+      return false;
+    }
+    // Both only grow.
+    round += works_ended;
     const ThreadActivity activity = activity_of(thread);
     if (std::exchange(round_, round) != round) {
       computed_at_first_ = activity.time_computing;
       times_asleep_ = 0;
+    }
+    if (is_seeded()) {
+      times_asleep_ += activity.is_busy ? 0 : 1;
+      const unsigned long computed = std::max(activity.time_computing, computed_at_first_) - computed_at_first_;
+      return times_asleep_ * between_looks + computed * hundredth >= seeded_patience_;
     }
     times_asleep_ = activity.is_busy ? 0 : times_asleep_ + 1;
     return times_asleep_ >= looks_asleep || activity.time_computing >= computed_at_first_ + long_computation;
   }
 
  private:
+  std::chrono::milliseconds seeded_patience_;
   std::uint64_t round_ = 0;
   unsigned long computed_at_first_ = 0;
   int times_asleep_ = 0;
@@ -69,6 +88,23 @@ ThreadActivity activity_of(pid_t thread) {
   return {state == 'R' || state == 'D', in_program + in_system};
 }
 
+bool is_process_exiting() { return is_exiting; }
+
+SimulatorAtWork::SimulatorAtWork(bool counts) : counts_(counts && is_seeded()) {
+  if (counts_) {
+    ++threads_at_work;
+  }
+}
+
+SimulatorAtWork::~SimulatorAtWork() {
+  if (counts_) {
+    ++works_ended;
+    --threads_at_work;
+  }
+}
+
+void SimulatorAtWork::forget_other_threads() { threads_at_work = 0; }
+
 void HostWatch::start(const StateLock& /*lock*/) {
   if (thread_ != 0) {
     return;
@@ -81,12 +117,12 @@ void HostWatch::start(const StateLock& /*lock*/) {
 }
 
 bool HostWatch::is_overdue(const StateLock& /*lock*/) const {
-  return thread_ != 0 && std::chrono::steady_clock::now() - start_ > overdue;
+  return thread_ != 0 && !is_seeded() && std::chrono::steady_clock::now() - start_ > overdue;
 }
 
 // It wakes by itself, so that starting a watch costs the program no switch of threads.
 void HostWatch::look_until_idle() {
-  Observer observer;
+  Observer observer(seeded_patience_);
   std::this_thread::sleep_for(between_looks);
   StateLock lock;
   for (int idle = 0; idle < idle_looks;) {

@@ -21,11 +21,32 @@ struct ThreadActivity {
 // Of a thread of this process.
 ThreadActivity activity_of(pid_t thread);
 
+// No watch ends from then on.
+bool is_process_exiting();
+
+// Under a seed, the time for which one of these lives is not the program's own, so no watch ends meanwhile. Otherwise
+// a cold cache or a slow machine would change what happens first.
+class SimulatorAtWork {
+ public:
+  explicit SimulatorAtWork(bool counts = true);
+  SimulatorAtWork(const SimulatorAtWork&) = delete;
+  SimulatorAtWork& operator=(const SimulatorAtWork&) = delete;
+  ~SimulatorAtWork();
+
+  // In a forked child.
+  static void forget_other_threads();
+
+ private:
+  bool counts_;
+};
+
 // It must live for ever. A forked child needs a new one.
 class HostWatch {
  public:
   // `carry_on` is called on a thread of the simulator's, with the lock held, and never once the process is exiting.
-  explicit HostWatch(void (*carry_on)(StateLock&)) : carry_on_(carry_on) {}
+  // Under a seed the program must sleep or compute for `seeded_patience` in all, so that a short stall changes nothing.
+  explicit HostWatch(void (*carry_on)(StateLock&), std::chrono::milliseconds seeded_patience = {})
+      : carry_on_(carry_on), seeded_patience_(seeded_patience) {}
 
   // Watches the calling thread, unless a watch is under way.
   void start(const StateLock& lock);
@@ -37,6 +58,7 @@ class HostWatch {
   void look_until_idle();
 
   void (*carry_on_)(StateLock&);
+  std::chrono::milliseconds seeded_patience_;
   // Zero between watches.
   pid_t thread_ = 0;
   std::uint64_t round_ = 0;

@@ -13,6 +13,7 @@
 #include "icd/file.hpp"
 #include "icd/report.hpp"
 #include "sim/engine/rounding.hpp"
+#include "sim/runtime/core/seed.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -29,21 +30,27 @@ constexpr std::size_t most_mappings = 12'000;
 
 std::atomic<std::size_t> mappings_in_use = 0;
 
-// Each word is large, of either sign, as a float or an int, and so is each pair as a double or a long. None is a NaN,
-// which would pass a test of the form `error > tolerance`. No byte is zero.
-std::array<std::uint32_t, period / 4> make_words(std::uint64_t state) {
+// A NaN passes a test of the form `error > tolerance`, but only a NaN survives being multiplied by zero.
+bool is_junk_nan() { return is_seeded() && fixed_dice(Topic::junk).one_in(4); }
+
+// Each word is large, of either sign, as a float or an int, and so is each pair as a double or a long. No byte is zero.
+std::array<std::uint32_t, period / 4> make_words() {
+  const std::uint32_t set_bits = is_junk_nan() ? 0x7ff8'4040U : 0x4d40'4040U;
+  std::uint64_t state = is_seeded() ? fixed_dice(Topic::junk).roll() : 0;
   std::array<std::uint32_t, period / 4> words{};
   for (std::uint32_t& word : words) {
     state = state * 6364136223846793005U + 1442695040888963407U;
-    word = (static_cast<std::uint32_t>(state >> 32U) & 0x80ff'ffffU) | 0x4d40'4040U;
+    word = (static_cast<std::uint32_t>(state >> 32U) & 0x80ff'ffffU) | set_bits;
   }
   return words;
 }
 
-std::string_view pattern() {
-  static const auto words = make_words(junk_seed());
-  return {reinterpret_cast<const char*>(words.data()), period};
+auto& current_words() {
+  static auto words = make_words();
+  return words;
 }
+
+std::string_view pattern() { return {reinterpret_cast<const char*>(current_words().data()), period}; }
 
 // A program may close every descriptor, and the number may then come to stand for a file of its own.
 struct JunkFile {
@@ -56,13 +63,14 @@ struct JunkFile {
   struct stat identity = file.status();
 };
 
+std::atomic<const JunkFile*> current_file = nullptr;
+
 // Threads, and processes after a fork, may extend it at once, since they write the same bytes.
 const File& file_of_at_least(std::size_t size) {
-  static std::atomic<const JunkFile*> current = nullptr;
-  const JunkFile* junk = current.load();
+  const JunkFile* junk = current_file.load();
   if (junk == nullptr || !junk->is_still_open()) {
     auto fresh = std::make_unique<const JunkFile>();
-    if (current.compare_exchange_strong(junk, fresh.get())) {
+    if (current_file.compare_exchange_strong(junk, fresh.get())) {
       junk = fresh.release();
     }
   }
@@ -98,7 +106,19 @@ bool map_repeatedly(char* pages, std::size_t size, std::size_t piece) {
 
 }  // namespace
 
-std::uint64_t junk_seed() { return 0; }
+void renew_junk() {
+  current_words() = make_words();
+  if (const JunkFile* old = current_file.exchange(nullptr); old != nullptr && old->is_still_open()) {
+    delete old;
+  }
+}
+
+// It makes large numbers too.
+std::uint8_t junk_for_kernels() {
+  Dice dice = fixed_dice(Topic::junk).for_key(0);
+  const unsigned magnitude = 0x4d + dice.below(0x7fU - 0x4d);
+  return is_junk_nan() ? 0xff : magnitude | (dice.one_in(2) ? 0x80U : 0);
+}
 
 void fill_with_junk(char* data, std::size_t size) {
   for (std::size_t done = 0; done < size; done += period) {

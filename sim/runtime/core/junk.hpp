@@ -6,7 +6,11 @@
 
 namespace clmimic::sim {
 
-std::uint64_t junk_seed();
+// For when the seed has changed. No other thread may be using any of this.
+void renew_junk();
+
+// Under a seed: what every byte of local and private memory holds.
+std::uint8_t junk_for_kernels();
 
 void fill_with_junk(char* data, std::size_t size);
 

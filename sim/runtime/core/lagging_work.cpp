@@ -5,6 +5,8 @@ namespace {
 
 // Commands keep their objects and their data, so a program that never waits would otherwise fill the memory.
 constexpr std::uint64_t longest_lag = 256;
+// For their ranks. One user event may let any number of commands start.
+constexpr int most_compared = 32;
 
 bool runs_newest_first(const Queue& queue) {
   return behaviours().out_of_order_queues == OutOfOrderQueues::run_newest_first &&
@@ -15,6 +17,9 @@ bool runs_newest_first(const Queue& queue) {
 
 bool lags(const Command& command) {
   const Behaviours& driver = behaviours();
+  if (is_seeded()) {
+    return command.is_slow && !command.has_failed_event;
+  }
   if (!driver.work_lags || !command.callbacks.empty()) {
     return false;
   }
@@ -43,7 +48,12 @@ std::shared_ptr<Command> LaggingWork::take_next(const StateLock& /*lock*/, std::
   if (next == commands_.end() || next->first > last) {
     return nullptr;
   }
-  if (const Queue* queue = next->second->queue.get(); runs_newest_first(*queue)) {
+  if (is_seeded()) {
+    auto later = next;
+    for (int seen = 0; seen < most_compared && later != commands_.end() && later->first <= last; ++seen, ++later) {
+      next = later->second->rank < next->second->rank ? later : next;
+    }
+  } else if (const Queue* queue = next->second->queue.get(); runs_newest_first(*queue)) {
     for (auto later = next; later != commands_.end() && later->first <= last; ++later) {
       next = later->second->queue.get() == queue ? later : next;
     }

@@ -13,7 +13,7 @@ bool lags(const Command& command);
 class LaggingWork {
  public:
   // `run` is called once the program has moved on.
-  explicit LaggingWork(void (*run)(StateLock&)) : run_(run), watch_(run) {}
+  explicit LaggingWork(void (*run)(StateLock&)) : run_(run), watch_(run, seeded_patience) {}
   [[nodiscard]] LaggingWork* copy_for_child() const;
 
   void add(const StateLock& lock, const std::shared_ptr<Command>& command);
@@ -28,6 +28,9 @@ class LaggingWork {
   [[nodiscard]] bool is_overdue(const StateLock& lock) const { return watch_.is_overdue(lock); }
 
  private:
+  // No correct program waits this out. It is not near a time for which programs like to sleep.
+  static constexpr std::chrono::milliseconds seeded_patience{350};
+
   void (*run_)(StateLock&);
   HostWatch watch_;
   // By number.

@@ -68,14 +68,14 @@ std::optional<CallStack> Maps::find_for_writing(const Region& on_device) {
   return found;
 }
 
-std::shared_ptr<HostBlock> Maps::staging_for(std::size_t size) {
+std::shared_ptr<HostBlock> Maps::staging_for(std::size_t size, std::size_t alignment) {
   StateLock lock;
   // An unmap that has yet to run still has its share.
   if (spare_.use_count() == 1 && spare_->capacity() >= size) {
     return std::exchange(spare_, nullptr);
   }
   lock.unlock();
-  return std::make_shared<HostBlock>(size, HostBlock::Contents::any);
+  return std::make_shared<HostBlock>(size, HostBlock::Contents::any, alignment);
 }
 
 }  // namespace clmimic::sim

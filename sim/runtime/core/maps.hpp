@@ -40,7 +40,7 @@ class Maps {
   // Where one for writing was made that has any of these bytes.
   [[nodiscard]] std::optional<CallStack> find_for_writing(const Region& on_device);
   // Room for a copy, with any contents.
-  [[nodiscard]] std::shared_ptr<HostBlock> staging_for(std::size_t size);
+  [[nodiscard]] std::shared_ptr<HostBlock> staging_for(std::size_t size, std::size_t alignment);
 
  private:
   using ByPointer = std::multimap<Word, Mapping>;

@@ -86,6 +86,9 @@ Memory::~Memory() {
   if (!destructor_callbacks_.is_empty()) {
     tell_destruction(*context_);
   }
+  if (destructor_callbacks_.post_if_late(handle())) {
+    return;
+  }
   if (behaviours().memory_destructors_on_caller) {
     destructor_callbacks_.call(handle());
   } else {

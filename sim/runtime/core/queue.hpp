@@ -5,6 +5,7 @@
 #include <list>
 
 #include "sim/runtime/core/context.hpp"
+#include "sim/runtime/core/seed.hpp"
 
 namespace clmimic::sim {
 
@@ -14,6 +15,9 @@ struct Timeline;
 // Does a command's work, with no lock held and on any thread, and returns how long the device took. An error or an
 // exception fails the command. It must own all that it uses, and is dropped before anyone learns that it has ended.
 using CommandWork = std::function<Result<Nanoseconds>()>;
+
+// Whether a command may be unfinished after its call, although nothing holds it back.
+inline bool work_may_lag() { return behaviours().work_lags || is_seeded(); }
 
 class Queue : public ObjectOf<cl_command_queue, queue_handle, Rule::queue_valid> {
  public:
@@ -34,6 +38,8 @@ class Queue : public ObjectOf<cl_command_queue, queue_handle, Rule::queue_valid>
   void set_flags(cl_command_queue_properties flags) { flags_ = flags; }
   [[nodiscard]] const std::vector<cl_queue_properties>& properties() const { return settings_.properties; }
   [[nodiscard]] std::optional<cl_uint> size() const { return settings_.size; }
+  // Under a seed: for the choices about one command. Other queues' commands do not change them.
+  [[nodiscard]] Dice next_dice() { return fixed_dice(Topic::queues).for_key(dice_key_).for_key(dice_taken_++); }
   // For device_faults.hpp.
   [[nodiscard]] std::atomic<bool>& fault_mark() const { return fault_mark_; }
 
@@ -57,6 +63,8 @@ class Queue : public ObjectOf<cl_command_queue, queue_handle, Rule::queue_valid>
   std::atomic<cl_command_queue_properties> flags_;
   Settings settings_;
   mutable std::atomic<bool> fault_mark_ = false;
+  std::uint64_t dice_key_ = is_seeded() ? next_turn(Topic::queues) : 0;
+  std::atomic<std::uint64_t> dice_taken_ = 0;
   Backlog backlog_;
   Timeline* timeline_ = nullptr;
 };

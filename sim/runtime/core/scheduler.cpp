@@ -24,13 +24,18 @@
 namespace clmimic::sim {
 namespace {
 
-bool run_lagging(StateLock& lock);
+// Under a seed, what lags runs only until this holds.
+using Enough = std::function<bool()>;
+
+bool run_lagging(StateLock& lock, const Enough& is_enough = nullptr);
 
 // Under the StateLock.
 std::uint64_t commands_enqueued = 0;
 std::set<Queue*>& all_queues = *new std::set<Queue*>;
 std::condition_variable* any_progress = new std::condition_variable;
 LaggingWork* lagging = new LaggingWork([](StateLock& lock) { run_lagging(lock); });
+// Under a seed, no work lags while there are any, so that time need not decide when it runs.
+std::size_t observed_commands = 0;
 // The thread that is running what lagged, if any.
 std::thread::id runner;
 // What other threads were running when this process was forked from theirs.
@@ -48,7 +53,9 @@ bool needs_own_thread(const Command& command) {
   return command.type != CL_COMMAND_SVM_FREE && command.can_signal_host();
 }
 
-bool is_put_aside(const Command& command) { return lags(command) && !needs_own_thread(command); }
+bool is_put_aside(const Command& command) {
+  return lags(command) && observed_commands == 0 && !needs_own_thread(command);
+}
 
 bool has_timeline(const Command& command) { return command.order.position.turn.timeline != nullptr; }
 
@@ -106,6 +113,7 @@ void end(Command& command, const Outcome& outcome, CommandList& started) {
   queue = leave_queue(lock, command);
   command.failure = command.has_failed_event ? command.failure : outcome.status;
   command.has_met_fault = outcome.is_fault;
+  observed_commands -= std::exchange(command.is_observed, false) ? 1 : 0;
   if (has_timeline(command)) {
     command_ends(lock, command, outcome.status == CL_COMPLETE && !command.has_failed_event && !outcome.is_fault);
   }
@@ -120,6 +128,7 @@ Outcome do_work(Command& command) {
     return {behaviours().cancelled_status_is_cause ? command.failure : behaviours().cancelled_status};
   }
   const RunningCommand running(command);
+  const SimulatorAtWork at_work(is_seeded() && !command.can_signal_host());
   try {
     if (!is_faulted(*command.queue)) {
       const Result<Nanoseconds> result = work && !command.order.skips_work ? work() : Nanoseconds{0};
@@ -151,6 +160,9 @@ void run(const std::shared_ptr<Command>& command, CommandList& started) {
 // Goes on with those that they let start, in a loop, so that a chain of any length needs no stack.
 void run_all(CommandList started) {
   while (!started.empty()) {
+    if (is_seeded()) {
+      std::ranges::sort(started, {}, [](const auto& command) { return std::pair(command->rank, command->number); });
+    }
     for (const std::shared_ptr<Command>& command : std::exchange(started, {})) {
       run(command, started);
     }
@@ -158,7 +170,7 @@ void run_all(CommandList started) {
 }
 
 // False if there was nothing for this thread to do. A command's work may call the program back, and so come here again.
-bool run_lagging(StateLock& lock) {
+bool run_lagging(StateLock& lock, const Enough& is_enough) {
   if (lagging->is_empty() || (runner != std::thread::id() && runner != std::this_thread::get_id())) {
     return false;
   }
@@ -170,7 +182,11 @@ bool run_lagging(StateLock& lock) {
   const std::thread::id outer = std::exchange(runner, std::this_thread::get_id());
   // What other threads enqueue meanwhile is theirs to wait for.
   const std::uint64_t last = commands_enqueued;
-  while (std::shared_ptr<Command> command = lagging->take_next(lock, last)) {
+  while (!is_enough || observed_commands != 0 || !is_enough()) {
+    std::shared_ptr<Command> command = lagging->take_next(lock, last);
+    if (!command) {
+      break;
+    }
     begin(lock, *command);
     lock.unlock();
     run_all({std::move(command)});
@@ -183,12 +199,14 @@ bool run_lagging(StateLock& lock) {
 }
 
 void wait_until_ended(StateLock& lock, const Awaited& awaited) {
-  run_lagging(lock);
+  const Enough is_enough = is_seeded() ? [&] { return awaited.has_ended(); } : Enough();
+  run_lagging(lock, is_enough);
   std::optional<BlockedWait> blocked;
   while (!awaited.has_ended()) {
-    if (run_lagging(lock)) {
+    if (run_lagging(lock, is_enough)) {
       continue;
     }
+    start_late_callbacks(lock);
     if (!blocked && is_enabled(Check::deadlock)) {
       blocked.emplace(awaited);
     }
@@ -209,11 +227,30 @@ void wait_until_ended(StateLock& lock, const Awaited& awaited) {
 }
 
 // Also waits for what another thread has begun to run.
-void finish_lagging(StateLock& lock) {
+void finish_lagging(StateLock& lock, const Enough& is_enough = nullptr) {
   while (runner != std::thread::id() && runner != std::this_thread::get_id()) {
     any_progress->wait(lock);
   }
-  run_lagging(lock);
+  run_lagging(lock, is_enough);
+}
+
+void observe(StateLock& lock, Command& command) {
+  if (command.type != CL_COMMAND_USER && !command.has_ended() && !std::exchange(command.is_observed, true)) {
+    ++observed_commands;
+    finish_lagging(lock);
+  }
+}
+
+// Under a seed, for a command that has yet to join its queue. Meanwhile the device may have got on with an earlier one.
+void choose_timing(StateLock& lock, Command& command) {
+  Dice dice = command.queue->next_dice();
+  command.is_slow = !dice.one_in(3);
+  command.rank = dice.roll();
+  if (command.can_signal_host()) {
+    observe(lock, command);
+  } else if (dice.one_in(8)) {
+    run_lagging(lock, [has_run = false]() mutable { return std::exchange(has_run, true); });
+  }
 }
 
 // Their work is left alone, in whatever state the fork caught it.
@@ -236,6 +273,7 @@ void carry_on_in_child() {
   runner = {};
   restart_callbacks_after_fork();
   restart_deadlock_check();
+  SimulatorAtWork::forget_other_threads();
   disown_transfers();
   for (Queue* queue : all_queues) {
     for (const std::shared_ptr<Command>& command : queue->backlog().unfinished) {
@@ -340,6 +378,9 @@ std::shared_ptr<Command> submit(Queue& queue, cl_command_type type, CallSite sit
   if (lagging->is_full(commands_enqueued)) {
     finish_lagging(lock);
   }
+  if (is_seeded()) {
+    choose_timing(lock, *command);
+  }
   command->number = ++commands_enqueued;
   stamp_enqueue(lock, *command);
   join_queue(lock, command, wait_list);
@@ -352,7 +393,10 @@ std::shared_ptr<Command> submit(Queue& queue, cl_command_type type, CallSite sit
     CommandList started;
     run(command, started);
     run_all(std::move(started));
+  } else {
+    lock.unlock();
   }
+  settle_prompt_callbacks();
   return command;
 }
 
@@ -372,8 +416,10 @@ void run_lagging_work() {
 cl_int set_user_status(Command& command, cl_int status) {
   CommandList started;
   StateLock lock;
-  // What could already start goes first, however long it has lagged.
-  finish_lagging(lock);
+  // What could already start goes first, however long it has lagged. A seed has its own order.
+  if (!is_seeded()) {
+    finish_lagging(lock);
+  }
   const cl_int before = command.status;
   if (before <= CL_COMPLETE) {
     return before;
@@ -387,19 +433,17 @@ cl_int set_user_status(Command& command, cl_int status) {
   }
   lock.unlock();
   run_all(std::move(started));
-  if (!behaviours().work_lags) {
-    settle_callbacks();
-  }
+  behaviours().work_lags ? settle_prompt_callbacks() : settle_callbacks();
   return before;
 }
 
 cl_int poll(Command& command) {
   fail_orphans();
-  if (behaviours().work_lags) {
+  if (work_may_lag()) {
     StateLock lock;
     if (!command.has_ended() &&
         (std::exchange(command.was_polled, true) || lagging->is_overdue(lock) || runner != std::thread::id())) {
-      finish_lagging(lock);
+      finish_lagging(lock, is_seeded() ? [&] { return command.has_ended(); } : Enough());
     }
     catch_up_with(lock, command.has_ended() ? command.times.ended : 0);
   }
@@ -429,7 +473,7 @@ cl_int show_status(Command& command) {
 void wait_for(Command& command) {
   fail_orphans();
   const bool is_news = is_yet_to_be_learnt(command);
-  if (!command.has_ended() || is_news || behaviours().work_lags || behaviours().watchdog_counts_backlog) {
+  if (!command.has_ended() || is_news || work_may_lag() || behaviours().watchdog_counts_backlog) {
     Ref<Queue> queue;
     StateLock lock;
     if (!command.is_flushed) {
@@ -475,7 +519,13 @@ void add_callback(EventCallback callback) {
   command.callbacks.push_back(std::move(callback));
   deliver(lock, take_due_callbacks(lock, command, true), behaviours().late_callbacks_on_caller);
   // The program may now wait with no further call.
-  run_lagging(lock);
+  if (is_seeded()) {
+    observe(lock, command);
+  } else {
+    run_lagging(lock);
+  }
+  lock.unlock();
+  settle_prompt_callbacks();
 }
 
 void notice_release(Command& command) {

@@ -5,6 +5,8 @@
 //
 // Where a profile's work lags, such a command is put aside until some thread waits, polls it twice or moves on (see
 // host_watch.hpp). One thread at a time then runs all that lags, in the order of enqueueing.
+//
+// Under a seed, chance decides which commands lag and in what order they run, and a wait runs no more than it needs.
 #pragma once
 
 #include "sim/checks/host/hot_loops.hpp"

@@ -7,6 +7,7 @@
 #include "sim/program/absent_language.hpp"
 #include "sim/runtime/api/entry.hpp"
 #include "sim/runtime/core/findings.hpp"
+#include "sim/runtime/programs/build_callbacks.hpp"
 #include "sim/runtime/programs/build_log.hpp"
 #include "sim/runtime/programs/builds.hpp"
 #include "sim/runtime/programs/compiler.hpp"
@@ -118,7 +119,8 @@ Status from_binary(const Program& program, const Device& device, Build& build) {
 }
 
 // `attempt` is an error if the call was refused, and otherwise holds the status of its builds.
-Status finish(Program& program, Result<cl_int> attempt, BuildCallback callback, void* user_data) {
+Status finish(Program& program, const std::vector<Ref<Device>>& devices, Result<cl_int> attempt, BuildCallback callback,
+              void* user_data) {
   const Status status = attempt.ok() ? Status(attempt.value()) : attempt.status();
   const bool has_compiled =
       attempt.ok() && status.code() != CL_INVALID_BUILD_OPTIONS && status.code() != CL_INVALID_COMPILER_OPTIONS;
@@ -128,6 +130,9 @@ Status finish(Program& program, Result<cl_int> attempt, BuildCallback callback, 
   if (callback == nullptr || !calls_back) {
     return status;
   }
+  if (has_compiled && calls_back_late(program, devices, callback, user_data)) {
+    return {};
+  }
   lend(program.handle());
   callback(program.handle(), user_data);
   return has_compiled && behaviours().callback_takes_failure ? Status() : status;
@@ -135,8 +140,9 @@ Status finish(Program& program, Result<cl_int> attempt, BuildCallback callback, 
 
 Status build_program(Program& program, cl_uint count, const cl_device_id* handles, const char* options,
                      BuildCallback callback, void* user_data) {
+  std::vector<Ref<Device>> devices;
   const auto attempt = [&]() -> Result<cl_int> {
-    const std::vector devices = TRY(listed_devices(program.devices(), count, handles, Rule::device_in_program));
+    devices = TRY(listed_devices(program.devices(), count, handles, Rule::device_in_program));
     TRY(require_each_once(devices));
     TRY(require_callback(callback, user_data));
     TRY(require(Rule::built_program_not_linked, program.origin() != Program::Origin::link));
@@ -148,7 +154,7 @@ Status build_program(Program& program, cl_uint count, const cl_device_id* handle
       return has_source ? from_source(program, building, {}, device, build) : from_binary(program, device, build);
     });
   };
-  return finish(program, attempt(), callback, user_data);
+  return finish(program, devices, attempt(), callback, user_data);
 }
 
 Result<std::vector<SourceFile>> listed_headers(const Context& context, cl_uint count, const cl_program* handles,
@@ -173,8 +179,9 @@ Result<std::vector<SourceFile>> listed_headers(const Context& context, cl_uint c
 Status compile_program(Program& program, cl_uint count, const cl_device_id* handles, const char* options,
                        cl_uint header_count, const cl_program* header_handles, const char** header_names,
                        BuildCallback callback, void* user_data) {
+  std::vector<Ref<Device>> devices;
   const auto attempt = [&]() -> Result<cl_int> {
-    const std::vector devices = TRY(listed_devices(program.devices(), count, handles, Rule::device_in_program));
+    devices = TRY(listed_devices(program.devices(), count, handles, Rule::device_in_program));
     TRY(require_each_once(devices));
     const std::vector headers = TRY(listed_headers(program.context(), header_count, header_handles, header_names));
     TRY(require_callback(callback, user_data));
@@ -184,7 +191,7 @@ Status compile_program(Program& program, cl_uint count, const cl_device_id* hand
       return from_source(program, compiling, headers, device, build);
     });
   };
-  return finish(program, attempt(), callback, user_data);
+  return finish(program, devices, attempt(), callback, user_data);
 }
 
 // Only hints. Some programs give one after every build, and the compiler would have to start again each time.

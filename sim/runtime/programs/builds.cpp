@@ -86,12 +86,7 @@ Result<std::vector<Ref<Program>>> listed_programs(const Context& context, std::s
 
 Result<cl_int> run_builds(Program& program, const std::vector<Ref<Device>>& devices, const char* options,
                           const BuildStep& step) {
-  std::vector<std::size_t> places;
-  for (const Ref<Device>& device : devices) {
-    if (const std::size_t place = *program.place_of(*device); std::ranges::count(places, place) == 0) {
-      places.push_back(place);
-    }
-  }
+  const std::vector<std::size_t> places = program.places_of(devices);
   TRY(require(Rule::device_has_not_faulted, !is_faulted(program.context())));
   TRY(program.begin_builds(places, text_of(options)));
   forget_unread_log(program);

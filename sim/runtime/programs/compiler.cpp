@@ -8,6 +8,7 @@
 #include "icd/file.hpp"
 #include "icd/report.hpp"
 #include "icd/sealed_mode.hpp"
+#include "sim/runtime/core/host_watch.hpp"
 #include "sim/runtime/programs/compiler_process.hpp"
 #include "sim/runtime/programs/disk_cache.hpp"
 
@@ -50,6 +51,7 @@ Outcome run_compiler(const Request& request, std::string_view bitcode) {
 }
 
 CompilerAnswer consult_compiler(const Request& request, bool ignores_headers, std::string_view bitcode) {
+  const SimulatorAtWork at_work;
   const std::string encoded = encode(request);
   const Digest key = stamp_for(encoded);
   const DiskCache cache;

@@ -49,6 +49,9 @@ class PendingLaunch {
         device_(queue.device()),
         launched_at_(launched_at) {
     apply_settings(launch_, kernel);
+    if (is_seeded()) {
+      apply_seed(launch_, queue.next_dice());
+    }
     launch_.printf_style = printf_style(binary_->device());
   }
 

@@ -4,6 +4,7 @@
 
 #include "icd/report.hpp"
 #include "icd/sealed_mode.hpp"
+#include "sim/runtime/core/junk.hpp"
 #include "sim/runtime/programs/kernel_resources.hpp"
 
 namespace clmimic::sim {
@@ -62,6 +63,12 @@ void apply_settings(Launch& launch, const KernelOnDevice& kernel) {
   if (driver.private_bytes_in_registers > 0 && private_memory_size(*kernel.binary, *kernel.info) == 0) {
     launch.faults.in(AddressSpace::private_memory) = {};
   }
+}
+
+void apply_seed(Launch& launch, Dice dice) {
+  launch.first_lane_wins = dice.one_in(2);
+  launch.junk = junk_for_kernels();
+  launch.dice = dice;
 }
 
 }  // namespace clmimic::sim

@@ -1,6 +1,7 @@
 // Linking.
 
 #include "sim/runtime/api/entry.hpp"
+#include "sim/runtime/programs/build_callbacks.hpp"
 #include "sim/runtime/programs/builds.hpp"
 #include "sim/runtime/programs/compiler.hpp"
 #include "sim/runtime/programs/entries.hpp"
@@ -75,6 +76,11 @@ Result<ObjectAndStatus<Program>> link_program(Context& context, cl_uint count, c
   Result<cl_int> attempt = made.ok() ? link_into(*made.value(), options, {input_handles, input_count}) : made.status();
   Status status = attempt.ok() ? Status(attempt.value()) : attempt.status();
 
+  const bool has_linked = attempt.ok() && status.code() != CL_INVALID_LINKER_OPTIONS;
+  if (callback != nullptr && has_linked &&
+      calls_back_late(*made.value(), made.value()->devices(), callback, user_data)) {
+    return ObjectAndStatus<Program>{made.value(), Status()};
+  }
   if (callback != nullptr && (attempt.ok() || driver.refused_link_calls_back)) {
     const bool has_program = made.ok() && (status.ok() || !driver.failed_link_calls_back_with_null);
     callback(has_program ? made.value()->handle() : nullptr, user_data);

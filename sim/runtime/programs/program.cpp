@@ -28,7 +28,9 @@ Program::Program(Context& context, Origin origin, std::vector<Ref<Device>> devic
 
 Program::~Program() {
   show_unread_log(*this);
-  destructor_callbacks_.call(handle());
+  if (!destructor_callbacks_.post_if_late(handle())) {
+    destructor_callbacks_.call(handle());
+  }
 }
 
 std::optional<std::size_t> Program::place_of(const Device& device) const {
@@ -38,6 +40,16 @@ std::optional<std::size_t> Program::place_of(const Device& device) const {
     }
   }
   return std::nullopt;
+}
+
+std::vector<std::size_t> Program::places_of(const std::vector<Ref<Device>>& devices) const {
+  std::vector<std::size_t> places;
+  for (const Ref<Device>& device : devices) {
+    if (const std::size_t place = *place_of(*device); std::ranges::count(places, place) == 0) {
+      places.push_back(place);
+    }
+  }
+  return places;
 }
 
 std::shared_ptr<const Build> Program::build(std::size_t place) const {

@@ -78,6 +78,8 @@ class Program : public ObjectOf<cl_program, program_handle, Rule::program_valid>
 
   // Below, a device is known by its place among `devices`. A sub-device that is not there has its ancestor's.
   [[nodiscard]] std::optional<std::size_t> place_of(const Device& device) const;
+  // Each once. All the devices must have one.
+  [[nodiscard]] std::vector<std::size_t> places_of(const std::vector<Ref<Device>>& devices) const;
   [[nodiscard]] std::shared_ptr<const Build> build(std::size_t place) const;
   void set_build(std::size_t place, Build build);
   // Marks the builds as in progress, which keeps other threads from starting them. Follow with set_build for each.

@@ -1,12 +1,30 @@
 #include "sim/runtime/programs/range.hpp"
 
+#include "sim/runtime/core/seed.hpp"
 #include "sim/runtime/programs/kernel_resources.hpp"
 #include "sim/vendor/local_size.hpp"
 
 namespace clmimic::sim {
 namespace {
 
+// As on any driver, one range gets the same size at every launch.
+Size3 draw_local_size(const Size3& global, const KernelOnDevice& kernel) {
+  // What work-group functions can take, and what a group's private memory may cost the host.
+  constexpr std::uint64_t most_waves = 256;
+  constexpr std::uint64_t most_private_bytes = 256U << 20U;
+  const Binary& binary = *kernel.binary;
+  const std::uint64_t limit =
+      std::min({kernel_group_limit(kernel), most_waves * binary.wave_width(*kernel.info),
+                most_private_bytes / std::max<std::uint64_t>(kernel.info->private_memory_size, 1)});
+  return any_local_size(
+      fixed_dice(Topic::local_sizes).for_key(global[0]).for_key(global[1]).for_key(global[2]),
+      {.global = global, .group_limit = std::max<std::uint64_t>(limit, 1), .side_limits = binary.limits().group_sides});
+}
+
 Size3 pick_local_size(const Size3& global, const KernelOnDevice& kernel, const Device& device) {
+  if (is_seeded()) {
+    return draw_local_size(global, kernel);
+  }
   const LaunchLimits& limits = kernel.binary->limits();
   const Behaviours& driver = behaviours();
   // That strategy has its own aim, and goes beyond what the kernel is said to allow.

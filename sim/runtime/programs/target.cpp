@@ -1,5 +1,4 @@
 #include "sim/runtime/programs/target.hpp"
-#include "sim/runtime/programs/arithmetic.hpp"
 
 #include <fmt/format.h>
 
@@ -8,6 +7,8 @@
 
 #include "icd/checks.hpp"
 #include "sim/runtime/core/device.hpp"
+#include "sim/runtime/core/seed.hpp"
+#include "sim/runtime/programs/arithmetic.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -94,7 +95,8 @@ LoweringOptions lowering_options_of(const DeviceProfile& device) {
 LoweringOptions with_checks(LoweringOptions options) {
   options.keeps_fences = is_enabled(Check::races);
   options.checks_divisors = is_enabled(Check::division);
-  options.marks_unset_values = is_enabled(Check::uninitialised);
+  // Otherwise the junk in a variable is a constant of the code, which no seed can change.
+  options.marks_unset_values = is_enabled(Check::uninitialised) || is_seeded();
   return options;
 }
 

@@ -1,12 +1,10 @@
 // How each of the applications' bugs is exposed, and that its corrected twin is left alone.
 
+#include "tests/sim/applications/statuses.hpp"
 #include "tests/sim/calls/launcher.hpp"
 
 namespace e2e {
 namespace {
-
-// The program's own, after an error or a wrong result.
-constexpr int status_failed = 1;
 
 struct Exposure : Named {
   int status;

@@ -18,6 +18,8 @@ struct Bug {
 std::span<const Bug> kernel_bugs();
 std::span<const Bug> host_bugs();
 std::span<const Bug> portability_bugs();
+// These are made up, one for each kind of choice that a seed makes.
+std::span<const Bug> luck_bugs();
 
 using Ints = std::vector<cl_int>;
 

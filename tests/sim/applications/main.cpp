@@ -23,7 +23,8 @@ int main(int argc, char** argv) {
   const std::vector<std::string_view> arguments(argv + 1, argv + argc);
   const bool corrected = arguments.size() == 2 && arguments[1] == "corrected";
   std::string names;
-  for (const auto bugs : {simtest::kernel_bugs(), simtest::host_bugs(), simtest::portability_bugs()}) {
+  for (const auto bugs :
+       {simtest::kernel_bugs(), simtest::host_bugs(), simtest::portability_bugs(), simtest::luck_bugs()}) {
     for (const simtest::Bug& bug : bugs) {
       if ((arguments.size() == 1 || corrected) && arguments[0] == bug.name) {
         return run(bug, corrected);
