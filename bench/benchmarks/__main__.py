@@ -14,6 +14,7 @@ from benchmarks import (
     checks,
     memory,
     profiles,
+    seeds,
     simulator,
     start_up,
     sweep,
@@ -36,6 +37,7 @@ _GROUPS = {
     "simulator": simulator.measure,
     "profiles": profiles.measure,
     "checks": checks.measure,
+    "seeds": seeds.measure,
     "tools": tools.measure,
     "sweep": sweep.measure,
     "switching": switching.measure,
@@ -50,7 +52,7 @@ def parse_options() -> argparse.Namespace:
         "--only",
         action="append",
         metavar="GLOB",
-        help="for `checks` and `tools`: cases such as 'kernel/*', '*/maps' or 'diff-*/calls'; may be repeated",
+        help="for `checks`, `seeds` and `tools`: cases such as 'kernel/*', '*/maps' or 'diff-*/calls'; may be repeated",
     )
     parser.add_argument("--repeats", type=positive, help="runs behind each median (default: 5, or 3 with --quick)")
     parser.add_argument(

@@ -52,7 +52,7 @@ _HOST_WORK = {
 
 
 @dataclass(frozen=True)
-class _Run:
+class Run:
     # Of one launch, call or round.
     seconds: float
     checksum: float
@@ -60,26 +60,31 @@ class _Run:
     peak_bytes: int = 0
 
     @staticmethod
-    def parse(kind: str | int, output: str) -> "_Run":
+    def parse(kind: str | int, output: str) -> "Run":
         words = output.split()
         if kind in {"kernel", "idle-queue"}:
-            return _Run(float(words[0]), float(words[1]), int(words[2]), int(words[3]))
-        return _Run(float(words[1]) / int(words[0]), float(words[2]))
+            return Run(float(words[0]), float(words[1]), int(words[2]), int(words[3]))
+        return Run(float(words[1]) / int(words[0]), float(words[2]))
 
 
-def measure(bench: Bench) -> Iterator[Row]:
+def chosen_cases(bench: Bench) -> list[str]:
     names = [*(f"kernel/{name}" for name in bench.kernel_names()), *_BESIDE_IDLE_QUEUE, *_HOST_WORK]
     chosen = [name for name in names if any(fnmatchcase(name, glob) for glob in bench.only)]
     if not chosen:
         raise RunError(f"--only matches none of: {', '.join(names)}")
+    return chosen
+
+
+def measure(bench: Bench) -> Iterator[Row]:
+    chosen = chosen_cases(bench)
     costs: dict[str, list[dict[str, float]]] = {}
     faults = []
     for name in chosen:
         kind, case = name.split("/")
         try:
-            runs = _simulate(bench, _arguments(bench, name), _SETS)
+            runs = _simulate(bench, arguments_of(bench, name), _SETS)
             costs.setdefault(kind, []).append({each: runs[each].seconds / runs["none"].seconds for each in _TARGETS})
-            times = ", ".join(f"{each} {_duration(run.seconds)}" for each, run in runs.items())
+            times = ", ".join(f"{each} {duration(run.seconds)}" for each, run in runs.items())
             yield _cost_row(f"Time: {name}", costs[kind][-1], times)
             if kind == "kernel":
                 yield _memory_row(name, runs["none"], runs["all"])
@@ -96,15 +101,15 @@ def measure(bench: Bench) -> Iterator[Row]:
         raise RunError("\n".join(faults))
 
 
-def _arguments(bench: Bench, name: str) -> list[str | int]:
+def arguments_of(bench: Bench, name: str) -> list[str | int]:
     if name in _HOST_WORK:
         return [*name.split("/"), _HOST_WORK[name] // (10 if bench.quick else 1)]
     return [*name.split("/"), 10 if bench.quick else 100, 5]
 
 
-def _simulate(bench: Bench, arguments: Sequence[str | int], sets: Sequence[str]) -> dict[str, _Run]:
+def _simulate(bench: Bench, arguments: Sequence[str | int], sets: Sequence[str]) -> dict[str, Run]:
     """The median run of each set of checks, which take turns. Raises RunError at a report or a different result."""
-    runs: dict[str, list[_Run]] = {checks: [] for checks in sets}
+    runs: dict[str, list[Run]] = {checks: [] for checks in sets}
     with bench.workspace(bench.workload(*arguments)) as workspace:
         for _ in range(bench.repeats):
             for checks in sets:
@@ -112,7 +117,7 @@ def _simulate(bench: Bench, arguments: Sequence[str | int], sets: Sequence[str])
                 result = succeeded(workspace.simulate())
                 if result.stderr:
                     raise RunError(f"under {checks}: {result.describe()}")
-                runs[checks].append(_Run.parse(arguments[0], result.stdout))
+                runs[checks].append(Run.parse(arguments[0], result.stdout))
     if len({run.checksum for each in runs.values() for run in each}) > 1:
         raise RunError(f"the results differ: {runs}")
     # The peak is a median too, since the first run also compiles.
@@ -126,7 +131,7 @@ def _simulate(bench: Bench, arguments: Sequence[str | int], sets: Sequence[str])
     }
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     if seconds < 1e-5:
         return f"{seconds * 1e9:,.0f} ns"
     return f"{seconds * 1e6:,.0f} µs" if seconds < 1e-3 else f"{seconds * 1e3:,.1f} ms"
@@ -138,7 +143,7 @@ def _cost_row(what: str, costs: dict[str, float], detail: str) -> Row:
     return Row(what, f"{target} times none", measured, all(costs[each] <= _TARGETS[each] for each in costs), detail)
 
 
-def _memory_row(name: str, plain: _Run, checked: _Run) -> Row:
+def _memory_row(name: str, plain: Run, checked: Run) -> Row:
     """What `all` needs is the kernel's own memory, and what it adds to the peak."""
     touched = plain.touched_bytes
     ratio = (touched + checked.peak_bytes - plain.peak_bytes) / touched
@@ -157,11 +162,11 @@ def _oclgrind_row(bench: Bench, kernel: str) -> Row:
         workspace.tools = replace(bench.tools, limits=_OCLGRIND_LIMITS)
         workspace.environment = _OCLGRIND_CHECKS
         result = workspace.bare(OCLGRIND)
-    detail = f"on {_OCLGRIND_PERCENT}% of the range: all {_duration(ours.seconds)}, Oclgrind "
+    detail = f"on {_OCLGRIND_PERCENT}% of the range: all {duration(ours.seconds)}, Oclgrind "
     if result.status != 0:
         return Row(what, target, "no figure", None, detail + f"failed ({result.describe().splitlines()[0]})")
-    theirs = _Run.parse("kernel", result.stdout)
-    detail += f"{_duration(theirs.seconds)} in {theirs.peak_bytes / 1e6:.0f} MB"
+    theirs = Run.parse("kernel", result.stdout)
+    detail += f"{duration(theirs.seconds)} in {theirs.peak_bytes / 1e6:.0f} MB"
     detail += ", with a report" if result.stderr else ""
     if not math.isclose(theirs.checksum, ours.checksum, rel_tol=1e-3):
         return Row(what, target, "no figure", None, detail + ", and another result")
