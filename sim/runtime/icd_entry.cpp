@@ -86,7 +86,7 @@ bool is_started(const TakeoverHost* host = nullptr) {
   static const bool has_started = succeeds([host] {
     announce_to_launcher();
     Profile profile = host != nullptr ? checked_profile(host->profile) : chosen_profile();
-    set_seed(chosen_seed());
+    open_seed();
     open_findings(profile.name);
     open_faults(profile.conduct);
     const cl_icd_dispatch& entries = intercept(with_query_manners(all_entries(), profile));

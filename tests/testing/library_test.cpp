@@ -488,6 +488,22 @@ TEST(DISABLED_SpecimenDefault, Scoped) {
   std::printf("the scope's device is %s\n", device_name().c_str());
 }
 
+void print_what_the_seed_chose() {
+  const Rig rig;
+  const char* source = "kernel void show(global int* any) { printf(\"the seed chose %p\\n\", any); }";
+  cl_program program = clCreateProgramWithSource(rig.context, 1, &source, nullptr, nullptr);
+  ASSERT_EQ(clBuildProgram(program, 0, nullptr, nullptr, nullptr, nullptr), CL_SUCCESS);
+  cl_kernel kernel = clCreateKernel(program, "show", nullptr);
+  clSetKernelArg(kernel, 0, sizeof rig.buffer, &rig.buffer);
+  clEnqueueTask(rig.queue, kernel, 0, nullptr, nullptr);
+  clFinish(rig.queue);
+  clReleaseKernel(kernel);
+  clReleaseProgram(program);
+}
+
+TEST(DISABLED_SpecimenSeeds, First) { print_what_the_seed_chose(); }
+TEST(DISABLED_SpecimenSeeds, Second) { print_what_the_seed_chose(); }
+
 TEST(DISABLED_SpecimenUnhandled, Finding) {
   clmimic_handle_findings(nullptr, nullptr);
   overrun();

@@ -62,6 +62,17 @@ TEST(TestProcess, TheLeakCheckBlamesTheUseThatLeaked) {
   EXPECT_THAT(outcome.out, HasSubstr("leak: buffer never released"));
 }
 
+TEST(TestProcess, ASeedStartsAfreshForEachTest) {
+  const Sandbox sandbox;
+  const auto choices = [&](const char* seed) {
+    return lines_with(sandbox.run(specimens("Seeds", {sandbox.launcher, "run", "--seed", seed, "--"})).out, "chose");
+  };
+  const std::vector first = choices("1");
+  ASSERT_EQ(first.size(), 2U);
+  EXPECT_EQ(first[0], first[1]);
+  EXPECT_NE(choices("2"), first);
+}
+
 TEST(TestProcess, AFindingThatNoTestTakesFailsTheProcess) {
   const Sandbox sandbox;
   for (const Arguments& launcher : {Arguments(), Arguments{sandbox.launcher, "run", "--"}}) {

@@ -6,6 +6,7 @@
 #include <deque>
 #include <limits>
 
+#include "icd/between_tests.hpp"
 #include "icd/leak_checker.hpp"
 #include "sim/engine/threads.hpp"
 #include "sim/runtime/core/device.hpp"
@@ -51,6 +52,7 @@ Delivery* delivery = new Delivery;
 std::atomic<bool> has_undelivered = false;
 // A program that holds a lock which its callbacks take would otherwise lose that time at every call.
 std::atomic<bool> has_waited_in_vain = false;
+const AtEndOfTest wait_again([] { has_waited_in_vain = false; });
 thread_local bool is_delivering = false;
 
 void deliver_until_idle() {

@@ -45,12 +45,10 @@ std::array<std::uint32_t, period / 4> make_words() {
   return words;
 }
 
-auto& current_words() {
-  static auto words = make_words();
-  return words;
+std::string_view pattern() {
+  static const auto words = make_words();
+  return {reinterpret_cast<const char*>(words.data()), period};
 }
-
-std::string_view pattern() { return {reinterpret_cast<const char*>(current_words().data()), period}; }
 
 // A program may close every descriptor, and the number may then come to stand for a file of its own.
 struct JunkFile {
@@ -63,14 +61,13 @@ struct JunkFile {
   struct stat identity = file.status();
 };
 
-std::atomic<const JunkFile*> current_file = nullptr;
-
 // Threads, and processes after a fork, may extend it at once, since they write the same bytes.
 const File& file_of_at_least(std::size_t size) {
-  const JunkFile* junk = current_file.load();
+  static std::atomic<const JunkFile*> current = nullptr;
+  const JunkFile* junk = current.load();
   if (junk == nullptr || !junk->is_still_open()) {
     auto fresh = std::make_unique<const JunkFile>();
-    if (current_file.compare_exchange_strong(junk, fresh.get())) {
+    if (current.compare_exchange_strong(junk, fresh.get())) {
       junk = fresh.release();
     }
   }
@@ -105,13 +102,6 @@ bool map_repeatedly(char* pages, std::size_t size, std::size_t piece) {
 }
 
 }  // namespace
-
-void renew_junk() {
-  current_words() = make_words();
-  if (const JunkFile* old = current_file.exchange(nullptr); old != nullptr && old->is_still_open()) {
-    delete old;
-  }
-}
 
 // It makes large numbers too.
 std::uint8_t junk_for_kernels() {

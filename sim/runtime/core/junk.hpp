@@ -6,9 +6,6 @@
 
 namespace clmimic::sim {
 
-// For when the seed has changed. No other thread may be using any of this.
-void renew_junk();
-
 // Under a seed: what every byte of local and private memory holds.
 std::uint8_t junk_for_kernels();
 

@@ -2,22 +2,22 @@
 
 #include <array>
 
+#include "icd/between_tests.hpp"
 #include "icd/numbers.hpp"
 #include "icd/report.hpp"
 #include "icd/settings.hpp"
 #include "sim/runtime/core/callback_thread.hpp"
-#include "sim/runtime/core/junk.hpp"
 
 namespace clmimic::sim {
 namespace {
 
 std::atomic<std::uint64_t> the_seed = 0;
-std::atomic<std::uint64_t> seeds_set = 0;
+std::atomic<std::uint64_t> tests_ended = 0;
 
 constexpr auto topics = static_cast<std::size_t>(Topic::count);
 
 struct Turns {
-  std::uint64_t seeds_set = 0;
+  std::uint64_t tests_ended = 0;
   std::array<std::uint64_t, topics> taken{};
 };
 
@@ -26,20 +26,18 @@ thread_local Turns turns_of_thread;
 Turns turns_of_callbacks;
 std::array<std::atomic<std::uint64_t>, topics> shared_turns{};
 
+// So that a test which has failed does so alone too. Mappings outlive it, and their addresses are taken.
+const AtEndOfTest restart_dice([] {
+  ++tests_ended;
+  shared_turns[static_cast<std::size_t>(Topic::device_addresses)] = 0;
+});
+
 }  // namespace
 
-void set_seed(std::optional<std::uint64_t> seed) {
-  if (!seed && !is_seeded()) {
-    return;
-  }
-  deliver_late_callbacks();
+void open_seed() {
+  const std::optional seed = chosen_seed();
   the_seed = seed.value_or(0);
   has_seed = seed.has_value();
-  ++seeds_set;
-  for (std::atomic<std::uint64_t>& turns : shared_turns) {
-    turns = 0;
-  }
-  renew_junk();
 }
 
 std::optional<std::uint64_t> current_seed() { return is_seeded() ? std::optional(the_seed.load()) : std::nullopt; }
@@ -61,8 +59,8 @@ Dice fixed_dice(Topic topic) {
 
 std::uint64_t next_turn(Topic topic) {
   Turns& turns = is_callback_thread() ? turns_of_callbacks : turns_of_thread;
-  if (turns.seeds_set != seeds_set) {
-    turns = {.seeds_set = seeds_set};
+  if (turns.tests_ended != tests_ended) {
+    turns = {.tests_ended = tests_ended};
   }
   return turns.taken[static_cast<std::size_t>(topic)]++;
 }

@@ -11,8 +11,8 @@
 
 namespace clmimic::sim {
 
-// Starts all choices afresh, or with no seed ends them. No call or command may be under way.
-void set_seed(std::optional<std::uint64_t> seed);
+// Takes the settings' seed for the whole process. It comes before any other call.
+void open_seed();
 std::optional<std::uint64_t> current_seed();
 // What the settings ask for. Throws a Failure if that is no seed.
 std::optional<std::uint64_t> chosen_seed();

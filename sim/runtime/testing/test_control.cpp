@@ -12,6 +12,7 @@
 #include "sim/runtime/core/callback_thread.hpp"
 #include "sim/runtime/core/findings.hpp"
 #include "sim/runtime/core/scheduler.hpp"
+#include "sim/runtime/core/seed.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -22,6 +23,7 @@ std::vector<std::uint64_t>& profiles_faults = *new std::vector<std::uint64_t>;
 
 void open_once(const TestHost& host) {
   announce_to_launcher();
+  open_seed();
   open_findings("");
   open_faults({});
   open_handles(*host.handles);
@@ -53,6 +55,7 @@ void catch_up() {
   {
     const StateLock lock;
     start_lagging_callbacks(lock);
+    start_late_callbacks(lock);
   }
   settle_callbacks();
 }
