@@ -28,7 +28,9 @@ class Subcommand final : public CommandLine {
   }
   void add_seconds(const Setting& setting, double& value) override {
     constexpr double a_year = 365 * 24 * 3600;
-    add(setting, "SECONDS", value)->check(CLI::Range(0.001, a_year).description(""))->default_str(value == 0 ? "" : fmt::to_string(value));
+    add(setting, "SECONDS", value)
+        ->check(CLI::Range(0.001, a_year).description(""))
+        ->default_str(value == 0 ? "" : fmt::to_string(value));
   }
   void add_program(std::vector<std::string>& words) override {
     program_ = &words;

@@ -23,7 +23,8 @@ class Seeds {
     const std::optional last =
         mark == std::string_view::npos ? first : number_in<std::uint64_t>(text.substr(mark + range_mark.size()));
     if (!first || !last || *last < *first) {
-      throw Failure(fmt::format("the seeds are '{}', and must be a range from low to high, as in 1..100", printable(text)));
+      throw Failure(
+          fmt::format("the seeds are '{}', and must be a range from low to high, as in 1..100", printable(text)));
     }
     last_ = *last;
     next_ = shard.first() <= last_ - *first ? std::optional(*first + shard.first()) : std::nullopt;

@@ -40,7 +40,8 @@ inspect::ExtractionOptions extraction_options(const ShowOptions& options) {
   const std::uint64_t limit =
       options.limit.empty() ? ExtractionOptions::default_limit : inspect::parse_count("--limit", options.limit);
   if (limit > ExtractionOptions::max_limit) {
-    throw Failure(fmt::format("--limit is at most {}; --range takes a longer trace in parts", ExtractionOptions::max_limit));
+    throw Failure(
+        fmt::format("--limit is at most {}; --range takes a longer trace in parts", ExtractionOptions::max_limit));
   }
   return {.directory = options.directory,
           .replace = options.force,
@@ -61,7 +62,8 @@ void print_private(inspect::Output& out, const ShowOptions& options, const Trace
 void print(inspect::Output& out, const ShowOptions& options, const Trace& trace, const Survey& survey) {
   const auto filter = inspect::Filter::parse(options.filter, survey);
   if ((options.summary || options.discloses) && !filter.passes_all()) {
-    throw Failure(fmt::format("{} is about the whole trace, so it takes no filter", options.summary ? "--summary" : "--private"));
+    throw Failure(
+        fmt::format("{} is about the whole trace, so it takes no filter", options.summary ? "--summary" : "--private"));
   }
   if (options.discloses) {
     print_private(out, options, trace, survey);
@@ -93,7 +95,8 @@ void show(const ShowOptions& options) {
   }
   out.flush();
   if (trace.is_damaged() || !survey.damage.empty()) {
-    throw Failure(fmt::format("only part of '{}' could be read: {}", options.trace, inspect::shortfall_of(trace, survey)));
+    throw Failure(
+        fmt::format("only part of '{}' could be read: {}", options.trace, inspect::shortfall_of(trace, survey)));
   }
 }
 

@@ -36,7 +36,8 @@ std::string xml_unescaped(std::string_view rest) {
 std::string property_start(std::string_view name) { return fmt::format(R"(<property name="{}" value=")", name); }
 
 std::string case_text(const JunitCase& test) {
-  std::string text = fmt::format(R"(    <testcase classname="{}" name="{}")", xml_escaped(test.group), xml_escaped(test.name));
+  std::string text =
+      fmt::format(R"(    <testcase classname="{}" name="{}")", xml_escaped(test.group), xml_escaped(test.name));
   text += test.seconds == 0 ? "" : fmt::format(R"( time="{:.3f}")", test.seconds);
   std::string body;
   if (test.verdict == Verdict::failed) {
@@ -54,10 +55,10 @@ std::string case_text(const JunitCase& test) {
 
 std::string junit_text(std::string_view suite, const std::vector<JunitCase>& cases,
                        std::pair<std::string_view, std::string_view> property) {
-  const std::string totals =
-      fmt::format(R"(name="{}" tests="{}" failures="{}" errors="0")", xml_escaped(suite), cases.size(),
-                  std::ranges::count(cases, Verdict::failed, &JunitCase::verdict));
-  std::string text = fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0}>\n", totals);
+  const std::string totals = fmt::format(R"(name="{}" tests="{}" failures="{}" errors="0")", xml_escaped(suite),
+                                         cases.size(), std::ranges::count(cases, Verdict::failed, &JunitCase::verdict));
+  std::string text =
+      fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0}>\n", totals);
   if (!property.first.empty()) {
     text += fmt::format("    <properties>\n      {}{}\"/>\n    </properties>\n", property_start(property.first),
                         xml_escaped(property.second));

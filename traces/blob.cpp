@@ -28,8 +28,9 @@ bool Blob::is_well_formed() const {
 
 void Blob::copy_to(const Region& host, Word offset, const ChunkSource& source) const {
   if (is_dropped()) {
-    host.for_each_run(offset, size,
-                      [](Word address, Word /*packed*/, Word length) { std::memset(from_word<void*>(address), 0, length); });
+    host.for_each_run(offset, size, [](Word address, Word /*packed*/, Word length) {
+      std::memset(from_word<void*>(address), 0, length);
+    });
     return;
   }
   if (is_inline()) {

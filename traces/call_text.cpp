@@ -134,8 +134,8 @@ void CallText::add_argument(std::size_t index) {
 }
 
 void CallText::add_pointee(const Parameter& parameter, std::string_view bytes) {
-  const bool is_handle = parameter.role == Role::kernel_value && bytes.size() == sizeof(Word) &&
-                         names_.find(load<Word>(bytes)) != nullptr;
+  const bool is_handle =
+      parameter.role == Role::kernel_value && bytes.size() == sizeof(Word) && names_.find(load<Word>(bytes)) != nullptr;
   if (bytes.empty()) {
     out_ += parameter.role == Role::text || parameter.role == Role::options ? "\"\"" : "...";
   } else if (parameter.role == Role::event_out || is_handle) {

@@ -1,4 +1,5 @@
-// What the simulator found during a run that `record --as` recorded. Each is a note, so a summary reads no calls for it.
+// What the simulator found during a run that `record --as` recorded. Each is a note, so a summary reads no calls for
+// it.
 #pragma once
 
 #include "traces/record_writer.hpp"

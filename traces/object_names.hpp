@@ -1,6 +1,7 @@
 // The numbers by which people know a process's objects, as in "mem#3", and what its kernels have been given.
 //
-// Unlike the replayer's model, this is plain data. So it can be stored, and a reader can begin in the middle of a trace.
+// Unlike the replayer's model, this is plain data. So it can be stored, and a reader can begin in the middle of a
+// trace.
 #pragma once
 
 #include <deque>

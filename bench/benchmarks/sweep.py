@@ -31,7 +31,9 @@ def measure(bench: Bench) -> Iterator[Row]:
 
 def _sweep(workspace: Workspace) -> tuple[list[str], float]:
     """The lines about the cases, and the time."""
-    result = workspace.shell("sweep", shlex.join([workspace.tools.launcher, "sweep", "-j1", "--", *workspace.case.command]))
+    result = workspace.shell(
+        "sweep", shlex.join([workspace.tools.launcher, "sweep", "-j1", "--", *workspace.case.command])
+    )
     if result.status not in (0, _FOUND_FAULTS):
         raise RunError(result.describe())
     return result.stdout.splitlines()[:-1], result.seconds

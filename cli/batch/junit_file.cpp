@@ -11,7 +11,8 @@
 namespace clmimic {
 
 JunitFile::JunitFile(const std::string& path, std::string_view command, const std::vector<std::string>& program)
-    : suite_(fmt::format("clmimic.{}.{}", command, printable(std::filesystem::path(program.front()).filename().native()))) {
+    : suite_(fmt::format("clmimic.{}.{}", command,
+                         printable(std::filesystem::path(program.front()).filename().native()))) {
   if (!path.empty()) {
     file_.emplace(path, O_WRONLY | O_CREAT | O_TRUNC);
   }
@@ -25,7 +26,8 @@ void JunitFile::add(std::uint64_t order, JunitCase test) {
 }
 
 void JunitFile::add(std::uint64_t order, std::string name, const Run& run, std::string_view details) {
-  JunitCase test{.group = "", .name = std::move(name), .details = std::string(details), .seconds = run.duration.count()};
+  JunitCase test{
+      .group = "", .name = std::move(name), .details = std::string(details), .seconds = run.duration.count()};
   if (run.stop == Run::Stop::interrupt) {
     test.verdict = JunitCase::Verdict::skipped;
     test.message = run.status_text();

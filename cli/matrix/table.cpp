@@ -88,7 +88,9 @@ std::string errors_of(const Runs& runs) {
   const auto is_shown = [](const ProfileRun& run) { return !run.has_passed() && !run.err.text().empty(); };
   std::string text;
   for (const ProfileRun& run : runs) {
-    const auto is_alike = [&](const ProfileRun& other) { return is_shown(other) && other.err.text() == run.err.text(); };
+    const auto is_alike = [&](const ProfileRun& other) {
+      return is_shown(other) && other.err.text() == run.err.text();
+    };
     if (!is_shown(run) || &*std::ranges::find_if(runs, is_alike) != &run) {
       continue;
     }
@@ -122,7 +124,8 @@ std::string table_of(const Runs& runs, JunitFile& junit) {
   }
   for (std::size_t index = 0; index < runs.size(); ++index) {
     const Row& row = rows[index + 1];
-    junit.add(index, row.cells.front(), runs[index], row.details.empty() ? "" : fmt::format("{}\n", fmt::join(row.details, "\n")));
+    junit.add(index, row.cells.front(), runs[index],
+              row.details.empty() ? "" : fmt::format("{}\n", fmt::join(row.details, "\n")));
   }
   return lay_out(rows) + errors_of(runs);
 }

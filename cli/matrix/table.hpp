@@ -6,7 +6,8 @@
 
 namespace clmimic {
 
-// A row for each run, with the details beneath it, and then the standard error of the runs that failed. Each row becomes a case too.
+// A row for each run, with the details beneath it, and then the standard error of the runs that failed. Each row
+// becomes a case too.
 std::string table_of(const Runs& runs, JunitFile& junit);
 
 }  // namespace clmimic

@@ -49,7 +49,8 @@ std::map<const Baseline::Site*, std::string> suffixes_for(const std::vector<Base
 
 }  // namespace
 
-CaseChoice::CaseChoice(const std::vector<std::string>& call_patterns, std::vector<std::string> more_results, Shard shard)
+CaseChoice::CaseChoice(const std::vector<std::string>& call_patterns, std::vector<std::string> more_results,
+                       Shard shard)
     : more_results_(std::move(more_results)), shard_(shard) {
   for (const std::string& pattern : call_patterns.empty() ? std::vector<std::string>{"*"} : call_patterns) {
     calls_ |= calls_matching(pattern);
@@ -78,8 +79,8 @@ std::vector<SweepCase> CaseChoice::cases_for(const std::vector<Baseline::Site>& 
   std::vector<SweepCase> cases;
   for (const Baseline::Site& site : sites) {
     const auto add = [&](const Occasion& occasion, std::string_view result) {
-      std::string name = fmt::format("{}={} at {}{}{}", spec_of(site.call).name, result, site.place,
-                                     suffixes.at(&site), occasion.name);
+      std::string name = fmt::format("{}={} at {}{}{}", spec_of(site.call).name, result, site.place, suffixes.at(&site),
+                                     occasion.name);
       // By name, since machines may find the sites of threads in different orders.
       if (shard_.has(digest_of(name).low)) {
         cases.push_back({site.call, rule_for(site, occasion, result), site.place, std::move(name)});

@@ -50,8 +50,9 @@ std::vector<std::string> with_last_words(std::vector<std::string> reasons, const
 
 CaseRun::CaseRun(const SweepCase& chosen, std::string_view other_rules) : SweepRun(false), subject(chosen) {
   settings.emplace_back(settings::fault_tally, tally.path());
-  settings.emplace_back(settings::fail,
-                        other_rules.empty() ? subject.rule : fmt::format("{}{}{}", subject.rule, list_separator, other_rules));
+  settings.emplace_back(settings::fail, other_rules.empty()
+                                            ? subject.rule
+                                            : fmt::format("{}{}{}", subject.rule, list_separator, other_rules));
 }
 
 Judgement judge(const CaseRun& run, const Baseline& baseline) {
@@ -83,11 +84,13 @@ Judgement judge(const CaseRun& run, const Baseline& baseline) {
     stale.emplace_back("a real driver may crash on that");
     return {Verdict::crashed, stale};
   }
-  if (const std::optional difference = run.status == 0 ? baseline.output().difference_in(run.out.text()) : std::nullopt) {
+  if (const std::optional difference =
+          run.status == 0 ? baseline.output().difference_in(run.out.text()) : std::nullopt) {
     return {Verdict::ignored, {"status 0, but " + *difference}};
   }
   // A program can do nothing about a release that fails.
-  std::vector leaks = spec_of(run.subject.call).kind == CallKind::release ? std::vector<std::string>() : found({Check::leaks});
+  std::vector leaks =
+      spec_of(run.subject.call).kind == CallKind::release ? std::vector<std::string>() : found({Check::leaks});
   return {leaks.empty() ? Verdict::handled : Verdict::leaked, leaks};
 }
 

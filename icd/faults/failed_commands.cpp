@@ -147,7 +147,8 @@ CallOutcome FailedCommands::follow(const CallSpec& spec, const Arguments& argume
     outcome.status = tell_of_queue(call.value("command_queue"));
   } else if (spec.id == CallId::clWaitForEvents) {
     for (const Word event : words_in(call.bytes(Role::wait_list))) {
-      outcome.status = tell_of_event(event) == CL_SUCCESS ? outcome.status : CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+      outcome.status =
+          tell_of_event(event) == CL_SUCCESS ? outcome.status : CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
     }
   } else if (spec.result == ResultKind::object) {
     forget(outcome.made);

@@ -29,7 +29,8 @@ void write_outputs(const Call& call, cl_int error) {
   if (auto* count = from_word<cl_uint*>(call.value(Role::count_out)); count != nullptr && finds_none) {
     *count = 0;
   }
-  if (auto* statuses = from_word<cl_int*>(call.value("binary_status")); statuses != nullptr && error == CL_INVALID_BINARY) {
+  if (auto* statuses = from_word<cl_int*>(call.value("binary_status"));
+      statuses != nullptr && error == CL_INVALID_BINARY) {
     std::fill_n(statuses, from_word<cl_uint>(call.value("num_devices")), error);
   }
 }
@@ -68,16 +69,15 @@ void FaultInjector::open(FaultDriver driver, const std::vector<std::string>& mor
 }
 
 const FaultControl& FaultInjector::control() {
-  static constexpr FaultControl control{
-      .add = [](const char* rule, char* problem, std::size_t room) -> std::uint64_t {
-        try {
-          return get().add(parse_fault_rule(rule));
-        } catch (const Failure& failure) {
-          std::ignore = std::snprintf(problem, room, "%s", failure.what());
-          return 0;
-        }
-      },
-      .remove = [](std::uint64_t number) { return get().remove(number); }};
+  static constexpr FaultControl control{.add = [](const char* rule, char* problem, std::size_t room) -> std::uint64_t {
+                                          try {
+                                            return get().add(parse_fault_rule(rule));
+                                          } catch (const Failure& failure) {
+                                            std::ignore = std::snprintf(problem, room, "%s", failure.what());
+                                            return 0;
+                                          }
+                                        },
+                                        .remove = [](std::uint64_t number) { return get().remove(number); }};
   return control;
 }
 
@@ -229,7 +229,8 @@ CallOutcome FaultInjector::go_on(const CallSpec& spec, const Arguments& argument
   if (error != CL_SUCCESS) {
     return refuse(spec, arguments, error, proceed);
   }
-  if (failed_builds_.is_watching() && (spec.slots[0].object == ObjectKind::program || spec.made == ObjectKind::program)) {
+  if (failed_builds_.is_watching() &&
+      (spec.slots[0].object == ObjectKind::program || spec.made == ObjectKind::program)) {
     return failed_builds_.follow(spec, arguments, proceed);
   }
   return failed_commands_.is_watching() ? failed_commands_.follow(spec, arguments, CL_SUCCESS, proceed)

@@ -60,8 +60,8 @@ std::uint64_t size_in(std::string_view text) {
 std::uint64_t time_in(std::string_view text) {
   const std::uint64_t time = number_in<std::uint64_t>(text).value_or(0);
   if (time == 0) {
-    throw Failure(fmt::format("'@{}' must count calls from 1, as in @3, or @3+ for the third and all after it",
-                              printable(text)));
+    throw Failure(
+        fmt::format("'@{}' must count calls from 1, as in @3, or @3+ for the third and all after it", printable(text)));
   }
   return time;
 }
@@ -214,7 +214,8 @@ std::vector<FaultRule> parse_fault_rules(std::string_view list) {
 }
 
 std::string unfired_text(std::string_view rule, std::uint64_t matches) {
-  std::string reason = matches == 0 ? "the program made no such call" : "the program made " + counted(matches, "such call");
+  std::string reason =
+      matches == 0 ? "the program made no such call" : "the program made " + counted(matches, "such call");
   if (rule.starts_with(budget_name)) {
     reason = "the program kept within it";
   }

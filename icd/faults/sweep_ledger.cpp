@@ -84,7 +84,8 @@ void SweepLedger::add(const Mistake& mistake) const {
 
 std::vector<SweepLedger::Site> SweepLedger::sites() const {
   if (pages().has_lost_sites) {
-    throw Failure(fmt::format("the program has more than {}; sweep its parts one by one", counted(most_sites, "call site")));
+    throw Failure(
+        fmt::format("the program has more than {}; sweep its parts one by one", counted(most_sites, "call site")));
   }
   std::vector<Site> sites;
   for (const SiteRow* row : pages().sites.list()) {

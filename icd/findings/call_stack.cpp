@@ -163,7 +163,8 @@ std::atomic<CallStack> imposed_stack = CallStack::unknown;
 void impose_call_stack(CallStack stack) { imposed_stack = stack; }
 
 [[gnu::noinline]] CallStack current_call_stack() {
-  static const bool is_wanted = !chosen_checks().is_empty() || !settings::fail.value().empty() || !settings::sweep_ledger.value().empty();
+  static const bool is_wanted =
+      !chosen_checks().is_empty() || !settings::fail.value().empty() || !settings::sweep_ledger.value().empty();
   if (!is_wanted) {
     return CallStack::unknown;
   }

@@ -32,7 +32,8 @@ void find_kernels(std::string_view source, std::set<std::string>& kernels) {
   bool is_in_heading = false;
   Token before_last;
   Token last;
-  for (Token token = lexer.next(); token.kind != TokenKind::end && kernels.size() < max_kernels_kept; token = lexer.next()) {
+  for (Token token = lexer.next(); token.kind != TokenKind::end && kernels.size() < max_kernels_kept;
+       token = lexer.next()) {
     if (is_in_heading && token.is("(") && before_last.is("void") && last.is_identifier() && !is_attribute(last.text)) {
       kernels.emplace(last.text.substr(0, max_text_kept));
     }
@@ -57,9 +58,11 @@ class Searcher {
     ++total.pieces;
     total.bytes += part.size();
     const std::string_view text = part.kind == Kind::options ? part.text : part.name;
-    Disclosure::Piece piece{part.kind, part.process, part.program, part.size(), std::string(text.substr(0, max_text_kept)), {}};
+    Disclosure::Piece piece{
+        part.kind, part.process, part.program, part.size(), std::string(text.substr(0, max_text_kept)), {}};
     search(part.text, place);
-    for (Word offset = 0; part.blob != nullptr && !part.blob->is_dropped() && offset < part.blob->size; offset += window_size) {
+    for (Word offset = 0; part.blob != nullptr && !part.blob->is_dropped() && offset < part.blob->size;
+         offset += window_size) {
       const std::string window = part.blob->read({offset, window_size + window_overlap}, trace_);
       search(window, place);
       if (part.kind == Kind::source || part.kind == Kind::header) {
@@ -123,7 +126,8 @@ Disclosure find_disclosure(const Trace& trace, const Survey& survey) {
     Filter with_trouble;
     with_trouble.failed = true;
     const auto search_messages = [&](const Selected& selected) {
-      std::ranges::for_each(selected.recorded.notifications, [&](const Callback& each) { searcher.search_message(each); });
+      std::ranges::for_each(selected.recorded.notifications,
+                            [&](const Callback& each) { searcher.search_message(each); });
     };
     const auto search_last = [&](std::uint32_t /*process*/, const Callback& last) { searcher.search_message(last); };
     damage.guard([&] { select_calls(trace, survey, with_trouble, {search_messages, search_last}); });

@@ -16,12 +16,14 @@ struct Heading {
   std::string_view key;
 };
 
-constexpr std::array headings{Heading{Kind::source, "Sources", "sources"},    Heading{Kind::header, "Headers", "headers"},
-                              Heading{Kind::binary, "Binaries", "binaries"},  Heading{Kind::il, "IL", "il"},
-                              Heading{Kind::options, "Build options", "options"}, Heading{Kind::log, "Build logs", "build_logs"}};
+constexpr std::array headings{
+    Heading{Kind::source, "Sources", "sources"},        Heading{Kind::header, "Headers", "headers"},
+    Heading{Kind::binary, "Binaries", "binaries"},      Heading{Kind::il, "IL", "il"},
+    Heading{Kind::options, "Build options", "options"}, Heading{Kind::log, "Build logs", "build_logs"}};
 
 constexpr std::array never_held{"the host program's code", "its command line, environment, files and output",
-                                "a device's UUID or serial number", "a user or host name, other than in the texts above"};
+                                "a device's UUID or serial number",
+                                "a user or host name, other than in the texts above"};
 
 struct Remedy {
   std::string_view option;
@@ -52,7 +54,8 @@ std::string piece_text(const Trace& trace, const Disclosure::Piece& piece) {
   }
   text += (piece.text.empty() ? "" : "'" + printable(piece.text) + "', ") + counted(piece.size, "byte");
   return piece.kernels.empty() ? text
-                               : fmt::format("{}, with kernel{} {}", text, piece.kernels.size() == 1 ? "" : "s", kernels_text(piece.kernels));
+                               : fmt::format("{}, with kernel{} {}", text, piece.kernels.size() == 1 ? "" : "s",
+                                             kernels_text(piece.kernels));
 }
 
 void print_pieces(Output& out, const Trace& trace, const Disclosure& disclosure, const Heading& heading) {
@@ -81,9 +84,10 @@ std::string data_text(const Summary& summary) {
   if (all == summary.bytes_dropped) {
     return all == 0 ? "none" : fmt::format("none: the contents of all {} were dropped", counted(all, "byte"));
   }
-  return fmt::format("the contents of buffers and images: {} to the device and {} back{}", counted(summary.bytes_uploaded, "byte"),
-                     counted(summary.bytes_downloaded, "byte"),
-                     summary.bytes_dropped == 0 ? "" : fmt::format(", less {} dropped", fmt::group_digits(summary.bytes_dropped)));
+  return fmt::format(
+      "the contents of buffers and images: {} to the device and {} back{}", counted(summary.bytes_uploaded, "byte"),
+      counted(summary.bytes_downloaded, "byte"),
+      summary.bytes_dropped == 0 ? "" : fmt::format(", less {} dropped", fmt::group_digits(summary.bytes_dropped)));
 }
 
 void print_clues(Output& out, const Disclosure& disclosure) {
@@ -98,7 +102,8 @@ void print_clues(Output& out, const Disclosure& disclosure) {
   }
   for (const auto& [kind, count] : counts) {
     if (count > max_rows) {
-      add_row(out, "", fmt::format("and {} more of the kind '{}', which --json lists", count - max_rows, name_of(kind)));
+      add_row(out, "",
+              fmt::format("and {} more of the kind '{}', which --json lists", count - max_rows, name_of(kind)));
     }
   }
   if (disclosure.clues.empty()) {
@@ -141,7 +146,8 @@ void print_disclosure(Output& out, const Trace& trace, const Survey& survey, con
   add_row(out, "Kernels", kernels.empty() ? "none" : kernels_text(kernels));
   add_row(out, "Data", data_text(summary));
   add_row(out, "Arguments",
-          fmt::format("{} given to kernels and fills, of {}", counted(summary.values, "value"), counted(summary.value_bytes, "byte")));
+          fmt::format("{} given to kernels and fills, of {}", counted(summary.values, "value"),
+                      counted(summary.value_bytes, "byte")));
   if (summary.messages != 0) {
     add_row(out, "Driver", counted(summary.messages, "message"));
   }
@@ -152,8 +158,9 @@ void print_disclosure(Output& out, const Trace& trace, const Survey& survey, con
   add_row(out, heading, "what each platform and device says of itself, and every call's arguments and timing");
   print_clues(out, disclosure);
 
-  out.text += fmt::format("\nData and arguments were not searched for names. A trace never holds:\n  {}\n\nTo share less:\n",
-                          fmt::join(never_held, "\n  "));
+  out.text +=
+      fmt::format("\nData and arguments were not searched for names. A trace never holds:\n  {}\n\nTo share less:\n",
+                  fmt::join(never_held, "\n  "));
   for (const Remedy& remedy : remedies) {
     out.text += fmt::format("  {:<42} {}\n", trim_command(remedy), remedy.effect);
   }
@@ -163,7 +170,8 @@ void print_disclosure_json(Output& out, const Trace& trace, const Survey& survey
   const Summary& summary = survey.summary;
   std::string& json = out.text += "{";
   const auto add = [&](std::string_view key, const auto& value) { json += fmt::format("\"{}\":{},\n", key, value); };
-  bool is_complete = !disclosure.has_more_clues && disclosure.damage.empty() && survey.damage.empty() && !trace.is_damaged();
+  bool is_complete =
+      !disclosure.has_more_clues && disclosure.damage.empty() && survey.damage.empty() && !trace.is_damaged();
   std::uint64_t pieces = 0;
   for (const Heading& heading : headings) {
     const auto is_of_kind = [&](const Disclosure::Piece& piece) { return piece.kind == heading.kind; };

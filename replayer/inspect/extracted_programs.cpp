@@ -13,12 +13,15 @@ using ProgramKey = std::pair<std::uint32_t, std::uint64_t>;
 
 class WantedPrograms {
  public:
-  WantedPrograms(const Trace& trace, const Survey& survey, const Filter& filter, FirstDamage& damage) : survey_(survey) {
-    damage.guard([&] { select_calls(trace, survey, filter, {[&](const Selected& selected) { add_named(selected); }}); });
+  WantedPrograms(const Trace& trace, const Survey& survey, const Filter& filter, FirstDamage& damage)
+      : survey_(survey) {
+    damage.guard(
+        [&] { select_calls(trace, survey, filter, {[&](const Selected& selected) { add_named(selected); }}); });
     std::vector<std::pair<ProgramKey, std::uint64_t>> inputs;
     const auto note_inputs = [&](const Selected& selected) {
       const Call& call = selected.recorded.call;
-      for (const Word handle : words_in(call.has("input_programs") ? call.bytes("input_programs") : call.bytes("input_headers"))) {
+      for (const Word handle :
+           words_in(call.has("input_programs") ? call.bytes("input_programs") : call.bytes("input_headers"))) {
         if (const NamedObject* input = selected.names.find(handle)) {
           inputs.emplace_back(ProgramKey(selected.process, program_of(selected)), input->number);
         }
@@ -101,9 +104,9 @@ void extract_programs(Folder& folder, const Trace& trace, const Survey& survey, 
       return;
     }
     const auto [middle, ending] = name_parts(part);
-    const std::string stem = process_prefix(part.process) +
-                             (part.program != 0 ? fmt::format("program-{}", part.program) : fmt::format("call-{}", part.call)) +
-                             middle;
+    const std::string stem =
+        process_prefix(part.process) +
+        (part.program != 0 ? fmt::format("program-{}", part.program) : fmt::format("call-{}", part.call)) + middle;
     if (part.blob == nullptr || written.emplace(stem, part.blob->digest()).second) {
       damage.guard([&, suffix = ending] {
         folder.write(stem, suffix, {{}, 0, part.process, part.call, describe_part(part)}, part.text,
@@ -111,7 +114,8 @@ void extract_programs(Folder& folder, const Trace& trace, const Survey& survey, 
       });
     }
   };
-  select_calls(trace, survey, calls_with_programs(), {[&](const Selected& selected) { for_each_part(trace, selected, write); }});
+  select_calls(trace, survey, calls_with_programs(),
+               {[&](const Selected& selected) { for_each_part(trace, selected, write); }});
   damage.throw_if_any();
 }
 

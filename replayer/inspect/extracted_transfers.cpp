@@ -12,16 +12,21 @@ namespace {
 // A transfer waits for its type until so many others have been found.
 constexpr std::size_t max_waiting = 4096;
 
-void write_transfer(Folder& folder, std::uint32_t process, const FoundTransfer& transfer, const ExtractionOptions& options) {
+void write_transfer(Folder& folder, std::uint32_t process, const FoundTransfer& transfer,
+                    const ExtractionOptions& options) {
   std::string object = transfer.object;
   std::ranges::replace(object, '#', '-');
   const std::string stem = fmt::format("{}call-{}-{}-{}", process_prefix(process), transfer.serial, object,
                                        transfer.is_upload ? "to-device" : "from-device");
   const ArrayForm form = array_form(transfer.region, transfer.type);
   const Word offset = transfer.region.start - std::min(transfer.region.start, transfer.object_start);
-  const Extracted about{{}, 0, process, transfer.serial,
-                        fmt::format("{}: {} {} {}{}", spec_of(transfer.call).name, form.text, transfer.is_upload ? "to" : "from",
-                                    transfer.object, offset == 0 ? "" : fmt::format(" at byte {}", offset))};
+  const Extracted about{
+      {},
+      0,
+      process,
+      transfer.serial,
+      fmt::format("{}: {} {} {}{}", spec_of(transfer.call).name, form.text, transfer.is_upload ? "to" : "from",
+                  transfer.object, offset == 0 ? "" : fmt::format(" at byte {}", offset))};
   if (options.raw) {
     folder.write(stem, ".bin", about, {}, transfer.blob);
   }
@@ -30,8 +35,8 @@ void write_transfer(Folder& folder, std::uint32_t process, const FoundTransfer& 
   }
 }
 
-bool may_have_transfers(std::uint32_t process, const Survey& survey, const Filter& filter, std::uint64_t launches_before,
-                        std::uint64_t launches_after) {
+bool may_have_transfers(std::uint32_t process, const Survey& survey, const Filter& filter,
+                        std::uint64_t launches_before, std::uint64_t launches_after) {
   if (filter.kernel) {
     return filter.process.value_or(process) == process && launches_after > launches_before &&
            (filter.launch == 0 || (filter.launch > launches_before && filter.launch <= launches_after));

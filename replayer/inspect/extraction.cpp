@@ -24,15 +24,18 @@ void list_as_text(Output& out, const Trace& trace, const Folder& folder, const E
   out.text += fmt::format("Wrote {}, of {}, to {}\n", counted(folder.files().size(), "file"), counted(bytes, "byte"),
                           options.directory);
   if (left_out.dropped != 0) {
-    out.text += fmt::format("Left out {} whose contents were dropped from the trace\n", counted(left_out.dropped, "transfer"));
+    out.text +=
+        fmt::format("Left out {} whose contents were dropped from the trace\n", counted(left_out.dropped, "transfer"));
   }
   if (left_out.any_beyond_limit) {
-    out.text += fmt::format("Left out all transfers after the first {}: choose with --range or --kernel, or raise --limit\n",
-                            fmt::group_digits(options.limit));
+    out.text +=
+        fmt::format("Left out all transfers after the first {}: choose with --range or --kernel, or raise --limit\n",
+                    fmt::group_digits(options.limit));
   }
 }
 
-void list_as_json(Output& out, const Folder& folder, const ExtractionOptions& options, const TransfersLeftOut& left_out) {
+void list_as_json(Output& out, const Folder& folder, const ExtractionOptions& options,
+                  const TransfersLeftOut& left_out) {
   out.text += fmt::format(R"({{"directory":{},"reached_limit":{},"dropped_transfers":{},"files":[)",
                           json_string(options.directory), left_out.any_beyond_limit, left_out.dropped);
   for (std::string_view separator = "\n"; const Extracted& file : folder.files()) {

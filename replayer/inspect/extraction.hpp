@@ -22,7 +22,8 @@ struct ExtractionOptions {
 };
 
 // Writes the files and lists them. If the trace is damaged, it keeps those that are whole and then throws a Failure.
-void extract(Output& out, const Trace& trace, const Survey& survey, const Filter& filter, const ExtractionOptions& options);
+void extract(Output& out, const Trace& trace, const Survey& survey, const Filter& filter,
+             const ExtractionOptions& options);
 
 // Its two halves.
 

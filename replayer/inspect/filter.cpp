@@ -66,7 +66,8 @@ void parse_kernel(std::string_view text, const Survey& survey, Filter& filter) {
   const auto total = survey.summary.launches_by_kernel.find(*filter.kernel);
   const std::uint64_t launches = total == survey.summary.launches_by_kernel.end() ? 0 : total->second;
   if (filter.launch > launches) {
-    throw Failure(fmt::format("there is no {}: that kernel was launched {}", printable(text), counted(launches, "time")));
+    throw Failure(
+        fmt::format("there is no {}: that kernel was launched {}", printable(text), counted(launches, "time")));
   }
 }
 
@@ -153,7 +154,8 @@ bool Filter::may_pass(std::uint32_t of_process, const Section& section, Serial e
   };
   // With `failed`, a kernel's calls include the wait at which its fault was reported.
   return process.value_or(of_process) == of_process && section.start.serial <= last && first < end &&
-         (!thread || section.may_have_thread(*thread)) && (!calls || std::ranges::any_of(all_calls(), is_wanted_here)) &&
+         (!thread || section.may_have_thread(*thread)) &&
+         (!calls || std::ranges::any_of(all_calls(), is_wanted_here)) &&
          (failed ? section.has_trouble : !kernel || section.kernels.contains(*kernel));
 }
 

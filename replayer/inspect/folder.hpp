@@ -29,7 +29,8 @@ class Folder {
   ~Folder();
 
   // `stem` and `suffix` are the caller's own words. The file has `lead`, and then the blob.
-  void write(std::string_view stem, std::string_view suffix, Extracted about, std::string_view lead, const Blob& blob = {});
+  void write(std::string_view stem, std::string_view suffix, Extracted about, std::string_view lead,
+             const Blob& blob = {});
   void keep() { is_kept_ = true; }
 
   [[nodiscard]] const std::vector<Extracted>& files() const { return files_; }

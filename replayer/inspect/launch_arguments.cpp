@@ -43,7 +43,11 @@ ArgumentText argument_text(Word index, const values::TypedParameter& parameter, 
 class LaunchArguments::Signatures final : private FollowerListener {
  public:
   Signatures(const Trace& trace, std::uint32_t of_process, std::string kernel)
-      : process(of_process), name_(std::move(kernel)), knowledge_(trace, Exemptions("", "")), follower_(knowledge_, of_process), provenance_(follower_) {}
+      : process(of_process),
+        name_(std::move(kernel)),
+        knowledge_(trace, Exemptions("", "")),
+        follower_(knowledge_, of_process),
+        provenance_(follower_) {}
 
   // Empty if nothing is known of them.
   Parameters find(const KnownKernel& kernel, Serial made_by) {

@@ -18,11 +18,14 @@ bool is_letter(char letter) { return (letter >= 'a' && letter <= 'z') || (letter
 bool is_in_word(char letter) { return is_letter(letter) || (letter >= '0' && letter <= '9') || letter == '_'; }
 bool is_control(char letter) { return static_cast<unsigned char>(letter) < ' ' && letter != '\t'; }
 bool is_among(char letter, std::string_view letters) { return letters.find(letter) != npos; }
-bool is_in_name(char letter) { return is_in_word(letter) || is_among(letter, ".-+") || static_cast<signed char>(letter) < 0; }
+bool is_in_name(char letter) {
+  return is_in_word(letter) || is_among(letter, ".-+") || static_cast<signed char>(letter) < 0;
+}
 
 std::string lowered(std::string_view text) {
   std::string lower(text);
-  std::ranges::transform(lower, lower.begin(), [](char letter) { return is_letter(letter) ? static_cast<char>(letter | ' ') : letter; });
+  std::ranges::transform(lower, lower.begin(),
+                         [](char letter) { return is_letter(letter) ? static_cast<char>(letter | ' ') : letter; });
   return lower;
 }
 
@@ -53,7 +56,8 @@ bool starts_path(std::string_view line, std::size_t at) {
   const bool is_unix = rest.size() > 1 && rest[0] == '/' && is_in_name(rest[1]);
   const bool is_windows = rest.size() > 3 && is_letter(rest[0]) && rest[1] == ':' && is_among(rest[2], "\\/") &&
                           (is_in_name(rest[3]) || (rest[2] == '\\' && rest[3] == '\\'));
-  const bool is_relative = (rest.starts_with("~/") && end_of_run(rest.substr(0, 6), 2, is_in_name) > 4) || rest.starts_with("../");
+  const bool is_relative =
+      (rest.starts_with("~/") && end_of_run(rest.substr(0, 6), 2, is_in_name) > 4) || rest.starts_with("../");
   return is_apart && (is_unix || is_windows || is_relative);
 }
 
@@ -109,7 +113,8 @@ void find_addresses(std::string_view line, const Report& report) {
     std::string_view domain = line.substr(at + 1, end_of_run(line, at + 1, is_in_address) - at - 1);
     domain = domain.substr(0, domain.find_last_not_of('.') + 1);
     const std::size_t dot = domain.rfind('.');
-    if (at - start > 1 && dot != npos && dot > 1 && domain.size() - dot > 2 && std::ranges::all_of(domain.substr(dot + 1), is_letter)) {
+    if (at - start > 1 && dot != npos && dot > 1 && domain.size() - dot > 2 &&
+        std::ranges::all_of(domain.substr(dot + 1), is_letter)) {
       report(Personal::email_address, line.substr(start, at + 1 + domain.size() - start));
     }
   }
@@ -136,7 +141,8 @@ void find_telling_words(std::string_view line, std::string_view lower, const Rep
   if (lower.find("-d") == npos && lower.find("define") == npos) {
     return;
   }
-  for (const std::string_view word : {"password", "passwd", "secret", "token", "api_key", "apikey", "license_key", "licence_key"}) {
+  for (const std::string_view word :
+       {"password", "passwd", "secret", "token", "api_key", "apikey", "license_key", "licence_key"}) {
     if (std::size_t start = lower.find(word); start != npos) {
       const std::size_t end = line.find(' ', std::min(end_of_run(line, start, is_in_word) + 1, line.size()));
       while (start != 0 && is_in_word(line[start - 1])) {
@@ -156,7 +162,8 @@ std::string_view name_of(Personal kind) {
 }
 
 PersonalTextFinder::PersonalTextFinder(std::string_view user, std::string_view host) {
-  for (const auto& [kind, name] : {std::pair(Personal::user_name, user), std::pair(Personal::host_name, host.substr(0, host.find('.')))}) {
+  for (const auto& [kind, name] :
+       {std::pair(Personal::user_name, user), std::pair(Personal::host_name, host.substr(0, host.find('.')))}) {
     // These tell nothing, and are words in many kernels.
     if (name.size() >= 3 && name != "root" && name != "user" && name != "localhost") {
       names_.emplace_back(kind, lowered(name));

@@ -94,7 +94,8 @@ void print_findings(Output& out, const Trace& trace) {
     }
   }
   if (findings.size() > findings_shown) {
-    add_row(out, "", fmt::format("and {} more, which --json lists", fmt::group_digits(findings.size() - findings_shown)));
+    add_row(out, "",
+            fmt::format("and {} more, which --json lists", fmt::group_digits(findings.size() - findings_shown)));
   }
 }
 

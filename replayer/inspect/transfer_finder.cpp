@@ -13,7 +13,8 @@ constexpr Serial max_calls_for_type = 100'000;
 // The one type of all the region's typed bytes, if it has whole elements of one.
 values::Type type_in(const Allocation& allocation, const Region& region) {
   values::Type type;
-  for (const values::Run& run : values::runs_of(allocation, Region::linear(region.start, region.end() - region.start))) {
+  for (const values::Run& run :
+       values::runs_of(allocation, Region::linear(region.start, region.end() - region.start))) {
     if (!run.type->is_known()) {
       continue;
     }
@@ -103,7 +104,8 @@ void TransferFinder::on_enqueue(const RecordedCall& recorded, const Command& com
     const Word index = data.object + (data.purpose == Purpose::upload ? first_replaced : 0);
     if ((data.purpose == Purpose::upload || data.purpose == Purpose::download) && index < accesses.size()) {
       const Word object = object_in(model, recorded.call, data);
-      add(recorded, data, object, accesses[index].allocation, accesses[index].region, model.objects.find<Memory>(object));
+      add(recorded, data, object, accesses[index].allocation, accesses[index].region,
+          model.objects.find<Memory>(object));
     }
   }
   for (const Access& access : accesses) {
@@ -145,7 +147,8 @@ void TransferFinder::add_watched(const RecordedCall& recorded, Purpose purpose) 
 void TransferFinder::add(const RecordedCall& recorded, const Data& data, Word object,
                          const std::shared_ptr<Allocation>& allocation, const Region& region, const Memory* memory) {
   const bool is_upload = goes_to_device(data);
-  if (has_enough_ || data.blob.size == 0 || !filter_.passes_place(process_, recorded) || !filter_.passes_outcome(recorded) ||
+  if (has_enough_ || data.blob.size == 0 || !filter_.passes_place(process_, recorded) ||
+      !filter_.passes_outcome(recorded) ||
       (filter_.kernel ? !is_upload && !results_.contains(allocation.get()) : recorded.inherited)) {
     return;
   }
@@ -154,7 +157,8 @@ void TransferFinder::add(const RecordedCall& recorded, const Data& data, Word ob
                                  ? names_.find_made(object)
                                  : names_.find(object);
   const bool is_regular = region.row_size != 0 && region.rows != 0 && region.slices != 0 &&
-                          data.blob.size % region.row_size == 0 && data.blob.size / region.row_size % region.rows == 0 &&
+                          data.blob.size % region.row_size == 0 &&
+                          data.blob.size / region.row_size % region.rows == 0 &&
                           data.blob.size / region.row_size / region.rows == region.slices;
   *found = {recorded.serial,
             recorded.call.id(),

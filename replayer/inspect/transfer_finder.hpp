@@ -24,7 +24,8 @@ class TransferFinder final : private FollowerListener {
  public:
   using Found = std::shared_ptr<FoundTransfer>;
 
-  // `earlier_launches` are those of the filter's kernel in other processes. `on_found` returns false once it has enough.
+  // `earlier_launches` are those of the filter's kernel in other processes. `on_found` returns false once it has
+  // enough.
   TransferFinder(const Trace& trace, std::uint32_t process, const Filter& filter, std::uint64_t earlier_launches,
                  std::function<bool(Found)> on_found);
 

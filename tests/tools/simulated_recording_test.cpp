@@ -91,8 +91,10 @@ TEST(SimulatedRecordings, AreNotChosenByTheVariableForRun) {
   sandbox.environment["CLMIMIC_AS"] = "nvidia-h100";
   sandbox.environment["CLMIMIC_CHECK"] = "all";
   EXPECT_TRUE(ended(sandbox.record({"clinfo"}), 0, {"Portable Computing Language"}));
-  EXPECT_TRUE(ended(sandbox.record({"clinfo"}, {"--force", "--check", "default"}), status_unable, {"--check needs the simulator"}));
-  EXPECT_TRUE(ended(sandbox.record({"clinfo"}, {"--force", "--fail", "clFinish=crash"}), status_unable, {"--fail needs"}));
+  EXPECT_TRUE(ended(sandbox.record({"clinfo"}, {"--force", "--check", "default"}), status_unable,
+                    {"--check needs the simulator"}));
+  EXPECT_TRUE(
+      ended(sandbox.record({"clinfo"}, {"--force", "--fail", "clFinish=crash"}), status_unable, {"--fail needs"}));
 }
 
 }  // namespace

@@ -199,8 +199,8 @@ class CallStatement {
     if (recorded == CL_SUCCESS) {
       return c_text(draft_.support.use("CHECK("), issue_.serial, ", ", result, ");");
     }
-    return c_text(draft_.support.use("expect_error("), issue_.serial, ", \"", recorded_name(), "\", ", status_text(recorded),
-                  ", ", result, ");");
+    return c_text(draft_.support.use("expect_error("), issue_.serial, ", \"", recorded_name(), "\", ",
+                  status_text(recorded), ", ", result, ");");
   }
 
   Draft& draft_;

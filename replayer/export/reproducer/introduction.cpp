@@ -17,7 +17,8 @@ constexpr std::uint64_t most_listed = 5;
 void Introduction::note(const script::Issue& issue) {
   has_calls_ = true;
   if (issue.never_returned) {
-    note_failure(issue.serial, issue.named_call(), "never returned; the program " + ending_text(trace_.header().ending));
+    note_failure(issue.serial, issue.named_call(),
+                 "never returned; the program " + ending_text(trace_.header().ending));
   } else if (issue.status.value_or(CL_SUCCESS) != CL_SUCCESS) {
     note_failure(issue.serial, issue.named_call(), "gave " + error_name(*issue.status));
   }

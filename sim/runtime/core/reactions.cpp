@@ -8,9 +8,9 @@
 #include "icd/crash.hpp"
 #include "icd/report.hpp"
 #include "sim/checks/host/lenient_calls.hpp"
-#include "sim/runtime/core/recorded_call.hpp"
 #include "sim/runtime/core/device.hpp"
 #include "sim/runtime/core/hang.hpp"
+#include "sim/runtime/core/recorded_call.hpp"
 #include "sim/vendor/mechanism_table.hpp"
 #include "sim/vendor/reasons.hpp"
 

@@ -41,7 +41,8 @@ class FaultRules : public LauncherTest, public testing::WithParamInterface<std::
 INSTANTIATE_TEST_SUITE_P(Under, FaultRules, testing::Values("run", "replay"), identifier_name);
 
 TEST_P(FaultRules, ACountPicksOneCallOrAllFromThatOn) {
-  EXPECT_TRUE(told(with({"clCreateBuffer@3=CL_OUT_OF_RESOURCES"}), 0, {"large-1 0", "large-2 -5", "large-3 0", "value 21"}));
+  EXPECT_TRUE(
+      told(with({"clCreateBuffer@3=CL_OUT_OF_RESOURCES"}), 0, {"large-1 0", "large-2 -5", "large-3 0", "value 21"}));
   EXPECT_TRUE(told(with({"clCreateBuffer@3+=-9999"}), 0, {"large-1 0", "large-2 -9999", "large-3 -9999"}));
   EXPECT_TRUE(told(with({"clCreateBuffer=CL_OUT_OF_HOST_MEMORY"}), 1, {"small -6"}));
 }
@@ -94,7 +95,8 @@ TEST_P(FaultRules, ACallCanHang) {
 }
 
 TEST_P(FaultRules, ARuleThatNeverFiredIsReported) {
-  const Outcome outcome = with({"clCreateBuffer@9=crash", "clFlush=crash", "memory=1G", "clFinish=CL_OUT_OF_RESOURCES"});
+  const Outcome outcome =
+      with({"clCreateBuffer@9=crash", "clFlush=crash", "memory=1G", "clFinish=CL_OUT_OF_RESOURCES"});
   EXPECT_TRUE(ended(outcome, 0,
                     {"'clCreateBuffer@9=crash' never fired: the program made 4 such calls",
                      "'clFlush=crash' never fired: the program made no such call", "'memory=1G' never fired"}));
@@ -104,13 +106,17 @@ TEST_P(FaultRules, ARuleThatNeverFiredIsReported) {
 using Faults = LauncherTest;
 
 TEST_F(Faults, AWrongRuleIsRefusedBeforeTheProgramStarts) {
-  const std::pair<const char*, const char*> wrong[] = {
-      {"clCreateBufer=crash", "clCreateBuffer"},    {"clCreateBuffer=CL_OUT_OF_RESOURCE", "CL_OUT_OF_RESOURCES'"},
-      {"clFinish=crahs", "'crash'"},                {"clFinish", "CALL[@N[+]]=RESULT"},
-      {"clFinish@0=crash", "from 1"},               {"clFinish=CL_SUCCESS", "negative"},
-      {"clFinish:blur=crash", "about no kernel"},   {"clFinish:4K=crash", "has no size"},
-      {"clCreateBuffer=later", "enqueues no"},      {"memory=lots", "is no size"},
-      {"memory=99999999999999G", "is no size"}};
+  const std::pair<const char*, const char*> wrong[] = {{"clCreateBufer=crash", "clCreateBuffer"},
+                                                       {"clCreateBuffer=CL_OUT_OF_RESOURCE", "CL_OUT_OF_RESOURCES'"},
+                                                       {"clFinish=crahs", "'crash'"},
+                                                       {"clFinish", "CALL[@N[+]]=RESULT"},
+                                                       {"clFinish@0=crash", "from 1"},
+                                                       {"clFinish=CL_SUCCESS", "negative"},
+                                                       {"clFinish:blur=crash", "about no kernel"},
+                                                       {"clFinish:4K=crash", "has no size"},
+                                                       {"clCreateBuffer=later", "enqueues no"},
+                                                       {"memory=lots", "is no size"},
+                                                       {"memory=99999999999999G", "is no size"}};
   for (const auto& [rule, phrase] : wrong) {
     const Outcome outcome = simulate({NARRATOR}, {"--fail", rule});
     EXPECT_TRUE(ended(outcome, status_unable, {rule, phrase}));
@@ -128,7 +134,8 @@ TEST_F(Faults, ABudgetRunsOutWhereTheVendorAllocates) {
 }
 
 TEST_F(Faults, AProfileCanHaveRules) {
-  const auto profile = sandbox.add_file("flaky.toml", "fail = ['clCreateBuffer@2=CL_OUT_OF_RESOURCES', 'clFinish=-5']\n");
+  const auto profile =
+      sandbox.add_file("flaky.toml", "fail = ['clCreateBuffer@2=CL_OUT_OF_RESOURCES', 'clFinish=-5']\n");
   EXPECT_TRUE(told(simulate({NARRATOR}, {"--as", profile}), 0, {"large-1 -5", "finish -5"}));
   sandbox.add_file("flaky.toml", "\nfail = 'clFinnish=crash'\n");
   EXPECT_TRUE(ended(simulate({NARRATOR}, {"--as", profile}), status_unable, {"flaky.toml:2", "'clFinish'"}));
@@ -156,8 +163,8 @@ TEST_F(Faults, AProgramThatGivesUpOnAnInjectedErrorHasNotLeftItsRecording) {
 }
 
 TEST_F(Faults, ARecordingKeepsWhatWasInjected) {
-  const Outcome recorded = sandbox.record({NARRATOR}, {"--as", "generic", "--fail", "clCreateBuffer@3=-5", "--fail",
-                                                       "clEnqueueNDRangeKernel:add=later"});
+  const Outcome recorded = sandbox.record(
+      {NARRATOR}, {"--as", "generic", "--fail", "clCreateBuffer@3=-5", "--fail", "clEnqueueNDRangeKernel:add=later"});
   ASSERT_TRUE(told(recorded, 0, {"large-2 -5", "event -5", "value 20"}));
   EXPECT_TRUE(replayed(sandbox.replay({NARRATOR}), recorded.out));
 }
