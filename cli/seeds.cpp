@@ -110,8 +110,12 @@ class Search {
 }  // namespace
 
 bool asks_for_seeds(const RunOptions& options) {
-  return options.simulator.seed.find(range_mark) != std::string::npos || !options.batch.shard.empty() ||
-         !options.batch.junit.empty();
+  // A CI job may have exported the variables for its sweeps.
+  const auto is_meant = [&](const Setting& setting, const std::string& value) {
+    return !value.empty() && (!options.simulator.seed.empty() || value != setting.value());
+  };
+  return options.simulator.seed.find(range_mark) != std::string::npos ||
+         is_meant(settings::shard, options.batch.shard) || is_meant(settings::junit, options.batch.junit);
 }
 
 int run_seeds(RunOptions options) {

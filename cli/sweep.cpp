@@ -21,8 +21,10 @@ struct SweepOptions {
   std::vector<std::string> program;
 };
 
-Seconds time_limit_of_case(const SweepOptions& options, const Baseline& baseline) {
-  return options.time_limit != 0 ? Seconds(options.time_limit) : Seconds(5) + 10 * baseline.longest_duration();
+Seconds time_limit_of_case(const SweepOptions& options, const Baseline& baseline, unsigned jobs) {
+  // A clean run had all the cores, which cases share.
+  const unsigned slowdown = std::max(10U, 3 * jobs);
+  return options.time_limit != 0 ? Seconds(options.time_limit) : Seconds(5) + slowdown * baseline.longest_duration();
 }
 
 // Unless the user has said just which checks to make.
@@ -57,7 +59,7 @@ struct Trial {
     auto next = cases.begin();
     const auto conclude = [&](const CaseRun& run) {
       const Judgement judgement = judge(run, baseline);
-      if (judgement.verdict == Verdict::unreached && batch.is_parallel()) {
+      if (judgement.verdict == Verdict::unreached && batch.jobs() > 1) {
         unsettled.push_back(&run.subject);
       } else {
         results.add(run, judgement, repetition_of(run.subject, judgement.verdict, options));
@@ -70,7 +72,7 @@ struct Trial {
                       }
                       active.remove_if([&](const Run& run) { return &run == &ended; });
                     },
-                    time_limit_of_case(options, baseline));
+                    time_limit_of_case(options, baseline, batch.jobs()));
     return unsettled;
   }
 };

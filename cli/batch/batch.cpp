@@ -38,7 +38,12 @@ class Signals {
     sigset_t watched;
     sigemptyset(&watched);
     for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE}) {
-      sigaddset(&watched, signal);
+      // A blocked signal is delivered even if it is ignored, as under nohup.
+      struct sigaction action{};
+      sigaction(signal, nullptr, &action);
+      if (action.sa_handler != SIG_IGN || signal == SIGCHLD || signal == SIGPIPE) {
+        sigaddset(&watched, signal);
+      }
     }
     sigprocmask(SIG_BLOCK, &watched, &original_);
     std::ignore = std::signal(SIGCHLD, SIG_DFL);
@@ -111,6 +116,8 @@ class ActiveRun {
       run_.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
       run_.stop = reason_ == Run::Stop::interrupt ? reason_ : run_.stop;
       run_.duration = Clock::now() - start_;
+      // What it has left running would pile up, run after run.
+      kill(-id_, SIGKILL);
       id_ = 0;
       return true;
     }

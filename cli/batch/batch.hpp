@@ -22,7 +22,7 @@ class Batch {
   void carry_out(const std::function<Run*()>& next, const std::function<void(Run&)>& done, Seconds time_limit);
   void carry_out(Run& run, Seconds time_limit);
 
-  [[nodiscard]] bool is_parallel() const { return jobs_ > 1; }
+  [[nodiscard]] unsigned jobs() const { return jobs_; }
   void run_one_at_a_time() { jobs_ = 1; }
 
   // The signal that asked the launcher to end, or zero. No run starts after it.

@@ -27,7 +27,7 @@ std::size_t count_missing(const SweepRun& earlier, const SweepRun& later) {
 // A first run may fill a cache that the others find.
 bool are_alike(const SweepRun& first, const SweepRun& second) {
   return count_missing(first, second) + count_missing(second, first) == 0 &&
-         UsualOutput(first.out.text(), second.out.text()).is_known();
+         UsualOutput(first.out.text(), second.out.text(), false).is_known();
 }
 
 }  // namespace
@@ -49,7 +49,8 @@ Baseline::Baseline(Batch& batch, Seconds time_limit) {
     }
     std::ranges::copy(run.ledger.mistakes(), std::back_inserter(mistakes_));
   }
-  output_.emplace(runs_.back().out.text(), runs_[runs_.size() - 2].out.text());
+  output_.emplace(runs_.back().out.text(), runs_[runs_.size() - 2].out.text(),
+                  runs_.back().ledger.has_several_threads());
   learn_sites();
 }
 

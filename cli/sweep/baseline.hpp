@@ -28,6 +28,8 @@ class Baseline {
   // Their numbers are zero unless they are the same in every run.
   [[nodiscard]] const std::vector<Site>& sites() const { return sites_; }
   [[nodiscard]] const UsualOutput& output() const { return *output_; }
+  // Whether those processes called `exit`. Only then are leaks known, and only then does its absence mean anything.
+  [[nodiscard]] bool has_exited(bool are_children) const { return runs_.back().ledger.unfinished(are_children) == 0; }
   [[nodiscard]] Seconds longest_duration() const;
   [[nodiscard]] bool has(const SweepLedger::Mistake& mistake) const;
   [[nodiscard]] std::string place_of(std::uint32_t site) const;

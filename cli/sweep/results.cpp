@@ -23,7 +23,7 @@ void SweepResults::add(const CaseRun& run, const Judgement& judgement, const std
   details.push_back("repeat: " + repetition);
   std::string& text = waiting_[index] =
       fmt::format("{:9} {:{}}  {}\n", verdict, run.subject.rule, widest_rule_, run.subject.place);
-  if (judgement.verdict != Verdict::handled) {
+  if (!judgement.reasons.empty()) {
     text += fmt::format("    {}\n", fmt::join(details, "\n    "));
   }
 

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <ctime>
 
 #include "cli/batch/text.hpp"
+#include "icd/numbers.hpp"
 
 namespace clmimic {
 namespace {
@@ -48,6 +50,19 @@ bool is_duration(const Pieces& words, std::size_t index) {
   return is_digit(words[index].front()) && index + 1 < words.size() && std::ranges::count(units, words[index + 1]) != 0;
 }
 
+// Two runs may well fall in one second, too. This knows a part of 12:34:56, and the seconds since 1970.
+bool is_time_of_day(const Pieces& words, std::size_t index) {
+  const auto starts_clock = [&](std::size_t first) {
+    const auto is_part = [&](std::size_t at) { return is_digit(words[at].front()); };
+    return first < words.size() && first + 4 < words.size() && is_part(first) && words[first + 1] == ":" &&
+           is_part(first + 2) && words[first + 2].size() == 2 && words[first + 3] == ":" && is_part(first + 4);
+  };
+  constexpr std::int64_t day = 86'400;
+  const std::optional seconds = number_in<std::int64_t>(words[index].substr(0, words[index].find('.')));
+  return starts_clock(index) || starts_clock(index - 2) || starts_clock(index - 4) ||
+         (seconds && std::abs(*seconds - std::time(nullptr)) < day);
+}
+
 bool line_agrees(std::string_view line, std::string_view one, std::string_view other) {
   if (line == one || line == other) {
     return true;
@@ -62,20 +77,23 @@ bool line_agrees(std::string_view line, std::string_view one, std::string_view o
     return false;
   }
   for (std::size_t index = 0; index < words.size(); ++index) {
-    const bool varies = usual[index] != also_usual[index] || (is_duration(usual, index) && is_duration(words, index));
+    const bool varies = usual[index] != also_usual[index] || (is_duration(usual, index) && is_duration(words, index)) ||
+                        (is_time_of_day(usual, index) && is_time_of_day(words, index));
     if (!varies && words[index] != usual[index]) {
       return false;
     }
   }
-  return true;
+  // Only a word that has changed explains other spaces.
+  return words != usual || one != other;
 }
 
 }  // namespace
 
-UsualOutput::UsualOutput(std::string_view one, std::string_view other)
+UsualOutput::UsualOutput(std::string_view one, std::string_view other, bool has_several_threads)
     : one_(one),
       other_(other),
-      has_any_order_(one != other && sorted_lines(one) == sorted_lines(other)),
+      is_shuffled_(one != other && sorted_lines(one) == sorted_lines(other)),
+      has_any_order_(is_shuffled_ || has_several_threads),
       is_known_(std::ranges::count(one, '\n') == std::ranges::count(other, '\n')) {}
 
 std::optional<std::string> UsualOutput::difference_in(std::string_view output) const {
@@ -88,13 +106,12 @@ std::optional<std::string> UsualOutput::difference_in(std::string_view output) c
   for (std::uint64_t number = 1;; ++number) {
     const std::optional line = take_line(output);
     const std::optional usual = take_line(one);
-    const std::optional also_usual = has_any_order_ ? usual : take_line(other);
+    const std::optional also_usual = is_shuffled_ ? usual : take_line(other);
     if (!line && !usual) {
       return std::nullopt;
     }
     if (!line || !usual || !line_agrees(*line, *usual, also_usual.value_or(""))) {
-      // Threads may have printed in one order twice by chance.
-      if (whole.size() == one_.size() && sorted_lines(whole) == sorted_lines(one_)) {
+      if (has_any_order_ && whole.size() == one_.size() && sorted_lines(whole) == sorted_lines(one_)) {
         return std::nullopt;
       }
       return fmt::format("line {} of the output is {}, and not {}", number, line_text(line), line_text(usual));

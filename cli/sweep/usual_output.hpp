@@ -10,7 +10,7 @@ namespace clmimic {
 class UsualOutput {
  public:
   // That of two runs. Both must outlive it.
-  UsualOutput(std::string_view one, std::string_view other);
+  UsualOutput(std::string_view one, std::string_view other, bool has_several_threads);
 
   // False if those two have too little in common.
   [[nodiscard]] bool is_known() const { return is_known_; }
@@ -21,7 +21,8 @@ class UsualOutput {
  private:
   std::string_view one_;
   std::string_view other_;
-  // As when threads print.
+  bool is_shuffled_;
+  // Threads may have printed in one order twice by chance.
   bool has_any_order_;
   bool is_known_;
 };

@@ -77,10 +77,14 @@ Judgement judge(const CaseRun& run, const Baseline& baseline) {
     uses.insert(uses.begin(), "status " + run.status_text());
     return {Verdict::crashed, with_last_words(uses, run)};
   }
+  if (run.ledger.unfinished(true) != 0 && baseline.has_exited(true)) {
+    uses.insert(uses.begin(), "a process that it started never reached exit(), as when a signal ends it");
+    return {Verdict::crashed, with_last_words(uses, run)};
+  }
   if (!uses.empty()) {
     return {Verdict::ignored, uses};
   }
-  if (std::vector stale = found({Check::released}); !stale.empty()) {
+  if (std::vector stale = found({Check::released, Check::bounds, Check::alignment}); !stale.empty()) {
     stale.emplace_back("a real driver may crash on that");
     return {Verdict::crashed, stale};
   }
@@ -89,9 +93,16 @@ Judgement judge(const CaseRun& run, const Baseline& baseline) {
     return {Verdict::ignored, {"status 0, but " + *difference}};
   }
   // A program can do nothing about a release that fails.
-  std::vector leaks =
-      spec_of(run.subject.call).kind == CallKind::release ? std::vector<std::string>() : found({Check::leaks});
-  return {leaks.empty() ? Verdict::handled : Verdict::leaked, leaks};
+  const bool counts_leaks =
+      spec_of(run.subject.call).kind != CallKind::release && baseline.has_exited(false) && baseline.has_exited(true);
+  std::vector reasons = counts_leaks ? found({Check::leaks}) : std::vector<std::string>();
+  const Verdict verdict = reasons.empty() ? Verdict::handled : Verdict::leaked;
+  for (const SweepLedger::Mistake& mistake : mistakes) {
+    if (mistake.check != Check::leaks) {
+      reasons.push_back("on the way: " + mistake.title);
+    }
+  }
+  return {verdict, reasons};
 }
 
 }  // namespace clmimic

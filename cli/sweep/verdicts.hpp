@@ -22,7 +22,7 @@ constexpr bool is_failure(Verdict verdict) { return verdict >= Verdict::ignored 
 
 struct Judgement {
   Verdict verdict;
-  // A line each. There are none for a failure that was handled.
+  // A line each. There are none for a failure that was handled with no finding.
   std::vector<std::string> reasons = {};
 };
 

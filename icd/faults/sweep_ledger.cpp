@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "icd/digest.hpp"
 #include "icd/report.hpp"
 #include "icd/shared_table.hpp"
@@ -39,6 +41,8 @@ struct Callers {
 struct SweepLedger::Pages {
   bool lists_sites;
   std::atomic<bool> has_lost_sites;
+  std::atomic<int> unfinished_programs;
+  std::atomic<int> unfinished_children;
   std::array<Callers, 256> callers;
   SharedTable<MistakeRow, 4096> mistakes;
   SharedTable<SiteRow, most_sites> sites;
@@ -50,7 +54,8 @@ SweepLedger::SweepLedger(std::string path) : memory_(sizeof(Pages), std::move(pa
 
 bool SweepLedger::lists_sites() const { return pages().lists_sites; }
 
-void SweepLedger::add_call(CallId call, std::uint32_t site, const std::function<std::string()>& place) const {
+void SweepLedger::add_call(CallId call, std::uint32_t site, std::uint64_t round,
+                           const std::function<std::string()>& place) const {
   Callers& callers = pages().callers[static_cast<std::size_t>(call)];
   const std::uint64_t number = ++callers.calls;
   const pid_t thread = gettid();
@@ -68,7 +73,8 @@ void SweepLedger::add_call(CallId call, std::uint32_t site, const std::function<
     pages().has_lost_sites = true;
     return;
   }
-  ++row->calls;
+  for (std::uint64_t most = row->calls; most < round && !row->calls.compare_exchange_weak(most, round);) {
+  }
   row->last_number = number;
 }
 
@@ -80,6 +86,14 @@ void SweepLedger::add(const Mistake& mistake) const {
     added.title.set(mistake.title);
     added.detail.set(mistake.detail);
   });
+}
+
+std::atomic<int>& SweepLedger::unfinished(bool are_children) const {
+  return are_children ? pages().unfinished_children : pages().unfinished_programs;
+}
+
+bool SweepLedger::has_several_threads() const {
+  return std::ranges::any_of(pages().callers, [](const Callers& callers) { return callers.has_other_threads.load(); });
 }
 
 std::vector<SweepLedger::Site> SweepLedger::sites() const {

@@ -4,6 +4,7 @@
 // lines, which the sweep knows from the sites.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <vector>
 
@@ -21,6 +22,7 @@ class SweepLedger {
     std::uint32_t site;
     // As in "util.h:12 (from main.cpp:41)".
     std::string place;
+    // The most that one process made.
     std::uint64_t calls;
     // The numbers of its first and last call among all of that name, or zeros if several threads made those.
     std::uint64_t first_number;
@@ -43,9 +45,13 @@ class SweepLedger {
   [[nodiscard]] std::string path() const { return memory_.path(); }
   [[nodiscard]] bool lists_sites() const;
 
-  // `place` is asked only for a new site.
-  void add_call(CallId call, std::uint32_t site, const std::function<std::string()>& place) const;
+  // `round` counts this process's calls there. `place` is asked only for a new site.
+  void add_call(CallId call, std::uint32_t site, std::uint64_t round, const std::function<std::string()>& place) const;
   void add(const Mistake& mistake) const;
+
+  // Processes that have made a call and not yet reached `exit`: the program itself, or those that it started.
+  [[nodiscard]] std::atomic<int>& unfinished(bool are_children) const;
+  [[nodiscard]] bool has_several_threads() const;
 
   // Each in the order in which they came.
   [[nodiscard]] std::vector<Site> sites() const;

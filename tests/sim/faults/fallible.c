@@ -35,10 +35,16 @@ static bool print_first(cl_mem buffer) {
   while (status != CL_SUCCESS && is("hangs")) {
     pause();
   }
-  if (!is("ignores-read") && !is_good(status)) {
+  if (!is("ignores-read") && !is("reorders") && !is("indents") && !is_good(status)) {
     return false;
   }
-  printf("value %d\n", value);
+  if (is("reorders")) {
+    fputs(value != 0 ? "1\n2\n" : "2\n1\n", stdout);
+  } else if (is("indents")) {
+    printf("%*s\n", value + 1, "#");
+  } else {
+    printf("value %d\n", value);
+  }
   return true;
 }
 
@@ -85,6 +91,10 @@ static bool work(void) {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     printf("process %d began at %ld\n", getpid(), now.tv_nsec);
+  }
+  if (is("prints-clock")) {
+    // As if the clean runs had fallen in one second, and the rest in the next.
+    printf("began at 23:59:5%d\n", getenv("CLMIMIC_FAIL") != NULL);
   }
   if (is("loops")) {
     return ask_often(1000000);

@@ -81,8 +81,33 @@ TEST_F(Sweep, UsingWhatAFailedCallShouldHaveMadeIsIgnoredWhateverTheStatus) {
 
 TEST_F(Sweep, FindsACrash) { EXPECT_TRUE(judged(sweep("crashes"), "crashed", "read")); }
 
+TEST_F(Sweep, FindsACrashThatAScriptHides) {
+  const Arguments script{"sh", "-c", FALLIBLE " crashes >/dev/null; echo done"};
+  EXPECT_TRUE(judged(sandbox.run(launcher_arguments({sandbox.launcher, "sweep"}, {}, script)), "crashed", "read"));
+}
+
+TEST_F(Sweep, OneThreadsLinesCountInTheirOrderAndWithTheirSpaces) {
+  EXPECT_TRUE(judged(sweep("reorders"), "ignored", "read"));
+  EXPECT_TRUE(judged(sweep("indents"), "ignored", "read"));
+}
+
+TEST_F(Sweep, TheTimeOfDayIsNoDifference) { EXPECT_TRUE(printed(sweep("prints-clock"), {": 22 handled"})); }
+
+TEST_F(Sweep, ProcessesThatShareASiteDoNotMakeItALoop) {
+  const Arguments script{"sh", "-c", FALLIBLE " && " FALLIBLE};
+  EXPECT_TRUE(
+      printed(sandbox.run(launcher_arguments({sandbox.launcher, "sweep"}, {}, script)), {"22 cases: 22 handled"}));
+}
+
+TEST_F(Sweep, APlainRunPassesOverTheVariablesForShards) {
+  sandbox.environment["CLMIMIC_SHARD"] = "1/2";
+  sandbox.environment["CLMIMIC_JUNIT"] = "sweep.xml";
+  EXPECT_TRUE(printed(simulate({FALLIBLE}), {"value 42"}));
+  EXPECT_TRUE(ended(simulate({FALLIBLE}, {"--shard", "2/2"}), status_unable, {"only with --seed"}));
+}
+
 TEST_F(Sweep, FindsAHang) {
-  EXPECT_TRUE(judged(sweep("hangs", {"--call", "clEnqueue*", "--time-limit", "1", "-j", "3"}), "hung", "read"));
+  EXPECT_TRUE(judged(sweep("hangs", {"--call", "clEnqueue*", "--time-limit", "4", "-j", "3"}), "hung", "read"));
 }
 
 TEST_F(Sweep, ALeakIsNamedButDoesNotFailIt) {
