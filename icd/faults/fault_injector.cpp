@@ -42,8 +42,13 @@ FaultInjector& FaultInjector::the_injector = *new FaultInjector;
 void FaultInjector::open(FaultDriver driver, const std::vector<std::string>& more_rules) {
   std::vector<FaultRule> rules = parse_fault_rules(settings::fail.value());
   std::ranges::transform(more_rules, std::back_inserter(rules), parse_fault_rule);
-  const auto unlock = [] { FaultLock::the_mutex.unlock(); };
-  pthread_atfork([] { FaultLock::the_mutex.lock(); }, unlock, unlock);
+  pthread_atfork([] { FaultLock::the_mutex.lock(); }, [] { FaultLock::the_mutex.unlock(); },
+                 [] {
+                   for (const std::shared_ptr<Armed>& armed : *get().rules_) {
+                     armed->own.matches = 0;
+                   }
+                   FaultLock::the_mutex.unlock();
+                 });
   get().driver_ = driver;
   get().is_active_ = is_sweep_listing_sites();
   if (rules.empty()) {

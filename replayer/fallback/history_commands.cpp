@@ -192,7 +192,7 @@ void History::note_run(const Call& call, const Command& command, const Outcome& 
   } else if (frees_svm) {
     std::ranges::for_each(words_in(work.call.bytes("svm_pointers")), [&](Word address) { end_svm(address); });
   }
-  if (command.gates.failure() < 0) {
+  if (command.gates.failure() < 0 || command.is_doomed) {
     return;
   }
   if (works_on_the_device(command)) {

@@ -1,5 +1,6 @@
 #include "replayer/live/commands.hpp"
 
+#include "icd/faults/failed_commands.hpp"
 #include "icd/host_memory.hpp"
 #include "replayer/live/answers.hpp"
 #include "replayer/live/endings.hpp"
@@ -93,6 +94,7 @@ void replay_command(LiveCall& live, const Digest& key) {
   }
 
   Command command = make_command(replay.model, call, key);
+  command.is_doomed = std::exchange(is_command_doomed, false);
   if (mapped_memory) {
     command.mapping->memory = std::move(mapped_memory);
   }

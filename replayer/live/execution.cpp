@@ -142,33 +142,40 @@ void mention_printf(const Replay& replay, const Command& command) {
   }
 }
 
-}  // namespace
-
-void execute(LiveCall& live, Command& command) {
+Uploads take_effect(LiveCall& live, Command& command, Outcome& outcome) {
   Replay& replay = live.replay;
-  const std::shared_ptr<Outcome> outcome = take_match(live, command);
   if (replay.history) {
-    miss_if_unanswered(live, command, *outcome);
+    miss_if_unanswered(live, command, outcome);
   }
   mention_printf(replay, command);
-  replay.playback.note_command(*outcome);
-  live.set_thread(*outcome);
+  replay.playback.note_command(outcome);
+  live.set_thread(outcome);
 
   Uploads uploads;
   if (command.gates.failure() == CL_COMPLETE) {
     if (command.download) {
-      deliver_download(replay, command, *outcome);
+      deliver_download(replay, command, outcome);
     } else if (command.upload && (!command.mapping || command.mapping->was_filled)) {
       uploads.push_back(take_upload(replay, *command.upload, {0, command.upload->size()}));
       if (command.mapping) {
         replay.watched_memory.absorb(*command.upload);
       }
     } else if (command.native) {
-      uploads = run_native_kernel(live, command, *outcome);
+      uploads = run_native_kernel(live, command, outcome);
     }
   }
-  commit(replay.model, command, outcome->key, uploads);
-  deliver_host_results(live, command, *outcome);
+  commit(replay.model, command, outcome.key, uploads);
+  deliver_host_results(live, command, outcome);
+  return uploads;
+}
+
+}  // namespace
+
+void execute(LiveCall& live, Command& command) {
+  Replay& replay = live.replay;
+  // A doomed one leaves memory as it was, so the recorded results of what follows no longer match.
+  const std::shared_ptr<Outcome> outcome = command.is_doomed ? std::make_shared<Outcome>() : take_match(live, command);
+  const Uploads uploads = command.is_doomed ? Uploads() : take_effect(live, command, *outcome);
   if (command.event) {
     command.event->outcome = outcome;
   }

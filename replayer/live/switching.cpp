@@ -1,6 +1,7 @@
 #include "replayer/live/switching.hpp"
 
 #include <pthread.h>
+#include "icd/faults/failed_commands.hpp"
 
 #include "icd/report.hpp"
 #include "replayer/fallback/simulation.hpp"
@@ -89,6 +90,14 @@ void* simulated_function(const std::string& name) {
 }
 
 Word simulate_call(Simulation& simulation, CallId id, const Arguments& arguments, bool is_extension) {
+  // The simulator is another library, with a flag of its own. A marker keeps the command's event and place.
+  if (const Call call(id, arguments); std::exchange(is_command_doomed, false) && call.has("event_wait_list") &&
+                                      id != CallId::clEnqueueBarrierWithWaitList) {
+    return simulate_call(simulation, CallId::clEnqueueMarkerWithWaitList,
+                         {call.value("command_queue"), call.value("num_events_in_wait_list"),
+                          call.value(Role::wait_list), call.value(Role::event_out)},
+                         true);
+  }
   Word result = 0;
   try {
     result = simulation.answer(id, arguments, is_extension);

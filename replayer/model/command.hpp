@@ -70,6 +70,8 @@ struct Command {
   std::function<void(Command&)> host_work;
   // Among the live commands that have had to wait, from 1, if they are counted.
   std::uint64_t number = 0;
+  // A fault rule has failed it, so it does nothing.
+  bool is_doomed = false;
 };
 
 // Takes in a command that the driver accepted. The caller adds its event, if it has one, to the table.

@@ -91,6 +91,7 @@ bool is_started(const TakeoverHost* host = nullptr) {
     open_faults(profile.conduct);
     const cl_icd_dispatch& entries = intercept(with_query_manners(all_entries(), profile));
     if (host != nullptr) {
+      leave_faults_to_host();
       adopt_handles(*host->table, host->handles, host->handles_used);
       impose_root_handles(*host, profile);
     } else {

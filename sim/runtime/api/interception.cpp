@@ -215,9 +215,10 @@ Word call_as_onlooker(CallId id, const Arguments& arguments) {
   return result;
 }
 
+void leave_faults_to_host() { has_host = true; }
+
 void begin_calls_from_host(const cl_icd_dispatch& handles, void (*after_null_access)()) {
   call_rules = new CallRules(Platform::get().profile().conduct.call_rules);
-  has_host = true;
   tell_host_of_null_access = after_null_access;
   begin_examining(handles);
 }

@@ -16,7 +16,11 @@ bool begin_calls(Loader loader);
 // See icd/onlooker.hpp.
 Word call_as_onlooker(CallId id, const Arguments& arguments);
 
-// In its place, for the host of a takeover. With `after_null_access`, the host looks for failed calls itself.
+// Before the host of a takeover makes its first call, since those that catch up are not the program's.
+void leave_faults_to_host();
+
+// In place of `begin_calls`, for the host of a takeover. With `after_null_access`, the host looks for failed calls
+// itself.
 void begin_calls_from_host(const cl_icd_dispatch& handles, void (*after_null_access)());
 
 // In its place, for each start by the testing library. Returns the layer's table, or null if `loader` is.

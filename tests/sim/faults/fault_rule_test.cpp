@@ -62,7 +62,11 @@ TEST_P(FaultRules, AKernelOrASizeLimitsARule) {
 
 TEST_P(FaultRules, ACommandThatFailsLaterTakesThoseBehindItAlong) {
   EXPECT_TRUE(told(with({"clEnqueueNDRangeKernel:fill=later:CL_MEM_OBJECT_ALLOCATION_FAILURE"}), 0,
-                   {"fill 0", "add 0", "wait -14", "event -4", "callback -4", "finish 0", "read 0"}));
+                   {"fill 0", "add 0", "wait -14", "event -4", "callback -4", "finish 0", "read 0", "value 0"}));
+}
+
+TEST_P(FaultRules, ACommandThatFailsLaterLeavesNoResult) {
+  EXPECT_TRUE(told(with({"clEnqueueNDRangeKernel:add=later"}), 0, {"event -5", "value 20"}));
 }
 
 TEST_P(FaultRules, ALostDeviceRefusesAllWorkFromThenOn) {
@@ -104,6 +108,19 @@ TEST_P(FaultRules, ARuleThatNeverFiredIsReported) {
 }
 
 using Faults = LauncherTest;
+
+TEST_F(Faults, AReplayGivesNoRecordedResultOfACommandThatFailed) {
+  ASSERT_TRUE(succeeded(sandbox.record({NARRATOR}, {"--as", "generic"})));
+  const Outcome outcome = sandbox.replay({NARRATOR}, {"--fail", "clEnqueueNDRangeKernel:add=later"});
+  EXPECT_TRUE(ended(outcome, status_diverged, {"clEnqueueReadBuffer"}));
+}
+
+TEST_F(Faults, RulesGoOnAfterAReplayHasLeftItsTrace) {
+  ASSERT_TRUE(succeeded(sandbox.record({FALLIBLE}, {"--as", "generic"})));
+  const Outcome outcome =
+      sandbox.replay({NARRATOR}, {"--on-miss", "simulate", "--fail", "clEnqueueNDRangeKernel:add=later"});
+  EXPECT_TRUE(told(outcome, 0, {"event -5", "value 20"}));
+}
 
 TEST_F(Faults, AWrongRuleIsRefusedBeforeTheProgramStarts) {
   const std::pair<const char*, const char*> wrong[] = {{"clCreateBufer=crash", "clCreateBuffer"},
