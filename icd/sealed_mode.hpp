@@ -2,6 +2,7 @@
 #pragma once
 
 #include <charconv>
+#include <cmath>
 
 #include "icd/report.hpp"
 #include "icd/settings.hpp"
@@ -18,7 +19,7 @@ inline std::uint64_t work_limit_in(std::string_view text) {
   constexpr double billion = 1e9;
   double billions = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), billions);
-  if (error != std::errc() || end != text.end() || !(billions >= 0 && billions <= billion)) {
+  if (error != std::errc() || end != text.end() || std::isnan(billions) || billions < 0 || billions > billion) {
     throw Failure(
         fmt::format("{} must be a number from 0 to a billion, not '{}'", settings::work_limit.option, printable(text)));
   }

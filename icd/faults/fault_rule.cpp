@@ -90,7 +90,7 @@ cl_int error_in(std::string_view text, std::vector<std::string_view> other_names
 }
 
 void read_limit(std::string_view text, FaultRule& rule) {
-  const auto set_once = [](auto& limit, auto value, std::string_view noun) {
+  const auto set_once = [](auto& limit, const auto& value, std::string_view noun) {
     if (std::exchange(limit, value) != std::remove_cvref_t<decltype(limit)>()) {
       throw Failure(fmt::format("it has more than one {}", noun));
     }

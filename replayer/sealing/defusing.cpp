@@ -162,7 +162,7 @@ std::string as_assembly(std::string_view text) {
       if (rest.size() > 1 && rest.front() == '\\') {
         const bool is_hexadecimal = rest[1] == 'x';
         const std::string_view digits = is_hexadecimal ? rest.substr(2) : rest.substr(1, 3);
-        code = rest[1] == '"' ? '"' : ' ';
+        code = rest[1] == '"' ? U'"' : U' ';
         const char* end = std::from_chars(digits.begin(), digits.end(), code, is_hexadecimal ? 16 : 8).ptr;
         length = std::max<std::size_t>(2, end - rest.begin());
       }

@@ -55,9 +55,10 @@ std::optional<std::size_t> PlainView::match(std::size_t at, std::string_view cha
   }
   for (const char character : characters) {
     at = text_.find_first_not_of(splice, at);
-    if (at == not_found || text_[at++] != character) {
+    if (at == not_found || text_[at] != character) {
       return std::nullopt;
     }
+    ++at;
   }
   return at;
 }

@@ -15,7 +15,7 @@ struct Absent {
 };
 
 // Clang declares these, and sim/compiler/builtins has no body for some or all of them.
-constexpr auto undefined = std::to_array<Absent>({
+constexpr auto undefined_functions = std::to_array<Absent>({
     {"__opencl_c_pipes", "_pipe"},
     {"__opencl_c_pipes", "ocl_reserveid"},
     {"__opencl_c_device_enqueue", "__enqueue_kernel"},
@@ -87,7 +87,7 @@ std::string_view absent_owner_of_function(std::string_view name, const CompilerT
   if (!name.starts_with("_Z") && !name.starts_with("__")) {
     return {};
   }
-  const std::string_view owner = owner_in(undefined, name, target);
+  const std::string_view owner = owner_in(undefined_functions, name, target);
   return owner.empty() ? owner_in(undeclared, name, target) : owner;
 }
 

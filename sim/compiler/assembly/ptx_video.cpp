@@ -9,11 +9,11 @@ namespace {
 
 using llvm::Value;
 
-constexpr ScalarType word{ScalarType::Kind::untyped, 32};
+constexpr ScalarType untyped_word{ScalarType::Kind::untyped, 32};
 
 struct Field {
   unsigned offset = 0;
-  unsigned bits = word.bits;
+  unsigned bits = untyped_word.bits;
 };
 
 Field field_of(const Operand& operand) {
@@ -48,12 +48,12 @@ class Video {
 
   Value* on_scalars() {
     const Field destination = operands_.empty() ? Field{} : field_of(operands_[0]);
-    expect_operands(operands_, secondary_.empty() && destination.bits == word.bits ? 3 : 4);
+    expect_operands(operands_, secondary_.empty() && destination.bits == untyped_word.bits ? 3 : 4);
     Value* result = compute(field_of(operands_[1]), field_of(operands_[2]));
     // On the card, a negative result that is merged into part of a word becomes the highest value.
-    result = destination.bits < word.bits && saturates_
+    result = destination.bits < untyped_word.bits && saturates_
                  ? machine_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, result, highest(destination.bits))
-                 : saturate(result, word.bits);
+                 : saturate(result, untyped_word.bits);
     if (operands_.size() == 3) {
       return result;
     }
@@ -67,7 +67,7 @@ class Video {
       throw NotSimulated{};
     }
     Value* total = extract(3, {}, mnemonic_.type());
-    for (Field lane{0, bits}; lane.offset < word.bits; lane.offset += bits) {
+    for (Field lane{0, bits}; lane.offset < untyped_word.bits; lane.offset += bits) {
       Value* result = saturate(compute(lane, lane), bits);
       total = secondary_.empty() ? insert(total, result, lane) : combine(result, total);
     }
@@ -76,7 +76,7 @@ class Video {
 
  private:
   Value* extract(unsigned index, Field field, ScalarType type) {
-    Value* shifted = machine_.CreateLShr(machine_.read(whole(operands_[index]), word), field.offset);
+    Value* shifted = machine_.CreateLShr(machine_.read(whole(operands_[index]), untyped_word), field.offset);
     return machine_.CreateIntCast(machine_.CreateTrunc(shifted, machine_.getIntNTy(field.bits)), machine_.getInt64Ty(),
                                   type.is_signed());
   }
@@ -121,8 +121,8 @@ class Video {
 void translate_video(Machine& machine, Mnemonic& mnemonic, Operands operands) {
   Video video(machine, mnemonic, operands);
   const char lanes = mnemonic.opcode().back();
-  Value* result = llvm::isDigit(lanes) ? video.on_lanes(word.bits / (lanes - '0')) : video.on_scalars();
-  machine.write(whole(operands[0]), machine.CreateTrunc(result, machine.getInt32Ty()), word);
+  Value* result = llvm::isDigit(lanes) ? video.on_lanes(untyped_word.bits / (lanes - '0')) : video.on_scalars();
+  machine.write(whole(operands[0]), machine.CreateTrunc(result, machine.getInt32Ty()), untyped_word);
 }
 
 }  // namespace clmimic::sim::assembly

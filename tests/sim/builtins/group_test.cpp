@@ -10,7 +10,7 @@ namespace simtest {
 namespace {
 
 constexpr std::size_t group_size = 77;
-constexpr std::size_t rows = 2 * group_size + 21;
+constexpr std::size_t item_count = 2 * group_size + 21;
 
 using Rows = std::vector<std::size_t>;
 
@@ -25,7 +25,7 @@ class Groups : public TypedTest {
  protected:
   Groups() {
     std::mt19937_64 random(1);
-    for (std::size_t row = 0; row < rows; ++row) {
+    for (std::size_t row = 0; row < item_count; ++row) {
       // No sum or product of these needs rounding, in any order.
       const Number small = random() % 16 == 0 ? 2 : random() % 2 == 0 ? 1 : -1;
       columns_[0].values.push_back(GetParam().is_floating() ? small : GetParam().decode(random() | 1));
@@ -47,7 +47,7 @@ class Groups : public TypedTest {
   [[nodiscard]] Rows peers(std::size_t row, std::size_t size, bool only_active = false) const {
     Rows found;
     const std::size_t first = row - row % group_size % size;
-    for (std::size_t peer = first; peer < std::min(rows, first + size) && peer / group_size == row / group_size;
+    for (std::size_t peer = first; peer < std::min(item_count, first + size) && peer / group_size == row / group_size;
          ++peer) {
       if (!only_active || is_active(peer)) {
         found.push_back(peer);
@@ -56,7 +56,7 @@ class Groups : public TypedTest {
     return found;
   }
 
-  [[nodiscard]] Number total(const Operation& operation, const Rows& among, std::size_t end = rows) const {
+  [[nodiscard]] Number total(const Operation& operation, const Rows& among, std::size_t end = item_count) const {
     Number result = operation.identity;
     for (const std::size_t row : among) {
       result = row < end ? operation.combine(result, x(row)) : result;
@@ -68,7 +68,7 @@ class Groups : public TypedTest {
            const Type& type = GetParam()) {
     expressions_.push_back({type, text});
     Numbers& expected = expected_.emplace_back();
-    for (std::size_t row = 0; row < rows; ++row) {
+    for (std::size_t row = 0; row < item_count; ++row) {
       expected.push_back(reference(row));
     }
   }
@@ -86,7 +86,7 @@ class Groups : public TypedTest {
       };
       is_divergent ? add_divergent(prefix + kind + call, reference) : add(prefix + kind + call, reference);
     };
-    add_one("reduce_", [](std::size_t /*row*/) { return rows; });
+    add_one("reduce_", [](std::size_t /*row*/) { return item_count; });
     add_one("scan_inclusive_", [](std::size_t row) { return row + 1; });
     add_one("scan_exclusive_", [](std::size_t row) { return row; });
   }
@@ -174,7 +174,7 @@ TEST_P(Groups, ShufflesMoveWholeValues) {
 class Votes : public Groups {
  protected:
   // Of the active work-items of this wave before `end`, those whose x is negative.
-  [[nodiscard]] std::size_t negatives(std::size_t row, std::size_t end = rows) const {
+  [[nodiscard]] std::size_t negatives(std::size_t row, std::size_t end = item_count) const {
     return std::ranges::count_if(peers(row, width(), true),
                                  [&](std::size_t peer) { return peer < end && x(peer) < 0; });
   }

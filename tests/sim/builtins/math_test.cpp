@@ -9,7 +9,7 @@
 namespace simtest {
 namespace {
 
-constexpr std::size_t random_rows = 2000;
+constexpr std::size_t random_samples = 2000;
 constexpr Number pi = std::numbers::pi_v<Number>;
 constexpr Number not_a_number = NAN;
 // As a bound: the result is the reference, rounded to nearest.
@@ -98,8 +98,8 @@ class Math : public TypedTest {
     }
   }
 
-  static std::vector<Column> one_column() { return sample_columns({GetParam()}, random_rows); }
-  static std::vector<Column> two_columns() { return sample_columns({GetParam(), GetParam()}, random_rows); }
+  static std::vector<Column> one_column() { return sample_columns({GetParam()}, random_samples); }
+  static std::vector<Column> two_columns() { return sample_columns({GetParam(), GetParam()}, random_samples); }
 
   // The neighbours of each of these, on both sides of zero.
   static std::vector<Column> around(const Numbers& centres) {
@@ -194,7 +194,7 @@ TEST_P(Math, FunctionsOfTwoAreWithinTheirBounds) {
   check({{"pown(x, y)", MATH_OF(std::pow(x, y)), 16, 4},
          {"rootn(x, y)", MATH_OF(rootn(x, y)), 16, 4},
          {"ldexp(x, y)", MATH_OF(std::ldexp(x, static_cast<int>(y)))}},
-        sample_columns({GetParam(), int_type}, random_rows));
+        sample_columns({GetParam(), int_type}, random_samples));
 }
 
 TEST_P(Math, TheFirstPowerOfTheLargestValueIsFinite) {
