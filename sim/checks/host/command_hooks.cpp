@@ -10,7 +10,7 @@
 namespace clmimic::sim {
 namespace {
 
-SchedulerActivity activity;
+SchedulerActivity activity_so_far;
 // Programs often make their second queue just when they need it. Tracing so few kernels for that costs nothing.
 constexpr unsigned first_traces = 8;
 unsigned traces_in_case = first_traces;
@@ -74,7 +74,7 @@ void before_enqueue(Command& command, Accesses accesses, bool is_blocking, bool 
 void command_enqueued(const StateLock& lock, Command& command, std::span<const Ref<Event>> wait_list, bool starts_now) {
   CommandOrder& order = command.order;
   Timeline& timeline = *command.queue->timeline();
-  ++activity.progress;
+  ++activity_so_far.progress;
   if (timeline.last_flushed == timeline.last) {
     timeline.first_unflushed_at = command.enqueued_at;
   }
@@ -90,14 +90,14 @@ void command_enqueued(const StateLock& lock, Command& command, std::span<const R
   }
   if (order.lends_source || order.lends_target) {
     // Behind a user event, or while a command is at work, its memory may rightly be about to change.
-    const bool watches_now = !starts_now && work_may_lag() && !command.is_gated && activity.running == 0;
+    const bool watches_now = !starts_now && work_may_lag() && !command.is_gated && activity_so_far.running == 0;
     transfer_enqueued(lock, command, starts_now, watches_now);
   }
 }
 
 void command_starts(const StateLock& lock, Command& command) {
   CommandOrder& order = command.order;
-  ++activity.running;
+  ++activity_so_far.running;
   if (command.has_failed_event) {
     order.accesses = {};
     return;
@@ -125,8 +125,8 @@ void command_starts(const StateLock& lock, Command& command) {
 
 void command_ends(const StateLock& lock, Command& command, bool has_succeeded) {
   CommandOrder& order = command.order;
-  --activity.running;
-  ++activity.progress;
+  --activity_so_far.running;
+  ++activity_so_far.progress;
   if (order.lends_target) {
     read_ended(lock, command, has_succeeded);
   }
@@ -190,6 +190,6 @@ void memory_freed(const StateLock& lock, const void* start, std::size_t size) {
   forget_svm_uses(lock, bytes);
 }
 
-SchedulerActivity scheduler_activity() { return activity; }
+SchedulerActivity scheduler_activity() { return activity_so_far; }
 
 }  // namespace clmimic::sim

@@ -11,7 +11,7 @@
 namespace clmimic::sim {
 namespace {
 
-using Kind = MemoryUse::Kind;
+using UseKind = MemoryUse::Kind;
 
 HostPlace creation_of(const MemoryUse& use) {
   return use.object != nullptr ? creation_of(*use.object) : creation_of(*use.svm);
@@ -86,7 +86,7 @@ MemoryWatch::~MemoryWatch() {
   delete maps.load();
 }
 
-MemoryUse MemoryUse::of(const Memory& memory, Kind kind) {
+MemoryUse MemoryUse::of(const Memory& memory, UseKind kind) {
   if (const SvmAllocation* svm = memory.storage().svm(); svm != nullptr && !is_image_type(memory.type())) {
     return {&memory, nullptr, of(*svm, kind).bytes, kind};
   }
@@ -97,7 +97,7 @@ MemoryUse MemoryUse::of(const Memory& memory, Kind kind) {
           kind};
 }
 
-MemoryUse MemoryUse::of(const SvmAllocation& svm, Kind kind) {
+MemoryUse MemoryUse::of(const SvmAllocation& svm, UseKind kind) {
   return {nullptr, &svm, Region::linear(to_word(svm.device_data()), svm.size), kind};
 }
 
@@ -109,18 +109,18 @@ Result<std::vector<MapConflict>> CommandWatch::begin(const MemoryUse& use) {
   }
   OpenMaps* maps = busy_maps(watch);
   return maps == nullptr ? std::vector<MapConflict>()
-                         : maps->conflicts_with(use.object, use.bytes, use.kind != Kind::read);
+                         : maps->conflicts_with(use.object, use.bytes, use.kind != UseKind::read);
 }
 
 Status CommandWatch::begin_and_report(const MemoryUse& use) {
   for (const MapConflict& conflict : TRY(begin(use))) {
-    report_conflict(use, conflict, use.kind != Kind::read);
+    report_conflict(use, conflict, use.kind != UseKind::read);
   }
   return {};
 }
 
 Status CommandWatch::begin_native(const Buffer& buffer) {
-  const MemoryUse use = MemoryUse::of(buffer, Kind::read_and_write);
+  const MemoryUse use = MemoryUse::of(buffer, UseKind::read_and_write);
   for (const MapConflict& conflict : TRY(begin(use))) {
     if (conflict.is_for_writing && conflict.is_total) {
       report_conflict(use, conflict, false);
@@ -155,7 +155,7 @@ Status CommandWatch::check_contents(const MemoryUse& use) const {
     report_use(describe(*write, use), use, origin_, kernel_);
   }
   const Snapshot::Verdict verdict =
-      watch.view ? watch.view->compare(use.bytes, use.kind == Kind::overwrite) : Snapshot::Verdict();
+      watch.view ? watch.view->compare(use.bytes, use.kind == UseKind::overwrite) : Snapshot::Verdict();
   if (verdict.kind != Snapshot::Verdict::Kind::same) {
     report_use(describe(verdict, use), use, origin_, kernel_);
   }
@@ -163,7 +163,7 @@ Status CommandWatch::check_contents(const MemoryUse& use) const {
 }
 
 void CommandWatch::open_use(HostView& view, const MemoryUse& use) {
-  const bool is_change = use.kind == Kind::overwrite || (use.kind == Kind::read_and_write && view.is_shared());
+  const bool is_change = use.kind == UseKind::overwrite || (use.kind == UseKind::read_and_write && view.is_shared());
   open_uses_.push_back({&view, use.bytes, is_change});
   if (is_change) {
     view.begin_change(use.bytes);
@@ -208,7 +208,7 @@ void CommandWatch::begin_reaching(const MemoryUse& use) {
 
 Status CommandWatch::begin_map(const Location& mapped, const Mapping& mapping, bool keeps_contents) const {
   const MemoryUse use{mapped.memory.get(), mapped.svm.get(), mapping.on_device,
-                      keeps_contents ? Kind::read : Kind::overwrite};
+                      keeps_contents ? UseKind::read : UseKind::overwrite};
   const MemoryWatch& watch = watch_of(use.object, use.svm);
   TRY(is_idle(watch) ? Status() : check_contents(use));
   if (watch.view) {
@@ -233,7 +233,7 @@ void CommandWatch::end_map(const Location& mapped, const Mapping& mapping, bool 
 }
 
 Status CommandWatch::check_copy_back(const Location& owner, const Mapping& mapping) const {
-  const MemoryUse use = MemoryUse::of(owner, Kind::overwrite);
+  const MemoryUse use = MemoryUse::of(owner, UseKind::overwrite);
   const Region& source = mapping.on_host;
   if (!watch_of(use.object, use.svm).view || use.svm != nullptr ||
       is_still_mapped(source.start, source.end() - source.start)) {
@@ -261,7 +261,7 @@ void check_before_unmap(const Location& owner, const Mapping& mapping) {
   if (!mapping.is_only_for_reading) {
     return;
   }
-  const MemoryUse use = MemoryUse::of(owner, Kind::read);
+  const MemoryUse use = MemoryUse::of(owner, UseKind::read);
   OpenMaps* maps = busy_maps(watch_of(use.object, use.svm));
   if (const auto write = maps == nullptr ? std::nullopt : maps->compare_before_unmap(use.object, mapping)) {
     report_use(
@@ -274,7 +274,7 @@ void report_overlapping_maps(const Memory& object, CallStack first, CallStack se
   report_finding({.check = Check::maps,
                   .title = "overlapping maps for writing",
                   .details = {fmt::format("bytes of {} are already mapped for writing",
-                                          description_of(MemoryUse::of(object, Kind::read)))},
+                                          description_of(MemoryUse::of(object, UseKind::read)))},
                   .host_places = {creation_of(object), {"mapped", first}, {"mapped again", second}},
                   .vendors = reactions_to_rule(Rule::maps_for_writing_apart, CallId::clEnqueueMapBuffer) +
                              "; the specification calls for CL_INVALID_OPERATION"});

@@ -25,7 +25,7 @@ struct FreedSvm {
 };
 
 // Under the StateLock. The newest is first.
-std::deque<FreedSvm>& freed = *new std::deque<FreedSvm>;
+std::deque<FreedSvm>& recently_freed = *new std::deque<FreedSvm>;
 std::atomic<bool> has_freed = false;
 
 std::optional<FreedSvm> find_freed(const void* pointer) {
@@ -34,8 +34,8 @@ std::optional<FreedSvm> find_freed(const void* pointer) {
   }
   StateLock lock;
   const auto entry = std::ranges::find_if(
-      freed, [&](const FreedSvm& each) { return to_word(pointer) - each.bytes.start < each.bytes.size(); });
-  std::optional<FreedSvm> found = entry == freed.end() ? std::nullopt : std::optional(*entry);
+      recently_freed, [&](const FreedSvm& each) { return to_word(pointer) - each.bytes.start < each.bytes.size(); });
+  std::optional<FreedSvm> found = entry == recently_freed.end() ? std::nullopt : std::optional(*entry);
   lock.unlock();
   return found;
 }
@@ -60,14 +60,14 @@ void note_svm_freed(const std::shared_ptr<const SvmAllocation>& svm, CallStack f
   // Freeing a block takes the lock.
   std::vector<std::shared_ptr<const SvmAllocation>> unwanted;
   const StateLock lock;
-  freed.push_front({Region::linear(svm->address(), svm->size), svm->made_at, freed_at, svm});
+  recently_freed.push_front({Region::linear(svm->address(), svm->size), svm->made_at, freed_at, svm});
   has_freed = true;
-  if (freed.size() > most_remembered) {
-    unwanted.push_back(std::move(freed.back().kept));
-    freed.pop_back();
+  if (recently_freed.size() > most_remembered) {
+    unwanted.push_back(std::move(recently_freed.back().kept));
+    recently_freed.pop_back();
   }
   std::size_t bytes = 0;
-  for (FreedSvm& each : freed) {
+  for (FreedSvm& each : recently_freed) {
     if (each.kept && bytes + each.bytes.size() > most_bytes_kept) {
       unwanted.push_back(std::move(each.kept));
     }

@@ -9,7 +9,7 @@
 namespace clmimic::sim {
 namespace {
 
-using Kind = MemoryUse::Kind;
+using UseKind = MemoryUse::Kind;
 
 // For a buffer, an image and SVM.
 using Phrases = std::array<std::string_view, 3>;
@@ -73,7 +73,7 @@ Status LaunchWatch::add(std::uint32_t argument, cl_mem_flags flags, const Memory
   if ((!reads && !writes) || is_idle(watch_of(object, svm))) {
     return {};
   }
-  const Kind kind = writes ? Kind::read_and_write : Kind::read;
+  const UseKind kind = writes ? UseKind::read_and_write : UseKind::read;
   MemoryUse use = object != nullptr ? MemoryUse::of(*object, kind) : MemoryUse::of(*svm, kind);
   use.argument = kernel_.arguments[argument].name;
   for (const MapConflict& conflict : TRY(command_.begin(use))) {
@@ -113,12 +113,12 @@ void LaunchWatch::restrict_for_map(std::uint32_t argument, const MemoryUse& use,
 void LaunchWatch::add(const Reachable& reachable) {
   for (const Ref<Object>& object : reachable.memory) {
     if (const auto& memory = static_cast<const Memory&>(*object); !is_idle(memory.storage().watch())) {
-      command_.begin_reaching(MemoryUse::of(memory, Kind::read_and_write));
+      command_.begin_reaching(MemoryUse::of(memory, UseKind::read_and_write));
     }
   }
   for (const std::shared_ptr<const SvmAllocation>& svm : reachable.svm) {
     if (!is_idle(svm->watch)) {
-      command_.begin_reaching(MemoryUse::of(*svm, Kind::read_and_write));
+      command_.begin_reaching(MemoryUse::of(*svm, UseKind::read_and_write));
     }
   }
 }

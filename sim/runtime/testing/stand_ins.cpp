@@ -8,7 +8,7 @@ namespace clmimic::sim {
 namespace {
 
 // What the stand-in writes can't be watched, so all that it is given counts as set.
-clmimic_kernel_argument lend(clmimic_kernel_argument memory, ShadowMemory* shadow) {
+clmimic_kernel_argument counted_as_set(clmimic_kernel_argument memory, ShadowMemory* shadow) {
   if (shadow != nullptr) {
     shadow->end_pristine();
     shadow->mark_set(Region::linear(to_word(memory.data), memory.size));
@@ -26,13 +26,14 @@ clmimic_kernel_argument describe(const char* name, const LocalArgument& local) {
 
 clmimic_kernel_argument describe(const char* name, const PointerArgument& pointer) {
   const Allocation& whole = pointer.allocation;
-  return lend({name, CLMIMIC_BUFFER, whole.data + pointer.offset, whole.size - pointer.offset, 0, 0}, whole.shadow);
+  return counted_as_set({name, CLMIMIC_BUFFER, whole.data + pointer.offset, whole.size - pointer.offset, 0, 0},
+                        whole.shadow);
 }
 
 clmimic_kernel_argument describe(const char* name, const ImageView& image) {
   const std::uint64_t last_slice = image.depth * image.array_size - 1;
   const std::uint64_t size = last_slice * image.slice_pitch + image.height * image.row_pitch;
-  return lend({name, CLMIMIC_IMAGE, image.data, size, image.row_pitch, image.slice_pitch}, image.shadow);
+  return counted_as_set({name, CLMIMIC_IMAGE, image.data, size, image.row_pitch, image.slice_pitch}, image.shadow);
 }
 
 }  // namespace
