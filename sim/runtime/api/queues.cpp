@@ -177,18 +177,30 @@ Status flush_queue(Queue& queue) {
   return require(Rule::device_has_not_faulted, !is_faulted(queue));
 }
 
+std::shared_ptr<Command> last_unfinished(Queue& queue) {
+  const StateLock lock;
+  return queue.backlog().unfinished.empty() ? nullptr : queue.backlog().unfinished.back();
+}
+
+bool holds_unfinished_event(const Queue& queue) {
+  return std::ranges::any_of(living_objects(Event::kinds), [&](const Ref<Object>& object) {
+    const auto& event = static_cast<const Event&>(*object);
+    return event.queue() == &queue && event.is_held_by_program() && !event.command().has_ended();
+  });
+}
+
 Status release_queue(Queue& queue) {
   TRY(release_object(queue));
   flush_as_driver_does(queue);
   if (!queue.is_held_by_program()) {
     check_reads_of_released(queue);
+    // The program may exit with no further call, and what lags would then go unchecked. But one that has an event can
+    // see that a real driver's release does not wait.
+    if (work_may_lag() && last_unfinished(queue) && !holds_unfinished_event(queue)) {
+      run_lagging_work();
+    }
   }
   return {};
-}
-
-std::shared_ptr<Command> last_unfinished(Queue& queue) {
-  const StateLock lock;
-  return queue.backlog().unfinished.empty() ? nullptr : queue.backlog().unfinished.back();
 }
 
 Status finish(Queue& queue) {

@@ -1,5 +1,7 @@
 #include "sim/runtime/core/callback_thread.hpp"
 
+#include <unistd.h>
+
 #include <chrono>
 #include <condition_variable>
 #include <cstdlib>
@@ -44,6 +46,8 @@ struct Delivery {
   // How many threads are in settle_callbacks.
   unsigned settling = 0;
   bool has_thread = false;
+  // Zero until it has begun to run.
+  pid_t thread = 0;
   HostWatch watch{[](StateLock& lock) { make_posted_due(lock); }};
   HostWatch watch_of_late{[](StateLock& lock) { start_late_callbacks(lock); }, patience_of_late};
 };
@@ -59,6 +63,7 @@ void deliver_until_idle() {
   is_delivering = true;
   Delivery& own = *delivery;
   StateLock lock;
+  own.thread = gettid();
   while (own.has_due.wait_for(lock, idle_life, [&] { return own.last_delivered < own.last_due; })) {
     {
       const std::function<void()> call = std::move(own.posted.front());
@@ -73,6 +78,7 @@ void deliver_until_idle() {
     own.has_delivered.notify_all();
   }
   own.has_thread = false;
+  own.thread = 0;
 }
 
 // If no thread can be started now, the callbacks wait for the next attempt.
@@ -111,6 +117,31 @@ void age_late_callbacks(const StateLock& lock, Lateness enqueues) {
   make_posted_due(lock);
 }
 
+// Whether the next callback ends in time. Under a seed, that is the time for which its thread sleeps or computes, as
+// one that waits for the caller may do either. Waiting for a core does not count, so that the load changes nothing.
+bool sees_callback_end(StateLock& lock, std::chrono::milliseconds patience) {
+  constexpr auto between_callback_looks = 5ms;
+  const auto has_ended = [seen = delivery->last_delivered] { return delivery->last_delivered != seen; };
+  if (!is_seeded() || !delivery->has_thread) {
+    return delivery->has_delivered.wait_for(lock, patience, has_ended);
+  }
+  auto asleep = 0ms;
+  std::optional<unsigned long> computed_at_first;
+  while (!delivery->has_delivered.wait_for(lock, between_callback_looks, has_ended)) {
+    if (const pid_t thread = delivery->thread; thread != 0) {
+      lock.unlock();
+      const ThreadActivity activity = activity_of(thread);
+      lock.lock();
+      asleep += activity.is_busy ? 0ms : between_callback_looks;
+      computed_at_first = std::min(computed_at_first.value_or(activity.time_computing), activity.time_computing);
+      if (asleep + (activity.time_computing - *computed_at_first) * 10ms >= patience) {
+        return has_ended();
+      }
+    }
+  }
+  return true;
+}
+
 // False if it gave up.
 bool settle_within(std::chrono::milliseconds patience) {
   const SimulatorAtWork at_work;
@@ -120,8 +151,7 @@ bool settle_within(std::chrono::milliseconds patience) {
   const std::uint64_t last = delivery->last_due;
   ++delivery->settling;
   while (delivery->last_delivered < last && !delivery->is_overdue) {
-    const std::uint64_t seen = delivery->last_delivered;
-    if (!delivery->has_delivered.wait_for(lock, patience, [&] { return delivery->last_delivered != seen; })) {
+    if (!sees_callback_end(lock, patience)) {
       delivery->is_overdue = true;
     }
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
+#include <cstdlib>
 
 #include "tests/sim/applications/bugs.hpp"
 #include "tests/sim/support/commands.hpp"
@@ -178,6 +179,51 @@ void early_event_callback(bool corrected) {
   require_result(seen.load(), 1);
 }
 
+// It relies on a callback being over, or not begun, after each call. The callback stops the whole process for a while,
+// as a loaded machine may.
+void stalled_callback(bool /*corrected*/) {
+  static std::atomic<bool> has_begun = false;
+  const auto stall = [](cl_event /*event*/, cl_int /*status*/, void* /*data*/) {
+    has_begun = true;
+    was_called = std::system("kill -STOP $PPID; sleep 0.4; kill -CONT $PPID; sleep 0.02") == 0;
+  };
+  const CellRig rig;
+  CALL(clSetEventCallback, rig.store(rig.queue, 1), CL_COMPLETE, stall, nullptr);
+  while (!has_begun) {
+    rig.store(rig.queue, 1);
+  }
+  require_result(was_called.load(), true);
+}
+
+// A correct program, whose callback spins until the call that set it has returned.
+void spinning_callback(bool /*corrected*/) {
+  static std::atomic<bool> may_end = false;
+  const auto spin = [](cl_event /*event*/, cl_int /*status*/, void* /*data*/) {
+    while (!may_end) {
+    }
+    was_called = true;
+  };
+  const CellRig rig;
+  CALL(clSetEventCallback, rig.store(rig.queue, 1), CL_COMPLETE, spin, nullptr);
+  for (int longest_lateness = 16; longest_lateness != 0; --longest_lateness) {
+    rig.store(rig.queue, 1);
+  }
+  may_end = true;
+  require_call(true);
+}
+
+// It never waits, and keeps its context to the end.
+void abandoned_overrun(bool corrected) {
+  static Rig& rig = *new Rig;
+  const Kernel kernel = kernel_of(rig, numbering, corrected);
+  const Mem out = rig.buffer_of(Ints(64));
+  set_arguments(kernel, out);
+  const std::size_t work_items = corrected ? 64 : 65;
+  CALL(clEnqueueNDRangeKernel, rig.queue, kernel, 1, nullptr, &work_items, nullptr, 0, nullptr, nullptr);
+  CALL(clFlush, rig.queue);
+  rig.queue = {};
+}
+
 // The corrected one waits with no call, while a command may still hold the buffer.
 void late_destructor_callback(bool corrected) {
   CellRig rig;
@@ -305,6 +351,9 @@ constexpr Bug luck_bug_table[] = {
     {"early-read", early_read},
     {"late-event-callback", late_event_callback},
     {"early-event-callback", early_event_callback},
+    {"stalled-callback", stalled_callback},
+    {"spinning-callback", spinning_callback},
+    {"abandoned-overrun", abandoned_overrun},
     {"late-destructor-callback", late_destructor_callback},
     {"late-build", late_build},
     {"chosen-local-size", chosen_local_size},

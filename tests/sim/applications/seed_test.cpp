@@ -164,6 +164,22 @@ TEST_F(Seeds, AFindingNamesItsSeed) {
                     {"out-of-bounds read", "work-item (35, 0, 0)", "found with --seed 7"}));
 }
 
+TEST_F(Seeds, WorkThatLagsIsCheckedWhenItsQueueIsReleased) {
+  for (const Arguments& options :
+       {Arguments{"--as", "nvidia-h100"}, {"--seed=1"}, {"--seed=2"}, {"--seed=3"}, {"--seed=4"}}) {
+    EXPECT_TRUE(ended(simulate(buggy("abandoned-overrun"), options), status_finding, {"out-of-bounds write"}));
+    EXPECT_TRUE(replayed(simulate(corrected("abandoned-overrun"), options), "right\n"));
+  }
+}
+
+TEST_F(Seeds, ACallOutwaitsACallbackThatTheMachineStalls) {
+  EXPECT_TRUE(replayed(simulate(buggy("stalled-callback"), {"--seed", "1"}), "right\n"));
+}
+
+TEST_F(Seeds, ACallGivesUpOnACallbackThatSpinsUntilItReturns) {
+  EXPECT_TRUE(replayed(simulate(corrected("spinning-callback"), {"--seed", "1"}), "right\n"));
+}
+
 TEST_F(Seeds, TheVariableWorksWithNoLauncher) {
   const Outcome launched = simulate(buggy("atomic-order"), {"--seed", "18446744073709551615"});
   register_simulator("generic");
