@@ -56,6 +56,8 @@ struct TestControl {
   void (*end_test)();
   // It follows `end_test`. What the program still holds counts as leaked only if `expects_releases`.
   void (*end)(bool expects_releases);
+  // For a retain or a release, at any time, of what the program still held at an `end`. Null if it is of no use.
+  void (*count_leftover)(Word handle, bool is_release) = nullptr;
 };
 
 // For TestControl::begin.

@@ -1,5 +1,6 @@
 #include "recorder/test_control.hpp"
 
+#include "icd/between_tests.hpp"
 #include "icd/faults/fault_injector.hpp"
 #include "icd/faults/plain_ending.hpp"
 #include "recorder/calls.hpp"
@@ -79,7 +80,7 @@ const TestControl& recorders_test_control() {
       .faults = FaultInjector::control,
       // A real driver puts nothing off for good, and has no findings.
       .catch_up = [] {},
-      .end_test = [] {},
+      .end_test = AtEndOfTest::run_all,
       .end = end_cassette};
   return control;
 }

@@ -64,6 +64,8 @@ void clmimic_handle_findings(void (*handler)(const char* text, void* user_data),
   set_problem_handler(handler, user_data);
 }
 
+void clmimic_catch_up() { catch_up(); }
+
 void clmimic_end_test() { end_test(); }
 
 clmimic_fault* clmimic_add_fault(const char* rule) {

@@ -58,7 +58,7 @@ void end_driver() {
     the_driver.control->end(is_tests_own());
   }
   is_ready = false;
-  leave_holdings_behind(use_text);
+  leave_holdings_behind(use_text, the_driver.control);
   the_driver = {};
   the_use = Use::none;
 }

@@ -13,13 +13,18 @@ namespace {
 
 using Sort = Holding::Sort;
 
+struct EndedUse {
+  std::string text;
+  const TestControl* control;
+};
+
 constinit std::mutex holdings_mutex;
 
 // Under the mutex.
 auto& holdings = *new std::map<Holding::Key, Holding>;
 std::uint64_t holdings_taken = 0;
-// The texts of the uses that have ended. The present driver's number is their count.
-auto& ended_uses = *new std::vector<std::string>;
+// The present driver's number is their count.
+auto& ended_uses = *new std::vector<EndedUse>;
 // The places at which this test has been told of a leftover.
 auto& reported_places = *new std::set<std::pair<std::uint64_t, CallStack>>;
 
@@ -167,7 +172,7 @@ std::string place_text(CallId call, CallStack stack) {
   return std::string(spec_of(call).name) + (place.frames.empty() ? "" : " at " + frames_text(place));
 }
 
-const Holding* find_leftover(const Call& call) {
+Holding* find_leftover(const Call& call) {
   const std::span parameters = call.spec().parameters();
   for (std::size_t index = 0; index < parameters.size(); ++index) {
     const Role role = parameters[index].role;
@@ -176,12 +181,30 @@ const Holding* find_leftover(const Call& call) {
     for (const Word handle : words_in(role == Role::handle ? bytes_of(call.arguments[index])
                                       : is_list            ? call.bytes_at(index)
                                                            : "")) {
-      if (const Holding* holding = find_holding(Sort::object, handle); holding != nullptr && is_left_over(*holding)) {
+      if (Holding* holding = find_holding(Sort::object, handle); holding != nullptr && is_left_over(*holding)) {
         return holding;
       }
     }
   }
   return nullptr;
+}
+
+bool is_flush_or_wait(CallId call) {
+  return call == CallId::clFlush || call == CallId::clFinish || call == CallId::clWaitForEvents;
+}
+
+// The lock goes first, since the object's end may call the program back.
+void count_in_ended_driver(std::unique_lock<std::mutex> lock, Holding& leftover, bool is_release) {
+  if (leftover.references == 0) {
+    return;
+  }
+  leftover.references = is_release ? leftover.references - 1 : leftover.references + 1;
+  const Word handle = leftover.key.second;
+  const TestControl* control = ended_uses[leftover.driver].control;
+  lock.unlock();
+  if (control != nullptr && control->count_leftover != nullptr) {
+    control->count_leftover(handle, is_release);
+  }
 }
 
 }  // namespace
@@ -220,31 +243,35 @@ void name_kernel(Word kernel, const std::string& name) {
   }
 }
 
-void leave_holdings_behind(const std::string& use) {
+void leave_holdings_behind(const std::string& use, const TestControl* control) {
   const std::lock_guard lock(holdings_mutex);
-  ended_uses.push_back(use);
+  ended_uses.push_back({use, control});
   reported_places.clear();
 }
 
 std::optional<cl_int> answer_for_leftover(const Call& call) {
   std::unique_lock lock(holdings_mutex);
-  const Holding* found = find_leftover(call);
+  Holding* found = find_leftover(call);
   if (found == nullptr) {
     return std::nullopt;
   }
   // As the destructor of a static object does.
   const CallKind kind = call.spec().kind;
-  if (kind == CallKind::release || kind == CallKind::retain || kind == CallKind::routine) {
+  if (kind == CallKind::release || kind == CallKind::retain) {
+    count_in_ended_driver(std::move(lock), *found, kind == CallKind::release);
+    return CL_SUCCESS;
+  }
+  if (is_flush_or_wait(call.id()) || call.id() == CallId::clSVMFree) {
     return CL_SUCCESS;
   }
   const cl_int status = invalid_object_error(found->kind);
   if (reported_places.emplace(found->number, current_call_stack()).second) {
     const std::string text = fmt::format(
-        "use of a {} that is left from an earlier test\n  it came from {}, under {}, which has ended\n  it was passed "
+        "use of {} {} that is left from an earlier test\n  it came from {}, under {}, which has ended\n  it was passed "
         "to "
         "{}\n  each profile or cassette starts the driver afresh, so get the devices and make the objects again",
-        noun_for(*found), place_text(found->taken_by, found->taken_at), ended_uses[found->driver],
-        place_text(call.id(), current_call_stack()));
+        found->kind == ObjectKind::event ? "an" : "a", noun_for(*found), place_text(found->taken_by, found->taken_at),
+        ended_uses[found->driver].text, place_text(call.id(), current_call_stack()));
     lock.unlock();
     report_problem(exit_finding, text);
   }

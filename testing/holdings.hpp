@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "icd/findings/call_stack.hpp"
+#include "icd/test_control.hpp"
 #include "icd/transfers.hpp"
 
 namespace clmimic::testing {
@@ -20,7 +21,7 @@ struct Holding {
   // Tells apart those that have had one key. Zero for no holding at all.
   std::uint64_t number = 0;
   ObjectKind kind = ObjectKind::none;
-  // Zero for a root device, which is known only so that it can be seen to be left over.
+  // Zero for a root device or a released leftover, which is known only so that it can be seen to be left over.
   std::uint64_t references = 0;
   CallId taken_by = {};
   CallStack taken_at = CallStack::unknown;
@@ -45,8 +46,8 @@ CallEffects follow_call(const Call& call, const Holding& given_up);
 // For one whose name was in no call.
 void name_kernel(Word kernel, const std::string& name);
 
-// The driver has ended. `use` is as in "the profile 'pocl'".
-void leave_holdings_behind(const std::string& use);
+// The driver has ended. `use` is as in "the profile 'pocl'". `control` is null if it never started.
+void leave_holdings_behind(const std::string& use, const TestControl* control);
 // The status for a call with an object of a driver that has ended. Unless it only cleans up, that is a finding.
 std::optional<cl_int> answer_for_leftover(const Call& call);
 void forget_reported_leftovers();

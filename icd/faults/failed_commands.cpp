@@ -2,10 +2,26 @@
 
 #include <memory>
 
+#include "icd/between_tests.hpp"
 #include "icd/call.hpp"
 
 namespace clmimic {
 namespace {
+
+// By queue, under the FaultLock. An entry stays until the program is told, or its handle is given out again.
+auto& untold_errors = *new std::map<Word, cl_int>;
+
+// The next test may have the same queue.
+const AtEndOfTest forget_untold_errors([] {
+  const FaultLock lock;
+  untold_errors.clear();
+});
+
+cl_int tell_of_queue(Word queue) {
+  const FaultLock lock;
+  const auto told = untold_errors.extract(queue);
+  return told ? told.mapped() : CL_SUCCESS;
+}
 
 // The driver must keep track of maps and allocations, whatever the program is told.
 bool can_do_nothing(const CallSpec& spec) {
@@ -45,26 +61,20 @@ cl_int FailedCommands::error_of_event(Word event) const {
   return found == events_.end() ? CL_SUCCESS : found->second.error;
 }
 
-cl_int FailedCommands::tell_of_queue(Word queue) {
-  const FaultLock lock;
-  const auto told = untold_.extract(queue);
-  return told ? told.mapped() : CL_SUCCESS;
-}
-
 cl_int FailedCommands::tell_of_event(Word event) {
   const FaultLock lock;
   const auto found = events_.find(event);
   if (found == events_.end()) {
     return CL_SUCCESS;
   }
-  untold_.erase(std::exchange(found->second.queue, 0));
+  untold_errors.erase(std::exchange(found->second.queue, 0));
   return found->second.error;
 }
 
 void FailedCommands::forget(Word handle) {
   const FaultLock lock;
   events_.erase(handle);
-  untold_.erase(handle);
+  untold_errors.erase(handle);
 }
 
 cl_int FailedCommands::take_error_for_blocking(const CallSpec& spec, const Arguments& arguments) {
@@ -82,8 +92,8 @@ CallOutcome FailedCommands::enqueue(const Call& call, cl_int error, const Procee
   for (const Word event : words_in(call.bytes(Role::wait_list))) {
     error = error == CL_SUCCESS ? error_of_event(event) : error;
   }
-  if (const FaultLock lock; error == CL_SUCCESS && untold_.contains(queue)) {
-    error = untold_[queue];
+  if (const FaultLock lock; error == CL_SUCCESS && untold_errors.contains(queue)) {
+    error = untold_errors[queue];
   }
 
   is_command_doomed = error != CL_SUCCESS && can_do_nothing(call.spec());
@@ -97,7 +107,7 @@ CallOutcome FailedCommands::enqueue(const Call& call, cl_int error, const Procee
   forget(event);
   if (error != CL_SUCCESS) {
     const FaultLock lock;
-    untold_.emplace(queue, error);
+    untold_errors.emplace(queue, error);
     if (event != 0) {
       events_[event] = {queue, error};
     }

@@ -1,7 +1,7 @@
 // Makes a command that the driver has accepted look as if it had failed on the device. Any thread may call any of this.
 //
 // Its event ends with the error. So do those of the commands that wait for it, and of those that its queue is given
-// until a wait, a blocking call or a poll has told the program.
+// until a wait, a blocking call or a poll has told the program, or the test has ended.
 #pragma once
 
 #include <atomic>
@@ -35,16 +35,13 @@ class FailedCommands {
 
   CallOutcome enqueue(const Call& call, cl_int error, const Proceed& proceed);
   CallOutcome ask_about_event(const Call& call, const Proceed& proceed);
-  cl_int tell_of_queue(Word queue);
   cl_int tell_of_event(Word event);
   [[nodiscard]] cl_int error_of_event(Word event) const;
   void forget(Word handle);
 
   std::atomic<bool> is_watching_ = false;
-  // The rest is under the FaultLock. An entry stays until its handle is given out again.
+  // Under the FaultLock. An entry stays until its handle is given out again.
   std::map<Word, FailedEvent> events_;
-  // By queue.
-  std::map<Word, cl_int> untold_;
 };
 
 }  // namespace clmimic

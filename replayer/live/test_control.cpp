@@ -61,6 +61,7 @@ void finish_callbacks() { Replay::get().callback_thread->let_finish(); }
 
 void end_test() {
   finish_callbacks();
+  AtEndOfTest::run_all();
   forget_findings();
 }
 

@@ -128,6 +128,44 @@ TEST(Library, NamesObjectsThatAreLeftFromAnEarlierUse) {
   EXPECT_THAT(findings_of([&] { kept.reset(); }), IsEmpty());
 }
 
+TEST(Library, TheLastReleaseOfALeftoverDestroysIt) {
+  static int destroyed = 0;
+  destroyed = 0;
+  std::optional<Rig> kept;
+  {
+    const Profile driver("generic");
+    kept.emplace();
+    clSetMemObjectDestructorCallback(kept->buffer, [](cl_mem, void*) { ++destroyed; }, nullptr);
+    clSetContextDestructorCallback(kept->context, [](cl_context, void*) { ++destroyed; }, nullptr);
+    kept->add(1);
+  }
+  const Profile driver("nvidia-h100");
+  cl_mem buffer = kept->buffer;
+  EXPECT_EQ(clRetainMemObject(buffer), CL_SUCCESS);
+  kept.reset();
+  clmimic_catch_up();
+  EXPECT_EQ(destroyed, 0);
+  EXPECT_EQ(clReleaseMemObject(buffer), CL_SUCCESS);
+  clmimic_catch_up();
+  EXPECT_EQ(destroyed, 2);
+  EXPECT_THAT(Rig().read(), ElementsAre(1, 2, 3, 4));
+}
+
+TEST(Library, ALeftoverEventCanBeWaitedForButTakesNoCallback) {
+  cl_event event = nullptr;
+  {
+    const Profile driver("generic");
+    clEnqueueMarker(Rig().queue, &event);
+  }
+  EXPECT_THAT(findings_of([&] {
+                EXPECT_EQ(clWaitForEvents(1, &event), CL_SUCCESS);
+                const auto callback = [](cl_event, cl_int, void*) {};
+                EXPECT_EQ(clSetEventCallback(event, CL_COMPLETE, callback, nullptr), CL_INVALID_EVENT);
+                EXPECT_EQ(clReleaseEvent(event), CL_SUCCESS);
+              }),
+              ElementsAre(AllOf(HasSubstr("use of an event that is left"), HasSubstr("clSetEventCallback"))));
+}
+
 TEST(LibraryWithLayer, ListsAsManyPlatformsAsTheProfileHas) {
   const e2e::Sandbox sandbox;
   std::array<cl_platform_id, 4> platforms{};
@@ -167,6 +205,63 @@ TEST(Library, BringsOutTheFindingsOfWorkThatNobodyWaitedFor) {
               ElementsAre(HasSubstr("never waited")));
 }
 
+TEST(Library, FindingsOfLeavesThoseOfEarlierWorkToTheTest) {
+  const Profile driver("nvidia-h100");
+  const Rig rig;
+  std::vector<std::string> expected;
+  EXPECT_NONFATAL_FAILURE(
+      {
+        rig.add(1, 5);
+        expected = findings_of([] {});
+      },
+      "out-of-bounds write in kernel 'add'");
+  EXPECT_THAT(expected, IsEmpty());
+}
+
+TEST(Library, AReadThatOutlastsItsTestStillDelivers) {
+  const Profile driver("generic");
+  const Rig rig;
+  Numbers numbers{};
+  EXPECT_THAT(findings_of([&] {
+                clEnqueueReadBuffer(rig.queue, rig.buffer, CL_FALSE, 0, sizeof numbers, numbers.data(), 0, nullptr,
+                                    nullptr);
+              }),
+              ElementsAre(HasSubstr("never waited")));
+  clFinish(rig.queue);
+  EXPECT_THAT(numbers, ElementsAre(1, 2, 3, 4));
+}
+
+TEST(Library, TheEndOfATestLeavesAloneTheMemoryOfAReadThatIsInUseAgain) {
+  const Profile driver("generic");
+  const Rig rig;
+  Numbers numbers{};
+  findings_of([&] {
+    clEnqueueReadBuffer(rig.queue, rig.buffer, CL_FALSE, 0, sizeof numbers, numbers.data(), 0, nullptr, nullptr);
+    numbers.back() = 9;
+  });
+  EXPECT_EQ(numbers.back(), 9);
+}
+
+TEST(Library, EachTestGetsItsCallbacksInTheSameOrder) {
+  const Profile driver("nvidia-h100");
+  const Rig rig;
+  const auto order_in_a_test = [&] {
+    static std::string order;
+    cl_event gate = clCreateUserEvent(rig.context, nullptr);
+    for (const char* name : {"a", "b", "c"}) {
+      const auto note = [](cl_event, cl_int, void* text) { order += static_cast<const char*>(text); };
+      clSetEventCallback(gate, CL_COMPLETE, note, const_cast<char*>(name));
+    }
+    clSetUserEventStatus(gate, CL_COMPLETE);
+    clReleaseEvent(gate);
+    clmimic_end_test();
+    return std::exchange(order, {});
+  };
+  const std::string first = order_in_a_test();
+  EXPECT_THAT(first, SizeIs(3));
+  EXPECT_EQ(order_in_a_test(), first);
+}
+
 TEST(Library, ADeadlockEndsTheWaitAndNotTheProcess) {
   const Rig rig;
   EXPECT_THAT(findings_of([&] {
@@ -198,6 +293,17 @@ TEST(Library, AFaultCountsFromItsScopeAndEndsWithIt) {
     EXPECT_EQ(fault.end(), 2);
   }
   EXPECT_EQ(rig.try_buffer(), CL_SUCCESS);
+}
+
+TEST(Library, AFailedCommandThatNobodyAskedAboutEndsWithItsTest) {
+  const Rig rig;
+  {
+    const Fault fault("clEnqueueNDRangeKernel=later");
+    rig.add(100);
+  }
+  clmimic_end_test();
+  rig.add(10);
+  EXPECT_THAT(rig.read(), ElementsAre(11, 12, 13, 14));
 }
 
 TEST(Library, ABudgetLeavesOutWhatEarlierUsesLeaked) {
@@ -503,6 +609,32 @@ void print_what_the_seed_chose() {
 
 TEST(DISABLED_SpecimenSeeds, First) { print_what_the_seed_chose(); }
 TEST(DISABLED_SpecimenSeeds, Second) { print_what_the_seed_chose(); }
+
+// The tests share a queue, and each leaves behind a command that has a callback and can't start.
+void print_which_commands_lag() {
+  static const Rig& shared = *new Rig;
+  std::string marks;
+  for (int command = 0; command < 24; ++command) {
+    cl_event event = nullptr;
+    clEnqueueCopyBuffer(shared.queue, shared.buffer, shared.buffer, 0, 8, 4, 0, nullptr, &event);
+    clFlush(shared.queue);
+    cl_int status = CL_COMPLETE;
+    clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+    marks += status == CL_COMPLETE ? '.' : 'L';
+    clFinish(shared.queue);
+    clReleaseEvent(event);
+  }
+  std::printf("these lag: %s\n", marks.c_str());
+
+  cl_command_queue other = clCreateCommandQueue(shared.context, shared.device, 0, nullptr);
+  cl_event gate = clCreateUserEvent(shared.context, nullptr);
+  cl_event stuck = nullptr;
+  clEnqueueMarkerWithWaitList(other, 1, &gate, &stuck);
+  clSetEventCallback(stuck, CL_COMPLETE, [](cl_event, cl_int, void*) {}, nullptr);
+}
+
+TEST(DISABLED_SpecimenLag, First) { print_which_commands_lag(); }
+TEST(DISABLED_SpecimenLag, Second) { print_which_commands_lag(); }
 
 TEST(DISABLED_SpecimenUnhandled, Finding) {
   clmimic_handle_findings(nullptr, nullptr);

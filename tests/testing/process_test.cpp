@@ -73,6 +73,15 @@ TEST(TestProcess, ASeedStartsAfreshForEachTest) {
   EXPECT_NE(choices("2"), first);
 }
 
+TEST(TestProcess, TheSameCommandsLagWhateverEarlierTestsHaveLeft) {
+  const Sandbox sandbox;
+  const Outcome outcome = sandbox.run(specimens("Lag", {sandbox.launcher, "run", "--seed=1", "--check=none", "--"}));
+  const std::vector lines = lines_with(outcome.out, "these lag");
+  ASSERT_EQ(lines.size(), 2U);
+  EXPECT_THAT(lines[0], testing::AllOf(HasSubstr("L"), HasSubstr(".")));
+  EXPECT_EQ(lines[0], lines[1]);
+}
+
 TEST(TestProcess, AFindingThatNoTestTakesFailsTheProcess) {
   const Sandbox sandbox;
   for (const Arguments& launcher : {Arguments(), Arguments{sandbox.launcher, "run", "--"}}) {

@@ -8,6 +8,7 @@
 #include "sim/checks/host/sample_store.hpp"
 #include "sim/checks/host/timeline.hpp"
 #include "sim/checks/host/transfer_findings.hpp"
+#include "sim/runtime/core/host_watch.hpp"
 #include "sim/runtime/core/memory.hpp"
 #include "sim/runtime/core/regions.hpp"
 
@@ -45,8 +46,6 @@ Word lowest = UINT64_MAX;
 Word highest = 0;
 SampleStore samples;
 std::atomic<bool> has_reads = false;
-// Sources on the stack of a `main` that has returned are then in use again.
-std::atomic<bool> is_exiting = false;
 
 void drop_those_over() {
   std::erase_if(transfers, [](const Transfer& transfer) { return transfer.state == State::over; });
@@ -93,7 +92,8 @@ bool is_there(Transfer& transfer) {
 }
 
 bool is_intact(Transfer& transfer) {
-  if (transfer.state == State::unwatched || (!transfer.origin.is_read && is_exiting)) {
+  // Sources on the stack of a `main` that has returned are in use again.
+  if (transfer.state == State::unwatched || (!transfer.origin.is_read && is_process_exiting())) {
     return true;
   }
   if (transfer.state == State::over || !is_there(transfer)) {
@@ -146,7 +146,7 @@ Transfer& add(const Command& command, bool is_read, bool starts_now) {
       finish(earlier);
     }
   });
-  [[maybe_unused]] static const int registered = std::atexit([] { is_exiting = true; });
+  [[maybe_unused]] static const int registered = std::atexit(note_process_exiting);
   if (!transfers.empty()) {
     const Region& newest = transfers.back().memory.region();
     lowest = std::min(lowest, newest.start);
@@ -200,10 +200,18 @@ bool can_be_learnt(const StateLock& /*lock*/, Turn turn, Queue& queue, std::span
   }
 }
 
-// The memory that they were lent may have gone with the test.
+// The memory that they were lent may have gone with the test. What has all its junk is not in use for anything else,
+// and the program may yet wait for it.
 const AtEndOfTest drop_transfers([] {
   report_unwaited_reads();
   const StateLock lock;
+  for (const Transfer& transfer : transfers) {
+    const LentMemory& memory = transfer.memory;
+    if (transfer.state == State::hidden && memory.presence() == LentMemory::Presence::there &&
+        !memory.first_without_junk()) {
+      memory.restore(samples.at(transfer.sample));
+    }
+  }
   transfers.clear();
   drop_those_over();
 });

@@ -1,5 +1,6 @@
 #include "sim/runtime/core/event_callbacks.hpp"
 
+#include "icd/between_tests.hpp"
 #include "sim/checks/host/command_hooks.hpp"
 #include "sim/checks/host/unflushed.hpp"
 #include "sim/runtime/core/callback_thread.hpp"
@@ -29,10 +30,16 @@ void choose_status(EventCallback& callback, const Command& command, bool is_late
   }
 }
 
+// Under the StateLock.
+std::size_t shuffles_so_far = 0;
+const AtEndOfTest restart_shuffles([] {
+  const StateLock lock;
+  shuffles_so_far = 0;
+});
+
 // Differently each time, but in the same way on every run.
 void shuffle(std::vector<EventCallback>& callbacks) {
-  static std::size_t turn = 0;
-  std::ranges::rotate(callbacks, callbacks.begin() + static_cast<std::ptrdiff_t>(turn++ % callbacks.size()));
+  std::ranges::rotate(callbacks, callbacks.begin() + static_cast<std::ptrdiff_t>(shuffles_so_far++ % callbacks.size()));
 }
 
 }  // namespace

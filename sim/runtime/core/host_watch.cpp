@@ -88,6 +88,8 @@ ThreadActivity activity_of(pid_t thread) {
   return {state == 'R' || state == 'D', in_program + in_system};
 }
 
+void note_process_exiting() { is_exiting = true; }
+
 bool is_process_exiting() { return is_exiting; }
 
 SimulatorAtWork::SimulatorAtWork(bool counts) : counts_(counts && is_seeded()) {
@@ -109,7 +111,7 @@ void HostWatch::start(const StateLock& /*lock*/) {
   if (thread_ != 0) {
     return;
   }
-  [[maybe_unused]] static const int registered = std::atexit([] { is_exiting = true; });
+  [[maybe_unused]] static const int registered = std::atexit(note_process_exiting);
   has_own_thread_ = has_own_thread_ || start_thread([this] { look_until_idle(); });
   thread_ = acting_for != 0 ? acting_for : gettid();
   ++round_;

@@ -21,6 +21,9 @@ struct ThreadActivity {
 // Of a thread of this process.
 ThreadActivity activity_of(pid_t thread);
 
+// For std::atexit. Each part that needs it registers it at its first use, to come before the static objects that use
+// it.
+void note_process_exiting();
 // No watch ends from then on.
 bool is_process_exiting();
 

@@ -40,6 +40,7 @@ class Queue : public ObjectOf<cl_command_queue, queue_handle, Rule::queue_valid>
   [[nodiscard]] std::optional<cl_uint> size() const { return settings_.size; }
   // Under a seed: for the choices about one command. Other queues' commands do not change them.
   [[nodiscard]] Dice next_dice() { return fixed_dice(Topic::queues).for_key(dice_key_).for_key(dice_taken_++); }
+  void restart_dice() { dice_taken_ = 0; }
   // For device_faults.hpp.
   [[nodiscard]] std::atomic<bool>& fault_mark() const { return fault_mark_; }
 

@@ -6,6 +6,7 @@
 #include <set>
 #include <thread>
 
+#include "icd/between_tests.hpp"
 #include "icd/leak_checker.hpp"
 #include "sim/checks/host/command_hooks.hpp"
 #include "sim/checks/host/deadlock.hpp"
@@ -41,6 +42,18 @@ std::thread::id runner;
 // What other threads were running when this process was forked from theirs.
 CommandList& orphans = *new CommandList;
 std::atomic<bool> has_orphans = false;
+
+// A seed's choices about a test's commands must not depend on the queues and commands that earlier tests have left.
+const AtEndOfTest restart_timing([] {
+  const StateLock lock;
+  for (Queue* queue : all_queues) {
+    queue->restart_dice();
+    for (const std::shared_ptr<Command>& command : queue->backlog().unfinished) {
+      command->is_observed = false;
+    }
+  }
+  observed_commands = 0;
+});
 
 struct Outcome {
   cl_int status = CL_COMPLETE;

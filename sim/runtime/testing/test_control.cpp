@@ -75,6 +75,19 @@ void end_profile(bool expects_releases) {
   AtEndOfDriver::run_all();
 }
 
+// It goes past the entry points, whose rules, faults and work are by now another test's.
+void count_leftover(Word handle, bool is_release) {
+  const auto object = Ref<Object>::adopt(retain_by_handle(from_word<const void*>(handle), ~0U));
+  if (!object) {
+    return;
+  }
+  if (!is_release) {
+    object->retain_for_program();
+  } else if (object->release_for_program() && !object->is_held_by_program() && object->slot().kind == context_handle) {
+    static_cast<Context&>(*object).keep_last_event({});
+  }
+}
+
 }  // namespace
 
 const TestControl& test_control() {
@@ -84,7 +97,8 @@ const TestControl& test_control() {
       .faults = FaultInjector::control,
       .catch_up = catch_up,
       .end_test = end_test,
-      .end = end_profile};
+      .end = end_profile,
+      .count_leftover = count_leftover};
   return control;
 }
 

@@ -36,6 +36,8 @@ void clmimic_end_use(void);
 // and whatever clmimic could not do. It may be called on any thread, and must call neither OpenCL nor this library.
 // Null ends this.
 void clmimic_handle_findings(void (*handler)(const char* text, void* user_data), void* user_data);
+// Runs the commands and callbacks that lag. Call it before changing the handler, for the old one to get their findings.
+void clmimic_catch_up(void);
 // Brings out the findings that are still to come, and has later ones reported even if they repeat these.
 void clmimic_end_test(void);
 

@@ -166,6 +166,8 @@ class Fault : detail::Scope {
 
 // Runs `work` and returns the texts of its findings, which then fail no test. It ends as a test does.
 inline std::vector<std::string> findings_of(const std::function<void()>& work) {
+  // The findings of earlier work that lags are the test's.
+  clmimic_catch_up();
   std::vector<std::string> texts;
   detail::collect_findings(texts, work);
   return texts;
