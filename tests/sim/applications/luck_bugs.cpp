@@ -185,6 +185,7 @@ void stalled_callback(bool /*corrected*/) {
   static std::atomic<bool> has_begun = false;
   const auto stall = [](cl_event /*event*/, cl_int /*status*/, void* /*data*/) {
     has_begun = true;
+    // NOLINTNEXTLINE(bugprone-command-processor): the command is fixed.
     was_called = std::system("kill -STOP $PPID; sleep 0.4; kill -CONT $PPID; sleep 0.02") == 0;
   };
   const CellRig rig;
