@@ -46,6 +46,7 @@ void SimulatorOptions::declare(CommandLine& options) {
   options.add_seconds(settings::wait_limit, wait_limit);
   options.add_text(settings::work_limit, "BILLIONS", work_limit, false);
   options.add_text(settings::vector_limit, "INSTRUCTIONS", vector_limit, false);
+  options.add_text(settings::machine_code, "KERNELS", machine_code, false);
   options.add_text(settings::cache_dir, "DIRECTORY", cache_dir, false);
   options.add_text(settings::cache_size, "MEGABYTES", cache_size, false);
 }
@@ -101,11 +102,12 @@ bool SimulatorOptions::apply(const std::string& profile) const {
   }
   Launch::set(settings::work_limit.variable, work_limit);
   Launch::set(settings::vector_limit.variable, vector_limit);
+  Launch::set(settings::machine_code.variable, machine_code);
   Launch::set_path(settings::cache_dir.variable, cache_dir);
   Launch::set(settings::cache_size.variable, cache_size);
   // Only the simulator can judge them, and loading it takes time.
   const bool is_known_good = profile.empty() || is_built_in(profile);
-  return (is_known_good && vector_limit.empty()) || simulator_services().accepts_settings();
+  return (is_known_good && vector_limit.empty() && machine_code.empty()) || simulator_services().accepts_settings();
 }
 
 }  // namespace clmimic

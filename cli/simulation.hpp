@@ -19,6 +19,7 @@ struct SimulatorOptions {
   std::vector<std::string> faults;
   std::string seed;
   std::string vector_limit;
+  std::string machine_code;
   // Empty for the default: none for a program, and settings::default_work_limit in sealed mode.
   std::string work_limit;
   std::string cache_dir;

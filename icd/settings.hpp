@@ -67,6 +67,8 @@ constexpr Setting seed{"--seed", "CLMIMIC_SEED",
                        "Vary what the specification leaves open; 'run' also takes a range, such as 1..100"};
 constexpr Setting vector_limit{"--vector-limit", "CLMIMIC_VECTOR_LIMIT",
                                "The widest instructions that kernels may run on: none, sse4, avx2 or avx512"};
+constexpr Setting machine_code{"--machine-code", "CLMIMIC_MACHINE_CODE",
+                               "Which kernels are translated to machine code: hot, the default, all or none"};
 constexpr Setting work_limit{"--work-limit", "CLMIMIC_WORK_LIMIT",
                              "Billions of operations that one launch may take; 0 for no limit"};
 // For a trace's kernels. A program's own have no limit unless one is given.

@@ -12,7 +12,8 @@ clmimic_ask_llvm_config(CLMIMIC_LLVM_LIBRARY_DIR --libdir)
 clmimic_ask_llvm_config(CLMIMIC_LLVM_TOOLS_DIR --bindir)
 clmimic_ask_llvm_config(CLMIMIC_LLVM_VERSION --version)
 clmimic_ask_llvm_config(llvm_libraries --link-static --libfiles
-  bitreader bitwriter coverage frontenddriver frontendhlsl frontendopenmp ipo irreader linker option passes windowsdriver)
+  bitreader bitwriter coverage frontenddriver frontendhlsl frontendopenmp ipo irreader linker option passes windowsdriver
+  x86codegen)
 separate_arguments(llvm_libraries)
 
 set(clang_libraries CodeGen Frontend Driver Parse Serialization Sema APINotes Edit Analysis ASTMatchers AST Lex Basic Support)
@@ -27,6 +28,7 @@ target_link_libraries(clmimic_llvm INTERFACE ${clang_libraries} ${llvm_libraries
 add_subdirectory(assembly)
 add_subdirectory(builtins)
 add_subdirectory(lowering)
+add_subdirectory(native)
 
 # The ICD looks for the compiler beside itself.
 add_executable(clmimic-compiler
@@ -46,8 +48,8 @@ add_executable(clmimic-compiler
   unset_marks.cpp)
 set_target_properties(clmimic-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}"
                       POSITION_INDEPENDENT_CODE OFF)
-target_link_libraries(clmimic-compiler PRIVATE clmimic_assembly clmimic_lowering clmimic_builtins clmimic_program clmimic_source_text
-                      clmimic_llvm)
+target_link_libraries(clmimic-compiler PRIVATE clmimic_assembly clmimic_lowering clmimic_native clmimic_builtins
+                      clmimic_program clmimic_source_text clmimic_llvm)
 # With nothing to load or relocate it starts at once. The build id is how the ICD tells one compiler from another.
 target_link_options(clmimic-compiler PRIVATE -static LINKER:--gc-sections LINKER:--build-id)
 # LLVM names these for plug-ins and home directories. The compiler needs neither, and a static glibc lacks them.

@@ -14,6 +14,7 @@
 #include "sim/compiler/extensions.hpp"
 #include "sim/compiler/frontend.hpp"
 #include "sim/compiler/lowering/lowering.hpp"
+#include "sim/compiler/native/object_code.hpp"
 #include "sim/compiler/recursion.hpp"
 
 namespace clmimic::sim {
@@ -290,6 +291,11 @@ void Service::serve(const LowerRequest& request, Outcome& outcome) {
     workspace_->kept_as = request.bitcode;
   }
   outcome.code = workspace_->lower(request.kernel, request.lowering);
+  outcome.has_succeeded = true;
+}
+
+void Service::serve(const TranslateRequest& request, Outcome& outcome) {
+  outcome.code = translate_regions(decode<RegionSet>(request.regions).value());
   outcome.has_succeeded = true;
 }
 

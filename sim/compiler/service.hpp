@@ -23,6 +23,7 @@ class Service {
   void serve(const CompileRequest& request, Outcome& outcome);
   void serve(const LinkRequest& request, Outcome& outcome);
   void serve(const LowerRequest& request, Outcome& outcome);
+  static void serve(const TranslateRequest& request, Outcome& outcome);
   bool link(const std::vector<ProgramInfo>& inputs, Outcome& outcome);
   void finish(const LoweringOptions& options, const Treatments& treatments, Outcome& outcome);
 

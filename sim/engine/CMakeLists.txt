@@ -18,11 +18,16 @@ add_library(clmimic_engine STATIC
   helper_threads.cpp
   job.cpp
   memory_map.cpp
+  native/cutting.cpp
+  native/machine_code.cpp
+  native/native_plan.cpp
+  native/region_runner.cpp
+  native/strides.cpp
+  native/translation.cpp
   observations.cpp
   packing.cpp
   plan.cpp
   planning/targets.cpp
-  planning/control_flow.cpp
   planning/known_zeros.cpp
   planning/registers.cpp
   planning/rewriting.cpp

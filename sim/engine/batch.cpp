@@ -39,6 +39,8 @@ void Batch::prepare(const Job& job, Observations& observations, RaceLog* log) {
   state_.local_memory = local_memory_.resize(local_size());
   state_.parts.resize(job.packing.slices);
   prepared_ = 0;
+  regions_.forget_job();
+  state_.regions = &regions_;
   state_.races = nullptr;
   if (log != nullptr) {
     races_ = races_ ? std::move(races_) : std::make_unique<RaceWatch>();

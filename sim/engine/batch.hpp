@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "sim/engine/fragment.hpp"
+#include "sim/engine/native/region_runner.hpp"
 
 namespace clmimic::sim {
 
@@ -47,6 +48,7 @@ class Batch {
 
   BatchState state_;
   AlignedBytes local_memory_;
+  RegionRunner regions_;
   std::deque<Fragment> fragments_;
   // Kept from one job to the next, like the memory.
   std::unique_ptr<RaceWatch> races_;

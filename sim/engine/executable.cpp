@@ -47,7 +47,7 @@ bool Range::needs_wide_ids() const {
 
 struct Executable::State {
   explicit State(KernelCode decoded)
-      : flow(decoded), code(without_dead_code(std::move(decoded), flow)), traits(code, flow), targets(code) {}
+      : flow(decoded.blocks), code(without_dead_code(std::move(decoded), flow)), traits(code, flow), targets(code) {}
 
   const OwnPlaces& own_places() {
     std::call_once(finding_own_places, [this] { found_own_places = std::make_unique<OwnPlaces>(code, flow, targets); });
@@ -78,9 +78,20 @@ struct Executable::State {
     const auto [with_shadows, is_new] =
         shadowed_plans.try_emplace({&known->second, shadowed}, shadowed->code, flow, traits, shape, options);
     if (is_new) {
-      hide_cost_of_shadows(with_shadows->second, known->second, code);
+      hide_cost_of_shadows(with_shadows->second, known->second);
     }
     return with_shadows->second;
+  }
+
+  // Machine code counts no effort, and under a seed even a race must come out the same every time.
+  Translation* translation_for(const Job& job) {
+    const Launch& launch = job.launch;
+    if (launch.translator.when == MachineCodeSource::When::never || launch.work_limit != 0 || launch.dice) {
+      return nullptr;
+    }
+    const LaneLayout layout = job.lane_layout();
+    const std::lock_guard guard(plans_mutex);
+    return &translations.try_emplace({&job.plan, layout}, job.plan, flow, layout).first->second;
   }
 
   // A wave in lock-step hides a missing barrier between its own lanes, and single work-items are a hundred times
@@ -137,6 +148,10 @@ struct Executable::State {
 
   // Time decides only how many threads take part, which no result depends on.
   void run(Job& job, Observations& observations) {
+    job.translation = translation_for(job);
+    if (job.translation != nullptr) {
+      job.translation->advance(job.launch.translator);
+    }
     if (job.races != nullptr) {
       job.races->begin(job);
     }
@@ -178,6 +193,7 @@ struct Executable::State {
   std::map<std::pair<FragmentShape, PlanOptions>, Plan> plans;
   std::map<ArgumentStates, std::unique_ptr<const ShadowedKernel>> shadowed_kernels;
   std::map<std::pair<const Plan*, const ShadowedKernel*>, Plan> shadowed_plans;
+  std::map<std::pair<const Plan*, LaneLayout>, Translation> translations;
   // By what OwnPlaces has proved.
   std::map<std::vector<bool>, bool> independence;
   std::once_flag finding_own_places;
@@ -220,6 +236,7 @@ LaunchResult Executable::run(const Launch& launch) const {
     options.keeps_to_own_place = state_->own_places().prove(launch, options.aliased);
   }
   Observations observations(launch.printf_limit);
+  observations.is_launchers = true;
   for (const GroupBox& box : state_->boxes_for(launch, memory)) {
     const Packing packing(box, state_->traits, state_->code.wave_width, launch);
     Job job(context, box, packing, state_->plan_for(packing.shape(), options, shadowed));

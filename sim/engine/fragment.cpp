@@ -37,7 +37,7 @@ char* AlignedBytes::resize(std::size_t size) {
 }
 
 std::size_t Fragment::frame_size() const {
-  return job_->plan.uniform_bytes + std::size_t{job_->packing.chunks} * job_->chunk_bytes;
+  return job_->plan.uniform_bytes + std::size_t{job_->chunks_in_frame} * job_->chunk_bytes;
 }
 
 void Fragment::prepare(BatchState& batch) {
@@ -45,7 +45,6 @@ void Fragment::prepare(BatchState& batch) {
   job_ = batch.job;
   observations_ = batch.observations;
   const Plan& plan = job_->plan;
-  steps_ = plan.steps.data();
   frame_ = memory_.resize(frame_size()) + plan.uniform_bytes;
   for (std::size_t index = 0; index < plan.launch_inputs.size(); ++index) {
     const Plan::PlacedInput& placed = plan.launch_inputs[index];
@@ -96,6 +95,7 @@ void Fragment::start(std::uint32_t slice) {
   waiting_.clear();
   first_waiting_ = UINT32_MAX;
   polls_ = rounds_on_junk = 0;
+  steps_ = job_->quickest_steps();
   stop(State::ready, steps_);
 }
 
@@ -107,10 +107,12 @@ void Fragment::run() {
 }
 
 void Fragment::renew_allowance(const Step& step) {
-  job_->meter.settle(observations_->effort_left);
+  const auto id = id_of(step);
+  job_->settle(*observations_);
+  steps_ = job_->quickest_steps();
   if (job_->meter.is_past_limit()) {
     const std::vector<StepId>& starts = job_->plan.block_starts;
-    const auto block = std::ranges::upper_bound(starts, &step - steps_) - starts.begin() - 1;
+    const auto block = std::ranges::upper_bound(starts, id) - starts.begin() - 1;
     observations_->stopped_at = job_->code.blocks[block].terminator().site;
     work_ = 0;
     throw WorkLimitReached();
@@ -120,6 +122,7 @@ void Fragment::renew_allowance(const Step& step) {
 void Fragment::take_active_lanes(Fragment& other) {
   const std::uint32_t below = job_->plan.uniform_bytes;
   std::memcpy(frame_ - below, other.frame_ - below, frame_size());
+  steps_ = other.steps_;
   slice_ = other.slice_;
   rounds_on_junk = other.rounds_on_junk;
   groups_ = 0;
@@ -141,12 +144,20 @@ WorkItem Fragment::work_item(const ActiveChunk& chunk, unsigned lane) const {
   return {.z = id(2), .y = id(1), .x = id(0)};
 }
 
-LaneSet Fragment::active_lanes() const {
-  LaneSet lanes{};
-  for (const ActiveChunk& chunk : active()) {
-    lanes[chunk.index] = chunk.mask;
+void Fragment::run_for_unit(std::span<const Step> steps, std::uint32_t chunk, std::uint64_t lanes) {
+  const std::uint32_t count = std::exchange(active_.chunk_count, 0);
+  std::array<ActiveChunk, max_unit_chunks> replaced{};
+  std::copy_n(active_.chunks.begin(), replaced.size(), replaced.begin());
+  for (; lanes != 0; lanes >>= chunk_lanes, ++chunk) {
+    if (const auto mask = static_cast<ChunkMask>(lanes); mask != 0) {
+      active_.chunks[active_.chunk_count++] = {chunk * job_->chunk_bytes, mask, static_cast<std::uint16_t>(chunk)};
+    }
   }
-  return lanes;
+  for (const Step& step : steps) {
+    step.run(&step, *this);
+  }
+  std::ranges::copy(replaced, active_.chunks.begin());
+  active_.chunk_count = count;
 }
 
 LaneSet Fragment::waiting_lanes() const {
@@ -166,6 +177,7 @@ void Fragment::activate(const LaneSet& lanes) {
     count += lanes[index] != 0 ? 1 : 0;
   }
   active_.chunk_count = count;
+  active_.set = lanes;
   std::uint32_t lane_count = 0;
   for (const ChunkMask mask : lanes) {
     lane_count += lanes_in(mask);
@@ -187,9 +199,7 @@ LaneSet& Fragment::waiting_at(StepId step) {
 
 const Step* Fragment::wait_at(StepId target) {
   LaneSet& lanes = waiting_at(target);
-  for (const ActiveChunk& chunk : active()) {
-    lanes[chunk.index] |= chunk.mask;
-  }
+  std::ranges::transform(lanes, active_.set, lanes.begin(), std::bit_or<ChunkMask>());
   return resume_waiting();
 }
 
@@ -214,7 +224,7 @@ const Step* Fragment::diverge(const LaneSet& taken, StepId if_taken, StepId othe
     ActiveChunk chunk = active_.chunks[index];
     const auto going_on = static_cast<ChunkMask>(chunk.mask & (taken[index] ^ flip));
     later[chunk.index] |= chunk.mask ^ going_on;
-    chunk.mask = going_on;
+    active_.set[chunk.index] = chunk.mask = going_on;
     active_.chunks[count] = chunk;
     count += going_on != 0 ? 1 : 0;
     lane_count += lanes_in(going_on);

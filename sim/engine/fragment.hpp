@@ -27,6 +27,7 @@ class AlignedBytes {
 };
 
 class RaceWatch;
+class RegionRunner;
 
 // What the fragments of one batch share.
 struct BatchState {
@@ -34,6 +35,7 @@ struct BatchState {
   Observations* observations = nullptr;
   // Null unless the kernel has accesses that the race check watches.
   RaceWatch* races = nullptr;
+  RegionRunner* regions = nullptr;
   bool watches_barriers = false;
   bool was_parted_at_barrier = false;
   TracingBudget tracing;
@@ -121,7 +123,7 @@ class Fragment {
     return frame_ + chunk.offset + job_->plan.register_bytes;
   }
   [[nodiscard]] WorkItem work_item(const ActiveChunk& chunk, unsigned lane) const;
-  [[nodiscard]] LaneSet active_lanes() const;
+  [[nodiscard]] const LaneSet& active_lanes() const { return active_.set; }
 
   // For the step that ends a block.
   void count_work(const Step& step) {
@@ -138,11 +140,20 @@ class Fragment {
   const Step* stop(State reason, const Step* next);
   const Step* resume_waiting();
 
+  // For machine code:
+
+  [[nodiscard]] StepId id_of(const Step& step) const { return static_cast<StepId>(&step - steps_); }
+  [[nodiscard]] bool has_lanes_waiting_before(StepId step) const { return first_waiting_ < step; }
+  LaneSet& waiting_at(StepId step);
+  // Runs steps that go straight on, for these lanes of the unit that starts at a chunk.
+  void run_for_unit(std::span<const Step> steps, std::uint32_t chunk, std::uint64_t lanes);
+
  private:
   struct ActiveLanes {
     std::uint32_t chunk_count = 0;
     std::uint32_t lane_count = 0;
     std::array<ActiveChunk, max_chunks> chunks{};
+    LaneSet set{};
   };
 
   struct Waiting {
@@ -155,7 +166,6 @@ class Fragment {
   [[gnu::cold]] void renew_allowance(const Step& step);
   void set_ids(const Plan::PlacedInput& placed);
   void activate(const LaneSet& lanes);
-  LaneSet& waiting_at(StepId step);
   const Step* wait_at(StepId target);
 
   char* frame_ = nullptr;

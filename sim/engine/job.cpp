@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "icd/report.hpp"
+#include "sim/engine/observations.hpp"
 #include "sim/engine/rounding.hpp"
 
 namespace clmimic::sim {
@@ -79,6 +80,7 @@ Job::Job(const LaunchContext& context, const GroupBox& groups, const Packing& ch
                memory.local_bytes()});
   const std::uint32_t copies = memory.shadows() != nullptr ? 2 : 1;
   chunk_bytes = odd_lines(plan.register_bytes + std::size_t{copies} * memory.private_bytes() * chunk_lanes);
+  chunks_in_frame = round_up(packing.chunks, std::min(std::bit_ceil(packing.chunks), max_unit_chunks));
   local_stride = memory.local_bytes() == 0 ? 0 : odd_lines(copies * memory.local_bytes());
   chunks_hold_one_group = packing.groups_per_batch == 1 || packing.slice_lanes % chunk_lanes == 0;
   batches = (box.groups() - 1) / packing.groups_per_batch + 1;
@@ -92,6 +94,28 @@ Job::Job(const LaunchContext& context, const GroupBox& groups, const Packing& ch
     input_values.push_back(value_of(placed.input, launch, box.local_size));
   }
   fill_lane_tables();
+}
+
+LaneLayout Job::lane_layout() const {
+  constexpr std::uint32_t shortest_run = 8;
+  const auto sizes = static_cast<std::uint32_t>(box.local_size[0]) | packing.slice_size | packing.slice_lanes;
+  const std::uint32_t run = 1U << std::countr_zero(sizes | max_unit_lanes);
+  const bool slices_are_aligned = std::has_single_bit(packing.slice_lanes) || packing.groups_per_batch == 1;
+  const std::uint32_t slice_chunks = std::bit_ceil(divide_up<std::uint32_t>(packing.slice_lanes, chunk_lanes));
+  return {.run_lanes = run >= shortest_run ? run : 0,
+          .slice_chunks = slices_are_aligned && slice_chunks <= max_unit_chunks ? slice_chunks : 0,
+          .most_chunks = std::min(std::bit_ceil(packing.chunks), max_unit_chunks),
+          .chunks_hold_one_group = chunks_hold_one_group};
+}
+
+void Job::settle(Observations& observations) const {
+  const std::uint64_t spent = meter.settle(observations.effort_left);
+  if (translation != nullptr) {
+    translation->count_effort(spent);
+    if (observations.is_launchers) {
+      translation->advance(launch.translator);
+    }
+  }
 }
 
 void Job::fill_lane_tables() {

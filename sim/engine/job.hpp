@@ -6,12 +6,14 @@
 
 #include "sim/engine/group_order.hpp"
 #include "sim/engine/memory_map.hpp"
+#include "sim/engine/native/translation.hpp"
 #include "sim/engine/packing.hpp"
 #include "sim/engine/plan.hpp"
 #include "sim/engine/work_meter.hpp"
 
 namespace clmimic::sim {
 
+class Observations;
 class RaceCheck;
 
 using LaneSet = std::array<ChunkMask, max_chunks>;
@@ -68,10 +70,22 @@ struct Job : LaunchContext {
   // Those that hold a work-item.
   [[nodiscard]] LaneSet lanes_in(std::uint32_t slice, std::uint32_t groups) const;
 
+  [[nodiscard]] LaneLayout lane_layout() const;
+  // The plan's own, or the same with machine code. A fragment may change from one to the other where a block ends.
+  [[nodiscard]] const Step* quickest_steps() const {
+    const NativePlan* native = translation != nullptr ? translation->result() : nullptr;
+    return native != nullptr ? native->steps.data() : plan.steps.data();
+  }
+  // Accounts for the effort that a thread has spent, and renews its allowance.
+  void settle(Observations& observations) const;
+
   const GroupBox& box;
   Packing packing;
   const Plan& plan;
+  // Null if the launch must keep to steps.
+  Translation* translation = nullptr;
   std::uint32_t chunk_bytes = 0;
+  std::uint32_t chunks_in_frame = 0;
   // Between the local memories of a batch's groups.
   std::uint32_t local_stride = 0;
   bool chunks_hold_one_group = false;

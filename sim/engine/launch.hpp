@@ -78,6 +78,15 @@ struct Restriction {
   std::string_view reason;
 };
 
+// Where machine code comes from.
+struct MachineCodeSource {
+  enum class When : std::uint8_t { never, once_hot, always };
+
+  When when = When::never;
+  // Takes an encoded RegionSet. Gives nothing if it has failed, or if it `only_looks` in the cache and finds none there.
+  std::optional<std::string> (*translate)(const std::string& regions, bool only_looks) = nullptr;
+};
+
 struct Launch {
   Range range;
   std::vector<Argument> arguments;
@@ -110,6 +119,7 @@ struct Launch {
   std::uint64_t buffer_spacing = 0;
   FaultRules faults;
   PrintfStyle printf_style;
+  MachineCodeSource translator;
   // What would be printed beyond this is dropped.
   std::uint64_t printf_limit = 1U << 20U;
   // In the effort of work_meter.hpp. Zero is no limit.

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <limits>
 
-#include "sim/engine/lanes.hpp"
+#include "sim/program/lanes.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/engine/math.cpp"

@@ -28,6 +28,8 @@ class Observations {
   std::uint64_t work = 0;
   // Of this thread's allowance from the WorkMeter.
   std::int64_t effort_left = 0;
+  // Whether it is that of the thread which the launch came from. Only that one talks to the compiler.
+  bool is_launchers = false;
   // The site that a thread had come to when it met the work limit.
   std::optional<std::uint32_t> stopped_at;
   // The launch then fails, unless a barrier was divergent.

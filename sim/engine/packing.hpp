@@ -5,15 +5,12 @@
 // until its next barrier. Nothing here depends on the machine, so neither does the order in which things happen.
 #pragma once
 
-#include "sim/engine/lanes.hpp"
 #include "sim/engine/launch.hpp"
 #include "sim/engine/planning/traits.hpp"
 #include "sim/engine/planning/uniformity.hpp"
+#include "sim/program/lanes.hpp"
 
 namespace clmimic::sim {
-
-constexpr std::uint32_t max_chunks = 32;
-constexpr std::uint32_t max_lanes = max_chunks * chunk_lanes;
 
 // Groups of one size. A range has several such boxes only if its last groups are smaller.
 struct GroupBox {

@@ -58,12 +58,14 @@ class StepWriter {
       starts.push_back(static_cast<StepId>(plan_.steps.size()));
       extra_effort_ = 0;
       for (const Instruction& instruction : code_.blocks[id].instructions) {
+        plan_.instruction_starts.push_back(static_cast<StepId>(plan_.steps.size()));
         extra_effort_ += extra_effort_of(instruction.opcode);
         is_terminator(instruction.opcode) ? write_terminator(id, instruction) : write(instruction);
       }
       plan_.steps.back().effort = static_cast<std::uint32_t>(plan_.steps.size()) - starts.back() + extra_effort_;
     }
     starts.push_back(static_cast<StepId>(plan_.steps.size()));
+    plan_.instruction_starts.push_back(starts.back());
     for (Step& step : plan_.steps) {
       step.targets = {starts[step.targets[0]], starts[step.targets[1]]};
     }
@@ -225,9 +227,10 @@ class StepWriter {
   }
 
   void write_terminator(BlockId id, const Instruction& terminator) {
-    Step step{.run = exit_step,
-              .detail = static_cast<std::uint32_t>(code_.blocks[id].instructions.size()),
-              .targets = terminator.targets};
+    // Whether a block that only jumps is skipped must not show in the work.
+    const auto size = static_cast<std::uint32_t>(code_.blocks[id].instructions.size());
+    const bool only_jumps = size == 1 && terminator.opcode == Opcode::jump;
+    Step step{.run = exit_step, .detail = only_jumps ? 0 : size, .targets = terminator.targets};
     if (terminator.opcode == Opcode::jump) {
       write_copies(copies_of(terminator));
       step.run = closes_polling_loop(id, terminator.targets[0]) ? polling_jump_step : jump_step;
@@ -257,13 +260,13 @@ class StepWriter {
 
 }  // namespace
 
-Plan::Plan(KernelCode code, const ControlFlow& flow, const KernelTraits& traits, const FragmentShape& shape,
-           const PlanOptions& options) {
+Plan::Plan(KernelCode original, const ControlFlow& flow, const KernelTraits& traits, const FragmentShape& shape,
+           const PlanOptions& options)
+    : code(std::move(original)), uniformity(code, flow, shape) {
   if (options.checks_races) {
     race_sites = RaceSites(code, traits, options.aliased, options.keeps_to_own_place);
   }
   const AccessChecks checks(code, options, race_sites);
-  const Uniformity uniformity(code, flow, shape);
   std::vector<AddressMode> modes = fold_addresses(code, uniformity);
   remove_dead_code(code, flow);
   fuse_operations(code, uniformity);
@@ -276,6 +279,7 @@ Plan::Plan(KernelCode code, const ControlFlow& flow, const KernelTraits& traits,
     (is_id ? id_inputs : launch_inputs)
         .push_back({input, registers.slots[input.value], code.value_widths[input.value]});
   }
+  slots = std::move(registers.slots);
   uniform_bytes = registers.uniform_bytes;
   packed_register_bytes = register_bytes = registers.varying_bytes;
 }

@@ -34,8 +34,16 @@ struct Plan {
     Width width;
   };
 
-  Plan(KernelCode code, const ControlFlow& flow, const KernelTraits& traits, const FragmentShape& shape,
+  Plan(KernelCode original, const ControlFlow& flow, const KernelTraits& traits, const FragmentShape& shape,
        const PlanOptions& options);
+
+  // As rewritten for the steps.
+  KernelCode code;
+  Uniformity uniformity;
+  // By value.
+  std::vector<Slot> slots;
+  // Of each instruction in turn, and then the end.
+  std::vector<StepId> instruction_starts;
 
   std::vector<Step> steps;
   // Of each block, and then the end.

@@ -5,10 +5,9 @@
 // kinds alike.
 #pragma once
 
-#include <optional>
-
-#include "sim/engine/lanes.hpp"
+#include "sim/program/address_mode.hpp"
 #include "sim/program/kernel_code.hpp"
+#include "sim/program/lanes.hpp"
 
 namespace clmimic::sim {
 
@@ -17,13 +16,6 @@ struct Step;
 
 // Returns the next step, or null when the fragment has stopped.
 using StepFunction = const Step* (*)(const Step* step, Fragment& fragment);
-
-struct Slot {
-  std::int32_t offset = 0;
-
-  [[nodiscard]] bool is_uniform() const { return offset < 0; }
-  bool operator==(const Slot&) const = default;
-};
 
 using StepId = std::uint32_t;
 
@@ -36,25 +28,6 @@ struct Step {
   std::array<StepId, 2> targets{};
   // Where a block ends: what it costs for each lane, by work_meter.hpp.
   std::uint32_t effort = 0;
-};
-
-struct Term {
-  enum class Kind : std::uint8_t { wide, signed_narrow, unsigned_narrow };
-
-  Kind kind = Kind::wide;
-  Slot slot{};
-  std::uint64_t scale = 0;
-};
-
-// An offset as a sum, which wraps at 64 bits.
-struct AddressMode {
-  static constexpr std::uint64_t max_index_scale = 1U << 24U;
-
-  std::uint64_t displacement = 0;
-  std::array<Term, 2> uniform{};
-  std::uint8_t uniform_count = 0;
-  // The one term that varies.
-  std::optional<Term> index{};
 };
 
 // Some of an access's bytes.

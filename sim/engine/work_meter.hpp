@@ -7,6 +7,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <utility>
 
 namespace clmimic::sim {
 
@@ -40,15 +41,17 @@ class WorkMeter {
   // Zero is no limit.
   explicit WorkMeter(std::uint64_t limit) : limit_(limit) {}
 
-  [[nodiscard]] std::int64_t allowance() const { return limit_ == 0 ? INT64_MAX : std::int64_t{1} << 24U; }
+  static constexpr std::int64_t allowance = 1U << 21U;
+
   [[nodiscard]] bool is_past_limit() const { return spent_ > limit_; }
 
-  // Takes what is `left` of an allowance, and renews it.
-  void settle(std::int64_t& left) {
+  // Takes what is `left` of an allowance, and renews it. Returns what was spent.
+  std::uint64_t settle(std::int64_t& left) {
+    const auto spent = static_cast<std::uint64_t>(allowance - std::exchange(left, allowance));
     if (limit_ != 0) {
-      spent_ += allowance() - left;
+      spent_ += spent;
     }
-    left = allowance();
+    return spent;
   }
 
  private:

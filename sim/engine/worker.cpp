@@ -169,14 +169,14 @@ class SpareBatches {
 void work_on(Job& job, Observations& observations, const std::function<void()>& after_each) {
   const DeviceArithmetic arithmetic(job.launch.flushes_denormals);
   std::unique_ptr<Batch> batch = SpareBatches::take();
-  observations.effort_left = job.meter.allowance();
+  observations.effort_left = WorkMeter::allowance;
   try {
     Worker(job, observations).run(*batch, after_each);
   } catch (const WorkLimitReached&) {
     // What it saw until then is kept: a loop that never ends has often run out of bounds too.
     return;
   }
-  job.meter.settle(observations.effort_left);
+  job.settle(observations);
   SpareBatches::keep(std::move(batch));
 }
 

@@ -4,9 +4,9 @@
 #include <array>
 #include <span>
 
-#include "sim/engine/lanes.hpp"
 #include "sim/images/image_view.hpp"
 #include "sim/program/image_access.hpp"
+#include "sim/program/lanes.hpp"
 
 namespace clmimic::sim {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "sim/engine/half.hpp"
-#include "sim/engine/lanes.hpp"
+#include "sim/program/lanes.hpp"
 
 namespace clmimic::sim {
 namespace {

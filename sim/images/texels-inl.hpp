@@ -13,8 +13,8 @@
 #include <cstring>
 
 #include "sim/engine/half.hpp"
-#include "sim/engine/lanes.hpp"
 #include "sim/images/texel_format.hpp"
+#include "sim/program/lanes.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace clmimic::sim::HWY_NAMESPACE::images {

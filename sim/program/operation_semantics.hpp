@@ -47,7 +47,8 @@ template <typename T>
     const auto result = static_cast<T>(static_cast<double>(a) / static_cast<double>(divisor));
     return b == 0 ? static_cast<T>(-1) : result;
   } else {
-    return b == 0 ? static_cast<T>(-1) : a / divisor;
+    const T result = a / divisor;
+    return b == 0 ? static_cast<T>(-1) : result;
   }
 }
 

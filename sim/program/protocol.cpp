@@ -3,6 +3,7 @@
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/array.hpp>
 #include <cereal/types/map.hpp>
+#include <cereal/types/optional.hpp>
 #include <cereal/types/string.hpp>
 #include <cereal/types/variant.hpp>
 #include <cereal/types/vector.hpp>
@@ -10,7 +11,7 @@
 
 #include "icd/bytes.hpp"
 #include "icd/socket.hpp"
-#include "sim/program/kernel_code.hpp"
+#include "sim/program/region.hpp"
 
 // A structured binding names every member, so one that is added to a message can't be forgotten here.
 #define MEMBERS(Message, ...)                          \
@@ -59,6 +60,15 @@ MEMBERS(Site, file, line, column)
 MEMBERS(PrintfField, kind, element_bytes, elements)
 MEMBERS(KernelCode, wave_width, widths, inputs, blocks, objects, argument_names, files, sites, printf_layouts,
         unset_names)
+MEMBERS(Slot, offset)
+MEMBERS(Term, kind, slot, scale)
+MEMBERS(AddressMode, displacement, uniform, uniform_count, index)
+MEMBERS(RegionValue, width, slot, source, is_output, constant, stride)
+MEMBERS(RegionAccess, offset, kind, alignment, number)
+MEMBERS(CodeRegion, values, blocks, accesses, exits, least_chunks)
+MEMBERS(LaneLayout, run_lanes, slice_chunks, most_chunks, chunks_hold_one_group)
+MEMBERS(TranslateRequest, regions)
+MEMBERS(RegionSet, instructions, layout, regions)
 
 template <typename Archive>
 void serialize(Archive& /*archive*/, BitcodeQuery& /*query*/) {}
@@ -102,6 +112,8 @@ template std::string encode(const Compilation&);
 template std::string encode(const CompilerTarget&);
 template std::string encode(const ProgramInfo&);
 template std::string encode(const KernelCode&);
+template std::string encode(const RegionSet&);
+template std::optional<RegionSet> decode(std::string_view);
 template std::optional<KernelCode> decode(std::string_view);
 template std::optional<Request> decode(std::string_view);
 template std::optional<Reply> decode(std::string_view);

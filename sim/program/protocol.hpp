@@ -87,7 +87,13 @@ struct LowerRequest {
   std::string kernel;
 };
 
-using Request = std::variant<CompileRequest, LinkRequest, LowerRequest>;
+// For machine code.
+struct TranslateRequest {
+  // An encoded RegionSet.
+  std::string regions;
+};
+
+using Request = std::variant<CompileRequest, LinkRequest, LowerRequest, TranslateRequest>;
 
 struct Outcome {
   bool has_succeeded = false;
@@ -104,7 +110,7 @@ struct Outcome {
   std::string repeated_name;
   // From compiling and linking. After a failure it has at most the kernels.
   ProgramInfo program;
-  // From lowering.
+  // From lowering and translating.
   std::string code;
   // The first of each kind.
   std::vector<Leniency> leniencies;
@@ -141,7 +147,7 @@ struct Compilation {
   Outcome outcome;
 };
 
-// For Request, Reply, FileAnswer, Compilation, CompilerTarget, ProgramInfo and KernelCode.
+// For Request, Reply, FileAnswer, Compilation, CompilerTarget, ProgramInfo, KernelCode and RegionSet.
 template <typename Message>
 std::string encode(const Message& message);
 // Nothing if the bytes are malformed.

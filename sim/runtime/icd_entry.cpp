@@ -19,6 +19,7 @@
 #include "sim/runtime/core/recorded_call.hpp"
 #include "sim/runtime/core/scheduler.hpp"
 #include "sim/runtime/core/seed.hpp"
+#include "sim/runtime/programs/translator.hpp"
 #include "sim/runtime/takeover/impositions.hpp"
 #include "sim/runtime/takeover/takeover.hpp"
 #include "sim/runtime/testing/test_control.hpp"
@@ -60,6 +61,7 @@ Profile profile_or_trace(const std::string& name) {
 
 Profile checked_profile(const std::string& name) {
   check_vector_limit();
+  chosen_translator();
   chosen_checks();
   chosen_work_limit();
   chosen_seed();

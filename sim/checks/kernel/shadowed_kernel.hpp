@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "sim/checks/kernel/unset_taint.hpp"
-#include "sim/engine/planning/control_flow.hpp"
+#include "sim/program/control_flow.hpp"
 
 namespace clmimic::sim {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sim/engine/launch.hpp"
-#include "sim/engine/planning/control_flow.hpp"
+#include "sim/program/control_flow.hpp"
 
 namespace clmimic::sim {
 

@@ -1,7 +1,7 @@
 // What a kernel can see of the order in which its work-items run. The less it can, the more freely they are packed.
 #pragma once
 
-#include "sim/engine/planning/control_flow.hpp"
+#include "sim/program/control_flow.hpp"
 
 namespace clmimic::sim {
 

@@ -25,7 +25,7 @@ BlockId last_time_together(const ControlFlow& flow, BlockId block) {
 }  // namespace
 
 Uniformity::Uniformity(const KernelCode& code, const ControlFlow& flow, const FragmentShape& shape)
-    : varies_(code.value_widths.size()) {
+    : varies_(code.value_widths.size()), merges_lanes_(code.blocks.size()) {
   for (const Input& input : code.inputs) {
     varies_[input.value] = (input.kind == Input::Kind::group_id && !shape.has_one_group_id[input.index]) ||
                            (input.kind == Input::Kind::local_id && !shape.has_one_local_id[input.index]);
@@ -51,6 +51,7 @@ void Uniformity::spread(const KernelCode& code, const ControlFlow& flow, const F
     const Block& block = code.blocks[id];
     // The lanes in a loop go round it together.
     if (!flow.is_header(id) && last_divergence >= last_time_together(flow, id)) {
+      merges_lanes_[id] = true;
       mark_all(block.parameters);
     }
     for (const Instruction& instruction : block.instructions) {

@@ -3,7 +3,7 @@
 
 #include <compare>
 
-#include "sim/engine/planning/control_flow.hpp"
+#include "sim/program/control_flow.hpp"
 
 namespace clmimic::sim {
 
@@ -21,12 +21,15 @@ class Uniformity {
   Uniformity(const KernelCode& code, const ControlFlow& flow, const FragmentShape& shape);
 
   [[nodiscard]] bool varies(ValueId value) const { return varies_[value]; }
+  // Whether lanes can come to a block by different edges, or at different times.
+  [[nodiscard]] bool merges_lanes(BlockId block) const { return merges_lanes_[block]; }
 
  private:
   void spread(const KernelCode& code, const ControlFlow& flow, const FragmentShape& shape);
   void mark(ValueId value);
 
   std::vector<bool> varies_;
+  std::vector<bool> merges_lanes_;
   bool has_changed_ = true;
 };
 

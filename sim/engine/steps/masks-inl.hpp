@@ -9,7 +9,7 @@
 
 #include <hwy/highway.h>
 
-#include "sim/engine/lanes.hpp"
+#include "sim/program/lanes.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace clmimic::sim::HWY_NAMESPACE {

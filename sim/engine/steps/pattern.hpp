@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "sim/engine/lanes.hpp"
+#include "sim/program/lanes.hpp"
 
 namespace clmimic::sim {
 

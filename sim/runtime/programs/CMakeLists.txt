@@ -23,6 +23,7 @@ target_sources(clmimic-sim PRIVATE
   program_queries.cpp
   source_lines.cpp
   target.cpp
+  translator.cpp
   range.cpp)
 target_link_libraries(clmimic-sim PRIVATE clmimic_engine clmimic_program clmimic_source_text ${CMAKE_DL_LIBS})
 add_dependencies(clmimic-sim clmimic-compiler)

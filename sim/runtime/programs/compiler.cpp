@@ -21,6 +21,16 @@ Digest state_of(const FileAnswer& file) {
 
 bool is_unchanged(const Dependency& dependency) { return state_of(find_file(dependency.path)) == dependency.state; }
 
+std::optional<Outcome> find_outcome(const DiskCache& cache, const Digest& key, bool ignores_headers) {
+  const std::optional<std::string> entry = cache.find(key);
+  std::optional<Compilation> earlier = entry ? decode<Compilation>(*entry) : std::nullopt;
+  if (earlier && ((ignores_headers && !is_sealed_mode() && earlier->outcome.has_succeeded) ||
+                  std::ranges::all_of(earlier->dependencies, is_unchanged))) {
+    return std::move(earlier->outcome);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 FileAnswer find_file(const std::string& path) {
@@ -50,17 +60,17 @@ Outcome run_compiler(const Request& request, std::string_view bitcode) {
   return consult_compiler(request, false, bitcode).outcome;
 }
 
+std::optional<Outcome> cached_outcome(const Request& request) {
+  return find_outcome(DiskCache(), stamp_for(encode(request)), false);
+}
+
 CompilerAnswer consult_compiler(const Request& request, bool ignores_headers, std::string_view bitcode) {
   const SimulatorAtWork at_work;
   const std::string encoded = encode(request);
   const Digest key = stamp_for(encoded);
   const DiskCache cache;
-  if (const std::optional<std::string> entry = cache.find(key)) {
-    std::optional<Compilation> earlier = decode<Compilation>(*entry);
-    if (earlier && ((ignores_headers && !is_sealed_mode() && earlier->outcome.has_succeeded) ||
-                    std::ranges::all_of(earlier->dependencies, is_unchanged))) {
-      return {std::move(earlier->outcome), key, true};
-    }
+  if (std::optional<Outcome> earlier = find_outcome(cache, key, ignores_headers)) {
+    return {std::move(*earlier), key, true};
   }
 
   Compilation compilation;

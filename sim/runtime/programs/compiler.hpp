@@ -8,6 +8,9 @@ namespace clmimic::sim {
 // `bitcode` is that which a LowerRequest names. Throws a Failure only if there is no compiler to run.
 Outcome run_compiler(const Request& request, std::string_view bitcode = {});
 
+// The same, but only if the cache has it.
+std::optional<Outcome> cached_outcome(const Request& request);
+
 struct CompilerAnswer {
   Outcome outcome;
   // Names the request.

@@ -6,6 +6,7 @@
 #include "icd/sealed_mode.hpp"
 #include "sim/runtime/core/junk.hpp"
 #include "sim/runtime/programs/kernel_resources.hpp"
+#include "sim/runtime/programs/translator.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -59,6 +60,8 @@ void apply_settings(Launch& launch, const KernelOnDevice& kernel) {
   launch.buffer_spacing = std::clamp<Number>(driver.buffer_spacing, 0, INT32_MAX);
   launch.printf_limit = std::min(limits.printf_bytes, max_printed_bytes);
   launch.work_limit = chosen_work_limit();
+  static const MachineCodeSource translator = chosen_translator();
+  launch.translator = translator;
   launch.faults = read_fault_rules(driver);
   if (driver.private_bytes_in_registers > 0 && private_memory_size(*kernel.binary, *kernel.info) == 0) {
     launch.faults.in(AddressSpace::private_memory) = {};

@@ -1,10 +1,10 @@
-#include "sim/engine/planning/control_flow.hpp"
+#include "sim/program/control_flow.hpp"
 
 namespace clmimic::sim {
 
-ControlFlow::ControlFlow(const KernelCode& code) : blocks_(code.blocks.size()) {
+ControlFlow::ControlFlow(std::span<const Block> blocks) : blocks_(blocks.size()) {
   for (BlockId id = 0; id < blocks_.size(); ++id) {
-    for (const BlockId target : code.blocks[id].terminator().successors()) {
+    for (const BlockId target : blocks[id].terminator().successors()) {
       Facts& facts = blocks_[target];
       if (target <= id) {
         facts.loop = target;

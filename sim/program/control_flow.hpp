@@ -9,7 +9,7 @@ class ControlFlow {
  public:
   static constexpr BlockId no_loop = UINT32_MAX;
 
-  explicit ControlFlow(const KernelCode& code);
+  explicit ControlFlow(std::span<const Block> blocks);
 
   [[nodiscard]] const std::vector<BlockId>& predecessors(BlockId block) const { return blocks_[block].predecessors; }
   [[nodiscard]] BlockId dominator(BlockId block) const { return blocks_[block].dominator; }

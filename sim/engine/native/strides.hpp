@@ -1,0 +1,18 @@
+// Which values are expected to grow evenly from lane to lane. Machine code tests that before it relies on it.
+#pragma once
+
+#include "sim/engine/plan.hpp"
+
+namespace clmimic::sim {
+
+// By value: the difference between neighbouring lanes of a run, which is zero for a uniform one.
+using Strides = std::vector<std::optional<std::int64_t>>;
+// By value.
+using Constants = std::vector<std::optional<std::uint64_t>>;
+
+Constants find_constants(const KernelCode& code);
+
+// With no runs, only uniform values have one.
+Strides expect_strides(const Plan& plan, const Constants& constants, bool has_runs);
+
+}  // namespace clmimic::sim
