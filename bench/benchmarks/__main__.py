@@ -7,6 +7,7 @@ not if a target was missed.
 import argparse
 import os
 import sys
+from pathlib import Path
 
 from benchmarks import (
     applications,
@@ -23,7 +24,7 @@ from benchmarks import (
     transfers,
 )
 from benchmarks.measure import Bench, Row
-from harness.driver import Driver
+from harness.driver import Driver, installed_drivers
 from harness.options import DRIVER_HELP, add_tool_options, positive, prepare_tools
 from harness.table import markdown_table
 from harness.workspace import RunError
@@ -52,15 +53,25 @@ def parse_options() -> argparse.Namespace:
         "--only",
         action="append",
         metavar="GLOB",
-        help="for `checks`, `seeds` and `tools`: cases such as 'kernel/*', '*/maps' or 'diff-*/calls'; may be repeated",
+        help="cases such as 'kernels/hash' or 'suites' of `simulator`, '*/maps' of `checks` and `seeds`, or "
+        "'diff-*/calls' of `tools`; may be repeated",
     )
     parser.add_argument("--repeats", type=positive, help="runs behind each median (default: 5, or 3 with --quick)")
     parser.add_argument(
         "--driver",
         type=Driver.find,
         action="append",
-        help=f"{DRIVER_HELP}; if repeated, the first is recorded, and replay and the simulator are compared with all",
+        help=f"{DRIVER_HELP}; if repeated, the first is recorded, and replay is compared with all",
     )
+    parser.add_argument(
+        "--conda",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="PREFIX",
+        help="compare the simulator with this environment's drivers, as well as the system's; may be repeated",
+    )
+    parser.add_argument("--plot", type=Path, metavar="FILE", help="draw the kernels' times there")
     add_tool_options(parser)
     options = parser.parse_args()
     if unknown := [group for group in options.groups if group not in _GROUPS]:
@@ -78,15 +89,17 @@ def print_table(bench: Bench, rows: list[Row]) -> None:
 def main() -> int:
     options = parse_options()
     groups = options.groups or list(_GROUPS)
-    simulates = not {"simulator", "profiles", "checks", "tools", "sweep"}.isdisjoint(groups)
+    simulates = not {"simulator", "profiles", "checks", "seeds", "tools", "sweep"}.isdisjoint(groups)
     targets = ["clmimic", "bench-workload", "bench-timing-layer", *(["clmimic-sim"] if simulates else [])]
     targets += ["bench-switch-profiles"] if "switching" in groups else []
     bench = Bench(
         tools=prepare_tools(options, *targets),
         drivers=options.driver or [Driver.find("pocl")],
+        peers=installed_drivers(options.conda),
         repeats=options.repeats or (3 if options.quick else 5),
         quick=options.quick,
         only=options.only or ["*"],
+        plot=options.plot,
     )
     rows = []
     status = 0

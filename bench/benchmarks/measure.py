@@ -1,11 +1,12 @@
 """What the benchmarks share: their settings, interleaved sampling, and the rows that they report."""
 
+import os
 import statistics
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from harness.case import Case
@@ -28,10 +29,13 @@ class Row:
 class Bench:
     tools: Tools
     drivers: Sequence[Driver]
+    # What the simulator is compared with.
+    peers: Sequence[Driver]
     repeats: int
     quick: bool
-    # Globs for the cases of `checks` and `tools`.
+    # Globs for the cases of a group.
     only: Sequence[str]
+    plot: Path | None
 
     @property
     def driver(self) -> Driver:
@@ -40,6 +44,10 @@ class Bench:
 
     def workload(self, *arguments: str | int) -> Case:
         return Case("workload", [str(self.tools.build / "bin" / "bench-workload"), *map(str, arguments)])
+
+    @staticmethod
+    def on_one_core(case: Case) -> Case:
+        return replace(case, command=["taskset", "-c", str(min(os.sched_getaffinity(0))), *case.command])
 
     def kernel_names(self) -> list[str]:
         return subprocess.run(

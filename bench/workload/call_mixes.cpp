@@ -67,6 +67,15 @@ void launches_with_profiling(Fixture& f, cl_uint round) {
   }
 }
 
+void round_trips(Fixture& f, cl_uint round) {
+  constexpr std::size_t work_items = 64;
+  SmallWords words{};
+  f.check(clSetKernelArg(f.kernel, 1, sizeof round, &round));
+  f.check(clEnqueueNDRangeKernel(f.queue, f.kernel, 1, nullptr, &work_items, nullptr, 0, nullptr, nullptr));
+  download(f, CL_TRUE, words);
+  f.checksum += words[0];
+}
+
 void blocking_transfers(Fixture& f, cl_uint round) {
   SmallWords words{round};
   upload(f, CL_TRUE, words);
@@ -157,6 +166,7 @@ CallMix find_call_mix(std::string_view name) {
       {"launches", launches},
       {"launches-with-events", launches_with_events},
       {"launches-with-profiling", launches_with_profiling},
+      {"round-trips", round_trips},
       {"blocking-transfers", blocking_transfers},
       {"non-blocking-transfers", non_blocking_transfers},
       {"maps", maps},

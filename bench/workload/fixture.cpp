@@ -69,7 +69,9 @@ cl_kernel Fixture::build_kernel(const char* source, const char* name) {
 }
 
 void Fixture::prepare_kernel() {
-  kernel = build_kernel("kernel void add(global uint* sum, uint term) { *sum += term; }", "add");
+  kernel = build_kernel(
+      "kernel void add(global uint* sums, uint term) { if (get_global_id(0) < 16) sums[get_global_id(0)] += term; }",
+      "add");
 
   const std::array<std::byte, small_buffer_size> zeros{};
   small_buffer = create_buffer(zeros.size());

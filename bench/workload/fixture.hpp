@@ -29,7 +29,7 @@ struct Fixture {
   cl_mem create_buffer(std::size_t size, cl_mem_flags flags = CL_MEM_READ_WRITE, void* host = nullptr);
   cl_kernel build_kernel(const char* source, const char* name);
 
-  // Builds `kernel`, which adds its argument 1 to the first word of `small_buffer`, and runs it once, since some
+  // Builds `kernel`, which adds its argument 1 to the words of `small_buffer`, and runs it once, since some
   // drivers finish compiling at the first launch.
   void prepare_kernel();
   void launch(cl_command_queue on, cl_event* event);

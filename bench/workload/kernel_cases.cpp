@@ -204,6 +204,95 @@ kernel void run(read_only image2d_t in, write_only image2d_t out) {
   int2 here = (int2)(get_global_id(0), get_global_id(1));
   write_imagef(out, here, fmax(read_imagef(in, nearest, here), read_imagef(in, nearest, here + 1).zyxw));
 })"},
+
+    {"wide-vectors", {512 * kibi, 1}, {64, 1}, floats, 4 * mebi, floats, 4 * mebi, R"(
+kernel void run(global const float* in, global float* out) {
+  float8 x = vload8(get_global_id(0), in), y = x.s76543210;
+  for (int term = 0; term < 12; ++term) y = mad(y, x, 0.25f) * 0.5f;
+  vstore8(y, get_global_id(0), out);
+})"},
+
+    {"long-arithmetic", {256 * kibi, 1}, {128, 1}, words, 512 * kibi, words, 512 * kibi, R"(
+kernel void run(global const ulong* in, global ulong* out) {
+  ulong state = in[get_global_id(0)], sum = 0;
+  for (int draw = 0; draw < 48; ++draw) {
+    ulong z = state += 0x9e3779b97f4a7c15ul;
+    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9ul;
+    sum += rotate(z, 23ul) ^ z >> 31;
+  }
+  out[get_global_id(0)] = sum;
+})"},
+
+    {"byte-blend", {2 * mebi, 1}, {256, 1}, words, 4 * mebi, words, 2 * mebi, R"(
+kernel void run(global const uchar4* in, global uchar4* out) {
+  uchar4 top = in[get_global_id(0)], bottom = in[get_global_id(0) + get_global_size(0)];
+  ushort4 mixed = convert_ushort4(top) * top.w + convert_ushort4(bottom) * (ushort)(255 - top.w);
+  out[get_global_id(0)] = add_sat(convert_uchar4(mixed / (ushort)255), abs_diff(top, bottom) >> (uchar)4);
+})"},
+
+    {"byte-blur", {2 * kibi, kibi}, {32, 8}, words, 512 * kibi, words, 512 * kibi, R"(
+kernel void run(global const uchar* in, global uchar* out) {
+  int x = get_global_id(0), y = get_global_id(1), width = get_global_size(0), height = get_global_size(1), sum = 0;
+  for (int down = -1; down <= 1; ++down)
+    for (int across = -1; across <= 1; ++across)
+      sum += in[mad24(clamp(y + down, 0, height - 1), width, clamp(x + across, 0, width - 1))];
+  out[y * width + x] = convert_uchar_sat_rte(sum / 9.0f);
+})"},
+
+    {"register-tiles", {128, 128}, {8, 8}, floats, 512 * kibi, floats, 256 * kibi, R"(
+kernel void run(global const float4* in, global float4* out) {
+  int x = get_global_id(0), y = get_global_id(1), width = get_global_size(0), depth = 4 * get_global_size(1);
+  float4 sums[4] = {0};
+  for (int k = 0; k < depth; ++k) {
+    float4 left = in[k * width + y], right = in[(depth + k) * width + x];
+    sums[0] += left.x * right; sums[1] += left.y * right; sums[2] += left.z * right; sums[3] += left.w * right;
+  }
+  for (int row = 0; row < 4; ++row) out[(4 * y + row) * width + x] = sums[row];
+})"},
+
+    {"transpose", {2 * kibi, 2 * kibi}, {16, 16}, floats, 4 * mebi, floats, 4 * mebi, R"(
+kernel void run(global const float* in, global float* out) {
+  local float tile[16][17];
+  int x = get_local_id(0), y = get_local_id(1), n = get_global_size(0);
+  tile[y][x] = in[get_global_id(1) * n + get_global_id(0)];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  out[(get_group_id(0) * 16 + y) * n + get_group_id(1) * 16 + x] = tile[x][y];
+})"},
+
+    {"ragged-rows", {128 * kibi, 1}, {64, 1}, words, 4 * mebi, words, 128 * kibi, R"(
+kernel void run(global const uint* in, global uint* out) {
+  uint first = 32 * get_global_id(0), end = first + in[first] % 32, sum = 0;
+  for (uint at = first; at < end; ++at) sum += in[at] * in[in[at] % 4096];
+  out[get_global_id(0)] = sum;
+})", 4 * kibi},
+
+    {"tiny-groups", {mebi, 1}, {1, 1}, floats, mebi, floats, mebi, R"(
+kernel void run(global const float* in, global float* out) {
+  float x = in[get_global_id(0)];
+  out[get_global_id(0)] = ((0.3f * x + 0.2f) * x + 0.1f) * x + 1;
+})"},
+
+    {"large-groups", {128 * kibi, 1}, {kibi, 1}, floats, 8 * mebi, floats, 128, R"(
+kernel void run(global const float* in, global float* out) {
+  local float sums[1024];
+  float sum = 0;
+  for (size_t i = get_global_id(0); i < 64 * get_global_size(0); i += get_global_size(0)) sum += in[i] * in[i];
+  sums[get_local_id(0)] = sum;
+  for (uint reach = 512; reach > 0; reach /= 2) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_local_id(0) < reach) sums[get_local_id(0)] += sums[get_local_id(0) + reach];
+  }
+  if (get_local_id(0) == 0) out[get_group_id(0)] = sums[0];
+})"},
+
+    {"one-work-item", {1, 1}, {1, 1}, words, 64 * kibi, words, 64 * kibi, R"(
+kernel void run(global const uint* in, global uint* out) {
+  uint state = 1, counts[16] = {0};
+  for (uint step = 0; step < 1000000; ++step) {
+    state = (state ^ in[step % 65536]) * 16777619u;
+    if (state % 8 == 0) out[step % 65536] = ++counts[state >> 28];
+  }
+})", 64 * kibi},
 };
 // clang-format on
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstring>
 #include <iostream>
 #include <map>
 #include <numeric>
@@ -28,6 +29,14 @@ class LargeMixes : public Fixture {
 
   void blocking_transfers(cl_uint round) { round_trip(CL_TRUE, round); }
   void non_blocking_transfers(cl_uint round) { round_trip(CL_FALSE, round); }
+
+  // What blocking_transfers would cost with no driver.
+  void plain_copies(cl_uint round) {
+    sent_.back() = round;
+    std::memcpy(wrapped_.data(), sent_.data(), byte_count);
+    std::memcpy(received_.data(), wrapped_.data(), byte_count);
+    checksum += received_.back();
+  }
 
   void maps(cl_uint round) {
     cl_uint* words = map(CL_MAP_WRITE);
@@ -105,6 +114,7 @@ void time_large_mix(const std::string& name, cl_uint rounds) {
   const std::map<std::string, void (LargeMixes::*)(cl_uint)> mixes = {
       {"blocking-transfers", &LargeMixes::blocking_transfers},
       {"non-blocking-transfers", &LargeMixes::non_blocking_transfers},
+      {"memcpy", &LargeMixes::plain_copies},
       {"maps", &LargeMixes::maps},
       {"host-pointers", &LargeMixes::host_pointers},
       {"small-launches-on-host-pointer", &LargeMixes::small_launches_on_host_pointer},

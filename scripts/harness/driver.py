@@ -1,6 +1,7 @@
 """Chooses the one OpenCL driver that a program sees."""
 
 import argparse
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +12,8 @@ _SYSTEM_VENDORS = Path("/etc/OpenCL/vendors")
 class Driver:
     name: str
     library: str
+    # For LD_PRELOAD.
+    preload: str | None = None
 
     @staticmethod
     def find(text: str) -> "Driver":
@@ -25,6 +28,17 @@ class Driver:
 
 # Debian does not register it with the loader.
 OCLGRIND = Driver("oclgrind", "/usr/lib/oclgrind/liboclgrind-rt-icd.so")
+
+
+def installed_drivers(conda_prefixes: Sequence[Path]) -> list[Driver]:
+    """Those of the system, and of these environments, whose drivers need their own C++ runtime and TBB."""
+    drivers = [Driver.find(str(path)) for path in sorted(_SYSTEM_VENDORS.glob("*.icd")) if "clmimic" not in path.name]
+    for prefix in conda_prefixes:
+        libraries = (prefix.resolve() / "lib" / name for name in ("libstdc++.so.6", "libtbb.so.12"))
+        preload = ":".join(str(library) for library in libraries if library.exists())
+        for path in sorted(prefix.glob("etc/OpenCL/vendors/*.icd")):
+            drivers.append(Driver(f"conda-{path.stem}", Driver.find(str(path)).library, preload))
+    return [*drivers, OCLGRIND] if Path(OCLGRIND.library).exists() else drivers
 
 
 def expose(driver: Driver | None, directory: Path) -> dict[str, str]:

@@ -154,8 +154,8 @@ class Workspace:
             **self.case.environment,
             **self.environment,
         }
-        if driver and self.tools.preload:
-            environment["LD_PRELOAD"] = self.tools.preload
+        if driver and (preload := driver.preload or self.tools.preload):
+            environment["LD_PRELOAD"] = preload
         program, *arguments = self.case.command
         command = [*launcher, self.tools.compiled(self.case.source) if self.case.source else program, *arguments]
         self._counts.unlink(missing_ok=True)

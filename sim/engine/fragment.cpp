@@ -59,15 +59,22 @@ void Fragment::set_ids(const Plan::PlacedInput& placed) {
   const std::uint32_t* table = is_local ? job_->local_ids(slice_, placed.input.index) : job_->group_places();
   const std::uint64_t* group_ids = batch_->group_ids[placed.input.index].data();
   char* slot = frame_ + placed.slot.offset;
-  const std::uint32_t chunks = placed.slot.is_uniform() ? 1 : job_->packing.chunks;
-  for (std::uint32_t chunk = 0; chunk < chunks; ++chunk, slot += job_->chunk_bytes, table += chunk_lanes) {
-    if (placed.slot.is_uniform() || (!is_local && job_->chunks_hold_one_group)) {
-      fill_chunk(slot, placed.width, [id = is_local ? table[0] : group_ids[table[0]]](std::size_t) { return id; });
-    } else if (is_local) {
-      fill_chunk(slot, placed.width, [=](std::size_t lane) { return table[lane]; });
-    } else {
-      fill_chunk(slot, placed.width, [=](std::size_t lane) { return group_ids[table[lane]]; });
+  if (placed.slot.is_uniform()) {
+    return fill_chunk(slot, placed.width, [id = is_local ? table[0] : group_ids[0]](std::size_t) { return id; });
+  }
+  const auto fill_each_chunk = [&, stride = job_->chunk_bytes, lanes = job_->lanes()](auto value_of_lane) {
+    for (std::size_t first = 0; first < lanes; first += chunk_lanes, slot += stride) {
+      fill_chunk(slot, placed.width, [=](std::size_t lane) { return value_of_lane(first, lane); });
     }
+  };
+  if (is_local) {
+    fill_each_chunk([=](std::size_t first, std::size_t lane) { return table[first + lane]; });
+  } else if (job_->chunks_hold_one_group) {
+    fill_each_chunk([=](std::size_t first, std::size_t /*lane*/) { return group_ids[table[first]]; });
+  } else if (job_->packing.slice_lanes == 1) {
+    fill_each_chunk([=](std::size_t first, std::size_t lane) { return group_ids[first + lane]; });
+  } else {
+    fill_each_chunk([=](std::size_t first, std::size_t lane) { return group_ids[table[first + lane]]; });
   }
 }
 
@@ -81,8 +88,10 @@ void Fragment::start(std::uint32_t slice) {
   if (std::exchange(groups_, batch_->groups) != batch_->groups || is_new_slice) {
     activate(job_->lanes_in(slice, groups_));
     at_start_ = active_;
+  } else if (has_other_lanes_) {
+    active_ = at_start_;
   }
-  active_ = at_start_;
+  has_other_lanes_ = false;
   if (const std::size_t bytes = job_->memory.private_bytes() * chunk_lanes; bytes != 0) {
     observations_->spend(bytes * active_.chunk_count);
     for (const ActiveChunk& chunk : active()) {
@@ -178,6 +187,7 @@ void Fragment::activate(const LaneSet& lanes) {
   }
   active_.chunk_count = count;
   active_.set = lanes;
+  has_other_lanes_ = true;
   std::uint32_t lane_count = 0;
   for (const ChunkMask mask : lanes) {
     lane_count += lanes_in(mask);
@@ -231,6 +241,7 @@ const Step* Fragment::diverge(const LaneSet& taken, StepId if_taken, StepId othe
   }
   active_.chunk_count = count;
   active_.lane_count = lane_count;
+  has_other_lanes_ = true;
   return go_to(std::min(if_taken, otherwise));
 }
 

@@ -183,6 +183,7 @@ class Fragment {
   std::uint32_t slice_ = 0;
   std::uint32_t groups_ = 0;
   ActiveLanes at_start_;
+  bool has_other_lanes_ = false;
   std::uint32_t polls_ = 0;
   AlignedBytes memory_;
 };

@@ -105,7 +105,8 @@ LaneLayout Job::lane_layout() const {
   return {.run_lanes = run >= shortest_run ? run : 0,
           .slice_chunks = slices_are_aligned && slice_chunks <= max_unit_chunks ? slice_chunks : 0,
           .most_chunks = std::min(std::bit_ceil(packing.chunks), max_unit_chunks),
-          .chunks_hold_one_group = chunks_hold_one_group};
+          .chunks_hold_one_group = chunks_hold_one_group,
+          .has_one_group = packing.groups_per_batch == 1};
 }
 
 void Job::settle(Observations& observations) const {

@@ -42,7 +42,7 @@ struct Job : LaunchContext {
   // `chosen` need not have been fitted yet.
   Job(const LaunchContext& context, const GroupBox& groups, const Packing& chosen, const Plan& kernel_plan);
 
-  [[nodiscard]] std::uint32_t lanes() const { return packing.chunks * chunk_lanes; }
+  [[nodiscard]] std::uint32_t lanes() const { return chunks_in_frame * chunk_lanes; }
   // For each lane.
   [[nodiscard]] const std::uint32_t* local_ids(std::uint32_t slice, std::size_t dimension) const {
     return &lane_tables_[(2 + slice * 3 + dimension) * lanes()];
@@ -85,6 +85,7 @@ struct Job : LaunchContext {
   // Null if the launch must keep to steps.
   Translation* translation = nullptr;
   std::uint32_t chunk_bytes = 0;
+  // With the idle ones that fill the last unit of machine code.
   std::uint32_t chunks_in_frame = 0;
   // Between the local memories of a batch's groups.
   std::uint32_t local_stride = 0;

@@ -57,6 +57,7 @@ class StepWriter {
     for (BlockId id = 0; id < code_.blocks.size(); ++id) {
       starts.push_back(static_cast<StepId>(plan_.steps.size()));
       extra_effort_ = 0;
+      is_in_loop_ = flow_.loop_of(id) != ControlFlow::no_loop;
       for (const Instruction& instruction : code_.blocks[id].instructions) {
         plan_.instruction_starts.push_back(static_cast<StepId>(plan_.steps.size()));
         extra_effort_ += extra_effort_of(instruction.opcode);
@@ -125,6 +126,7 @@ class StepWriter {
                   .reads = instruction.reads(),
                   .writes = instruction.writes(),
                   .is_volatile = instruction.is_volatile,
+                  .is_in_loop = is_in_loop_,
                   .is_shadow = instruction.is_shadow,
                   .site = instruction.site,
                   .alignment = instruction.alignment,
@@ -255,6 +257,7 @@ class StepWriter {
   const AccessChecks& checks_;
   std::size_t image_accesses_ = 0;
   std::uint32_t extra_effort_ = 0;
+  bool is_in_loop_ = false;
   std::array<std::optional<Slot>, 2> spare_slots_;
 };
 

@@ -46,6 +46,7 @@ struct Access {
   bool reads = false;
   bool writes = false;
   bool is_volatile = false;
+  bool is_in_loop = false;
   // For the checks that watch memory. To read one component of a vector, Clang loads them all.
   std::vector<AccessPart> used_parts{};
   bool is_shadow = false;

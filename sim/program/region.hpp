@@ -63,6 +63,7 @@ struct LaneLayout {
   // A larger unit would be mostly idle.
   std::uint32_t most_chunks = 1;
   bool chunks_hold_one_group = false;
+  bool has_one_group = false;
 
   auto operator<=>(const LaneLayout&) const = default;
 };

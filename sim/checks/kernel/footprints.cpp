@@ -103,16 +103,20 @@ void pay_for_whole_footprint(std::uint64_t work) { traced_work.fetch_add(work, s
 TracingBudget::TracingBudget(std::uint64_t batch, std::uint64_t batches, bool is_whole)
     : is_traced_(is_whole || batch % sampling_interval == 0 || batch + 1 == batches) {}
 
-bool TracingBudget::spend(std::uint32_t lanes, bool writes) {
+bool TracingBudget::spend(std::uint32_t lanes, bool writes, bool is_in_loop) {
   constexpr std::uint64_t most_lanes = 1U << 14U;
+  if (!may_trace(is_in_loop)) {
+    return false;
+  }
+  left_for_loops_ -= is_in_loop ? static_cast<std::int64_t>(lanes + effort::lanes_per_step) : 0;
   const std::size_t kind = writes ? 1 : 0;
   lanes_[kind] += lanes;
-  return is_traced_ && (lanes_[kind] <= most_lanes || ++accesses_[kind] % sampling_interval == 0);
+  return lanes_[kind] <= most_lanes || ++accesses_[kind] % sampling_interval == 0;
 }
 
 const Step* footprint_step(const Step* step, Fragment& fragment) {
   const Access& access = fragment.job().plan.accesses[step->detail];
-  if (!fragment.batch().tracing.spend(fragment.active_lane_count(), access.writes)) {
+  if (!fragment.batch().tracing.spend(fragment.active_lane_count(), access.writes, access.is_in_loop)) {
     return step + 1;
   }
   TouchedBytes& touched = fragment.batch().observations->touched();
@@ -126,7 +130,7 @@ const Step* footprint_step(const Step* step, Fragment& fragment) {
 
 const Step* image_footprint_step(const Step* step, Fragment& fragment) {
   const Service& service = fragment.job().plan.services[step->detail];
-  if (!fragment.batch().tracing.spend(fragment.active_lane_count(), service.opcode == Opcode::image_write)) {
+  if (!fragment.batch().tracing.spend(fragment.active_lane_count(), service.opcode == Opcode::image_write, false)) {
     return step + 1;
   }
   const std::vector<Argument>& arguments = fragment.job().launch.arguments;

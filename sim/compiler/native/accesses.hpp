@@ -14,6 +14,7 @@ struct AccessSite {
   const LaneMask& mask;
   // Whether a branch of the region may have switched lanes off.
   bool is_conditional = false;
+  bool is_in_loop = false;
 };
 
 void write_access(const AccessSite& site);

@@ -121,6 +121,12 @@ class InterleavedAccess {
         }
       }
     }
+    // Only a fragment of one lane has uniform private memory.
+    if (!writer_.writes() && !writer_.values.described(writer_.instruction.results.front()).varies()) {
+      for (Parts& parts : elements) {
+        parts = {unit_.CreateExtractElement(parts.front(), std::uint64_t{0})};
+      }
+    }
     writer_.succeed(writer_.writes() ? AccessWriter::Elements() : elements);
   }
 

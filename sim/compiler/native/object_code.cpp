@@ -2,8 +2,10 @@
 
 #include "sim/compiler/native/object_code.hpp"
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Object/ELFObjectFile.h>
@@ -84,6 +86,34 @@ void tidy_regions(llvm::Module& module, llvm::TargetMachine& machine) {
   }
 }
 
+bool may_become_ternary_logic(llvm::Value* value) {
+  using namespace llvm::PatternMatch;
+  while (auto* cast = llvm::dyn_cast<llvm::BitCastInst>(value)) {
+    value = cast->getOperand(0);
+  }
+  return match(value, m_CombineOr(m_Or(m_Value(), m_Value()), m_Xor(m_Value(), m_Value()))) ||
+         match(value, m_CombineOr(m_Intrinsic<llvm::Intrinsic::copysign>(), m_Intrinsic<llvm::Intrinsic::ctpop>()));
+}
+
+// Up to version 22, LLVM gives a VPTERNLOG the wrong table if it folds both a load and a select into it
+// (llvm-project issue 157929). A fence costs nothing, and keeps the select apart.
+void keep_selects_from_logic(llvm::Function& function) {
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    auto* type = llvm::dyn_cast<llvm::FixedVectorType>(instruction.getType());
+    const std::uint64_t bits = type != nullptr ? type->getPrimitiveSizeInBits().getFixedValue() : 0;
+    if (!llvm::isa<llvm::SelectInst>(instruction) || bits < 128) {
+      continue;
+    }
+    llvm::IRBuilder<> builder(&instruction);
+    llvm::Type* floats = llvm::FixedVectorType::get(builder.getFloatTy(), bits / 32);
+    for (llvm::Use& side : llvm::drop_begin(instruction.operands())) {
+      if (may_become_ternary_logic(side)) {
+        side = builder.CreateBitCast(builder.CreateArithmeticFence(builder.CreateBitCast(side, floats), floats), type);
+      }
+    }
+  }
+}
+
 // Lays the sections end to end after the table of functions. They refer to nothing but each other's constants.
 class RegionLinker {
  public:
@@ -152,18 +182,13 @@ std::string translate_regions(const RegionSet& request) {
     throw Failure(complaint);
   }
   tidy_regions(module, *machine);
+  llvm::for_each(module, keep_selects_from_logic);
 
   llvm::SmallString<0> bytes;
   llvm::raw_svector_ostream stream(bytes);
   llvm::legacy::PassManager passes;
   machine->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile);
   passes.run(module);
-  /*DEBUG*/ if (const char* dump = getenv("JITDUMP")) {
-    std::error_code e;
-    llvm::raw_fd_ostream(std::string(dump) + ".o", e) << bytes;
-    llvm::raw_fd_ostream ll(std::string(dump) + ".ll", e);
-    module.print(ll, nullptr);
-  }
   const auto object = llvm::cantFail(llvm::object::ObjectFile::createObjectFile({bytes, ""}));
   return RegionLinker(*object, request.regions.size()).link();
 }

@@ -148,8 +148,8 @@ class RegionWriter {
     values_.write_out_parameters(block);
     for (const Instruction& instruction : llvm::drop_end(block.instructions)) {
       if (is_access(instruction.opcode)) {
-        write_access(
-            {unit_, values_, instruction, region_.accesses[instruction.detail], mask, convergence_.leader_of(id) != 0});
+        write_access({unit_, values_, instruction, region_.accesses[instruction.detail], mask,
+                      convergence_.leader_of(id) != 0, flow_.loop_of(id) != ControlFlow::no_loop});
       } else {
         values_.compute(instruction);
       }

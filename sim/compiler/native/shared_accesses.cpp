@@ -19,8 +19,8 @@ class SharedAccess {
   }
 
   void try_ways() {
-    if (!writer_.writes() && !writer_.values.described(writer_.instruction.results.front()).varies()) {
-      return attempt([&] { load_uniform(); });
+    if (is_uniform()) {
+      return attempt([&] { move_uniform(); });
     }
     const std::optional<std::int64_t> expected = writer_.expected_stride();
     const std::int64_t stride = expected.value_or(writer_.bytes);
@@ -41,29 +41,50 @@ class SharedAccess {
     unit_.SetInsertPoint(otherwise_);
   }
 
+  // Whether all the lanes move the same bytes at the same place.
+  [[nodiscard]] bool is_uniform() const {
+    const Instruction& access = writer_.instruction;
+    const auto varies = [&](ValueId value) { return writer_.values.described(value).varies(); };
+    return writer_.writes() ? !differs_by_group() && llvm::none_of(access.operands, varies)
+                            : !varies(access.results.front());
+  }
+
   // AVX2's masked stores are slow, or do not exist.
   [[nodiscard]] bool needs_every_lane() const { return writer_.writes() && !unit_.has_avx512; }
 
+  // Whether most of a vector that held a run's bytes would be thrown away.
+  [[nodiscard]] bool is_sparse(std::int64_t stride) const {
+    return stride < writer_.bytes || stride > std::max<std::int64_t>(4 * writer_.bytes, 16) ||
+           stride % writer_.instruction.element_bytes != 0;
+  }
+
   [[nodiscard]] bool can_move_runs(std::int64_t stride, bool is_expected) const {
-    // Beyond this, most of what a vector holds would be thrown away.
-    const std::int64_t widest = needs_every_lane() ? writer_.bytes : std::max<std::int64_t>(4 * writer_.bytes, 16);
     if (is_local_ && !unit_.chunks_hold_one_group && (!is_expected || unit_.run_lanes == 0)) {
       return false;
     }
-    if (stride == 0) {
-      return !writer_.writes();
+    if (writer_.writes() && (is_sparse(stride) || (needs_every_lane() && stride != writer_.bytes))) {
+      return false;
     }
-    return stride >= writer_.bytes && stride <= widest && stride % writer_.instruction.element_bytes == 0 &&
-           stride % writer_.access.alignment == 0 &&
-           stride % static_cast<std::int64_t>(writer_.access.offset.index->scale) == 0;
+    return stride == 0 || (stride > 0 && stride % writer_.access.alignment == 0 &&
+                           stride % static_cast<std::int64_t>(writer_.access.offset.index->scale) == 0);
   }
 
+  // Of one lane, or of a chunk's if the type is a vector.
   llvm::Value* group_offsets(llvm::Type* type, std::uint32_t lane) {
+    llvm::Value* table = unit_.call_member(unit_.getPtrTy(), offsetof(RegionCall, local_offsets));
     llvm::Value* first =
         unit_.CreateAdd(unit_.CreateMul(unit_.first_chunk, unit_.getInt64(chunk_lanes)), unit_.getInt64(lane));
-    llvm::Value* table = unit_.call_member(unit_.getPtrTy(), offsetof(RegionCall, local_offsets));
     return unit_.CreateZExt(unit_.load_fixed(type, unit_.CreateGEP(unit_.getInt32Ty(), table, first)),
                             type->getWithNewBitWidth(64));
+  }
+
+  [[nodiscard]] bool differs_by_group() const { return is_local_ && !unit_.has_one_group; }
+
+  llvm::Value* origin_for(std::uint32_t lane) {
+    if (!differs_by_group()) {
+      return origin_;
+    }
+    return unit_.CreatePtrAdd(origin_, unit_.at_start_of_unit([&] { return group_offsets(unit_.getInt32Ty(), lane); }));
   }
 
   llvm::Value* load_element(llvm::Value* place, std::size_t element) {
@@ -71,12 +92,18 @@ class SharedAccess {
     return unit_.CreateZExt(unit_.CreateAlignedLoad(writer_.element_type, own, any_alignment), writer_.lane_type);
   }
 
-  // The fragment has one group if a load from local memory is uniform.
-  void load_uniform() {
+  void move_uniform() {
     unit_.require(writer_.allows(writer_.base, writer_.bytes), otherwise_);
+    llvm::Value* place = unit_.CreatePtrAdd(origin_, writer_.base);
     AccessWriter::Elements loaded;
     for (std::size_t element = 0; element < writer_.count; ++element) {
-      loaded.push_back({load_element(unit_.CreatePtrAdd(origin_, writer_.base), element)});
+      if (writer_.writes()) {
+        const ValueId value = writer_.instruction.operands[writer_.access.offset.operand_count() + element];
+        unit_.CreateAlignedStore(unit_.CreateTrunc(writer_.values.get(value).scalar, writer_.element_type),
+                                 unit_.CreateConstGEP1_64(writer_.element_type, place, element), any_alignment);
+      } else {
+        loaded.push_back({load_element(place, element)});
+      }
     }
     writer_.succeed(loaded);
   }
@@ -106,18 +133,14 @@ class SharedAccess {
     Parts places;
     for (std::uint32_t run = 0; run < runs; ++run) {
       llvm::Value* bits = unit_.bits_of_run(writer_.mask, run, run_length);
-      // An idle run's offset may be anything, so it reads the object's start instead.
-      llvm::Value* is_used = runs == 1 || minds_mask
-                                 ? unit_.getInt64(UINT64_MAX)
-                                 : unit_.CreateSExt(unit_.CreateIsNotNull(bits), unit_.getInt64Ty());
-      llvm::Value* offset = unit_.CreateAnd(offsets.starts[run], is_used);
-      conditions.push_back(minds_mask ? allows_active_lanes(offset, bits)
-                                      : writer_.allows(offset, stride == 0 ? writer_.bytes : stride * run_length));
-      llvm::Value* origin =
-          is_local_ ? unit_.CreatePtrAdd(origin_,
-                                         unit_.CreateAnd(group_offsets(unit_.getInt32Ty(), run * run_length), is_used))
-                    : origin_;
-      places.push_back(unit_.CreatePtrAdd(origin, offset));
+      llvm::Value* offset = offsets.starts[run];
+      // An idle run reads the object's start instead. In a loop that would cost more than the rare fallback does.
+      if (runs > 1 && !minds_mask && !writer_.is_in_loop) {
+        offset = unit_.CreateSelect(unit_.CreateIsNull(bits), unit_.getInt64(0), offset);
+      }
+      const std::int64_t length = is_sparse(stride) ? stride * (run_length - 1) + writer_.bytes : stride * run_length;
+      conditions.push_back(minds_mask ? allows_active_lanes(offset, bits) : writer_.allows(offset, length));
+      places.push_back(unit_.CreatePtrAdd(origin_for(run * run_length), offset));
     }
     if (needs_every_lane()) {
       conditions.push_back(unit_.CreateIsNull(unit_.CreateNot(writer_.mask.bits)));
@@ -130,7 +153,13 @@ class SharedAccess {
     for (std::uint32_t lane = 0; lane < unit_.lanes(); lane += piece_lanes) {
       const Piece piece{unit_.at(places[lane / run_length], stride * (lane % run_length)), lane, piece_lanes,
                         static_cast<std::uint32_t>(stride / writer_.instruction.element_bytes)};
-      writer_.writes() ? store_piece(piece, stored) : load_piece(piece, minds_mask, pieces);
+      if (writer_.writes()) {
+        store_piece(piece, stored);
+      } else if (stride != 0 && is_sparse(stride)) {
+        load_lane_by_lane(piece_lanes, [&](std::uint32_t own) { return unit_.at(piece.place, stride * own); }, pieces);
+      } else {
+        load_piece(piece, minds_mask, pieces);
+      }
     }
     for (Parts& parts : pieces) {
       const Parts halves = std::exchange(parts, {});
@@ -210,42 +239,45 @@ class SharedAccess {
 
   void move_scattered() {
     Parts offsets = writer_.checked_offsets(1, otherwise_);
-    for (std::uint32_t chunk = 0; is_local_ && chunk < unit_.chunks; ++chunk) {
-      llvm::Value* moved =
+    for (std::uint32_t chunk = 0; differs_by_group() && chunk < unit_.chunks; ++chunk) {
+      offsets[chunk] =
           unit_.CreateAdd(offsets[chunk], group_offsets(unit_.chunk_of(unit_.getInt32Ty()), chunk * chunk_lanes));
-      offsets[chunk] = unit_.CreateSelect(writer_.mask.chunks[chunk], moved, offsets[chunk]);
     }
     writer_.writes() ? scatter(offsets) : gather(offsets);
+  }
+
+  // It is as quick as the gather instructions, which many CPUs have in microcode.
+  void load_lane_by_lane(std::uint32_t lanes, llvm::function_ref<llvm::Value*(std::uint32_t)> place_of,
+                         AccessWriter::Elements& loaded) {
+    const auto count = static_cast<std::uint32_t>(writer_.count);
+    if (std::has_single_bit(writer_.bytes) && writer_.bytes <= sizeof(std::uint64_t)) {
+      llvm::Type* word = unit_.getIntNTy(8 * writer_.bytes);
+      llvm::Value* words = llvm::PoisonValue::get(llvm::FixedVectorType::get(word, lanes));
+      for (std::uint32_t lane = 0; lane < lanes; ++lane) {
+        words = unit_.CreateInsertElement(words, unit_.CreateAlignedLoad(word, place_of(lane), any_alignment), lane);
+      }
+      return unpack(unit_.CreateBitCast(words, llvm::FixedVectorType::get(writer_.element_type, lanes * count)), count,
+                    lanes, loaded);
+    }
+    Parts records;
+    for (std::uint32_t lane = 0; lane < lanes; ++lane) {
+      records.push_back(unit_.CreateAlignedLoad(llvm::FixedVectorType::get(writer_.element_type, count), place_of(lane),
+                                                any_alignment));
+    }
+    unpack(unit_.joined(records), count, lanes, loaded);
   }
 
   // Every lane loads, since the idle ones have an offset that is within the object too.
   void gather(const Parts& offsets) {
     AccessWriter::Elements loaded(writer_.count);
-    const auto count = static_cast<std::uint32_t>(writer_.count);
     llvm::Value* staged = stage_vectors(unit_, 0, offsets);
-    for (std::uint32_t chunk = 0; chunk < unit_.chunks; ++chunk) {
+    for (std::uint32_t first = 0; first < unit_.lanes(); first += chunk_lanes) {
       const auto place_of = [&](std::uint32_t lane) {
         // Volatile, or LLVM would take the offsets out of their vectors, which is slower.
-        llvm::Value* offset = unit_.CreateLoad(
-            unit_.getInt64Ty(), unit_.CreateConstGEP1_64(unit_.getInt64Ty(), staged, chunk * chunk_lanes + lane), true);
-        return unit_.CreatePtrAdd(origin_, offset);
+        llvm::Value* own = unit_.CreateConstGEP1_64(unit_.getInt64Ty(), staged, first + lane);
+        return unit_.CreatePtrAdd(origin_, unit_.CreateLoad(unit_.getInt64Ty(), own, true));
       };
-      auto* type = llvm::FixedVectorType::get(writer_.element_type, chunk_lanes * count);
-      if (std::has_single_bit(writer_.bytes) && writer_.bytes <= sizeof(std::uint64_t)) {
-        llvm::Type* word = unit_.getIntNTy(8 * writer_.bytes);
-        llvm::Value* words = llvm::PoisonValue::get(unit_.chunk_of(word));
-        for (std::uint32_t lane = 0; lane < chunk_lanes; ++lane) {
-          words = unit_.CreateInsertElement(words, unit_.CreateAlignedLoad(word, place_of(lane), any_alignment), lane);
-        }
-        unpack(unit_.CreateBitCast(words, type), count, chunk_lanes, loaded);
-        continue;
-      }
-      Parts records;
-      for (std::uint32_t lane = 0; lane < chunk_lanes; ++lane) {
-        records.push_back(unit_.CreateAlignedLoad(llvm::FixedVectorType::get(writer_.element_type, count),
-                                                  place_of(lane), any_alignment));
-      }
-      unpack(unit_.joined(records), count, chunk_lanes, loaded);
+      load_lane_by_lane(chunk_lanes, place_of, loaded);
     }
     writer_.succeed(loaded);
   }

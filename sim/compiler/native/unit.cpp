@@ -38,6 +38,7 @@ Unit::Unit(llvm::Function& function, const RegionSet& request, std::uint32_t chu
       chunks(chunk_count),
       run_lanes(std::min(request.layout.run_lanes, lanes())),
       chunks_hold_one_group(request.layout.chunks_hold_one_group),
+      has_one_group(request.layout.has_one_group),
       has_avx512(request.instructions == InstructionSet::avx512),
       call(function.getArg(0)) {}
 
@@ -127,7 +128,10 @@ Progression Unit::test_progression(llvm::ArrayRef<llvm::Value*> vectors, const L
     llvm::Value* bits = CreateOr(bits_of_run(mask, run, run_length), std::uint64_t{1} << (run_length - 1));
     llvm::Value* leader = CreateZExtOrTrunc(CreateBinaryIntrinsic(llvm::Intrinsic::cttz, bits, getTrue()), element);
     llvm::Value* value = CreateExtractElement(part_of(all, run * run_length, run_length), leader);
-    found.starts.push_back(CreateSub(value, CreateMul(leader, llvm::ConstantInt::getSigned(element, stride))));
+    llvm::Value* start = CreateSub(value, CreateMul(leader, llvm::ConstantInt::getSigned(element, stride)));
+    // An idle run may hold anything, and zero is likelier to lead to an address that is allowed.
+    llvm::Value* is_idle = run_length == lanes() ? getFalse() : CreateIsNull(bits_of_run(mask, run, run_length));
+    found.starts.push_back(CreateSelect(is_idle, llvm::Constant::getNullValue(element), start));
     expected.push_back(CreateVectorSplat(run_length, found.starts.back()));
   }
   llvm::Value* starts = joined(expected);

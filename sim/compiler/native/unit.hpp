@@ -57,6 +57,14 @@ class Unit : public llvm::IRBuilder<> {
     return build();
   }
 
+  // For what is the same throughout a unit.
+  template <typename Build>
+  auto at_start_of_unit(Build build) {
+    const InsertPointGuard guard(*this);
+    SetInsertPoint(first_chunk->getParent(), first_chunk->getParent()->getFirstInsertionPt());
+    return build();
+  }
+
   llvm::Value* at(llvm::Value* pointer, std::int64_t offset) { return CreatePtrAdd(pointer, getInt64(offset)); }
   // Of memory that does not change during the call.
   llvm::Value* load_fixed(llvm::Type* type, llvm::Value* pointer);
@@ -86,10 +94,11 @@ class Unit : public llvm::IRBuilder<> {
   // Zero if strides say nothing.
   const std::uint32_t run_lanes;
   const bool chunks_hold_one_group;
+  const bool has_one_group;
   const bool has_avx512;
   llvm::Value* const call;
   // Which of the fragment's chunks the unit starts at.
-  llvm::Value* first_chunk = nullptr;
+  llvm::PHINode* first_chunk = nullptr;
 
  private:
   llvm::DenseMap<std::size_t, llvm::Value*> members_;

@@ -9,8 +9,9 @@
 namespace clmimic::sim {
 namespace {
 
-// LLVM's time grows faster than a function does.
-constexpr std::uint32_t most_instructions = 1500;
+// In operations, of which an access costs LLVM as much as many. Its time grows faster than a function does.
+constexpr std::uint32_t greatest_weight = 1500;
+constexpr std::uint32_t weight_of_access = 16;
 // Fewer steps are over before machine code has started.
 constexpr std::uint32_t fewest_steps = 3;
 
@@ -28,6 +29,7 @@ class Cutter {
         is_broken_(survey.plan.code.blocks.size()),
         defined_at_(survey.strides.size()) {
     for (std::uint32_t position = 0; position < survey.instructions.size(); ++position) {
+      weights_.push_back(weights_.back() + (is_access(survey.instructions[position]->opcode) ? weight_of_access : 1));
       for (const ValueId result : survey.instructions[position]->results) {
         defined_at_[result] = position + 1;
       }
@@ -60,6 +62,10 @@ class Cutter {
         add_shared_accesses(id);
         open_.has_loop = true;
         id = flow_.last_block_of(id);
+        // A long loop is soon past being traced, but what follows it never is.
+        if (traces_footprints_) {
+          close_before(survey_.block_positions[id + 1], survey_.block_positions[id + 1]);
+        }
         continue;
       }
       const std::uint32_t end = survey_.block_positions[id + 1];
@@ -79,6 +85,10 @@ class Cutter {
     return {survey_.block_positions[loop], survey_.block_positions[flow_.last_block_of(loop) + 1]};
   }
 
+  [[nodiscard]] std::uint32_t weight_of(std::uint32_t first, std::uint32_t end) const {
+    return weights_[end] - weights_[first];
+  }
+
   [[nodiscard]] bool is_translatable(std::uint32_t position) const {
     const Instruction& instruction = *survey_.instructions[position];
     const std::span steps = survey_.steps_of(position);
@@ -94,8 +104,9 @@ class Cutter {
     }
     const StepFunction own = steps.back().run;
     return survey_.access_at(position).allocation.is_uniform() && own != first_lanes_store_step &&
-           own != unset_lanes_store_step &&
-           (steps.size() == 1 || (steps.size() == 2 && steps.front().run == alignment_step));
+           own != unset_lanes_store_step && std::ranges::all_of(steps.first(steps.size() - 1), [](const Step& check) {
+             return check.run == alignment_step || check.run == footprint_step;
+           });
   }
 
   [[nodiscard]] bool is_shared_access(std::uint32_t position) const {
@@ -155,7 +166,7 @@ class Cutter {
   [[nodiscard]] bool can_run_whole(BlockId loop) const {
     const auto [first, end] = extent_of(loop);
     for (std::uint32_t position = first; position < end; ++position) {
-      if (position - first > most_instructions || !is_translatable(position)) {
+      if (weight_of(first, position) > greatest_weight || !is_translatable(position)) {
         return false;
       }
     }
@@ -175,7 +186,7 @@ class Cutter {
     if (!is_translatable(position)) {
       return close_before(position, position + 1);
     }
-    if (position - open_.first >= most_instructions) {
+    if (weight_of(open_.first, position) >= greatest_weight) {
       close_before(position, position);
     }
     if (!is_shared_access(position)) {
@@ -207,6 +218,9 @@ class Cutter {
   std::vector<bool> is_broken_;
   // By value: one more than its position, or zero for an input.
   std::vector<std::uint32_t> defined_at_;
+  // Of all the instructions before each position.
+  std::vector<std::uint32_t> weights_{0};
+  bool traces_footprints_ = std::ranges::count(survey_.plan.steps, &footprint_step, &Step::run) != 0;
   std::vector<Cut> cuts_;
   Cut open_;
   std::vector<std::uint32_t> shared_accesses_;

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "sim/checks/kernel/check_steps.hpp"
 #include "sim/engine/native/cutting.hpp"
 #include "sim/engine/native/region_runner.hpp"
 #include "sim/engine/planning/rewriting.hpp"
@@ -12,15 +13,38 @@ namespace {
 // What all the regions of a plan are described from.
 struct Whole {
   explicit Whole(const PlanSurvey& plan_survey)
-      : survey(plan_survey), uses(count_uses(survey.plan.code)), is_input(uses.size()) {
+      : survey(plan_survey), uses(count_uses(survey.plan.code)), is_input(uses.size()), recipes(uses.size()) {
     for (const Input& input : survey.plan.code.inputs) {
       is_input[input.value] = true;
+    }
+    for (const Instruction* instruction : survey.instructions) {
+      if (instruction->opcode == Opcode::operation) {
+        note_recipe(*instruction);
+      }
+    }
+  }
+
+  void note_recipe(const Instruction& operation) {
+    constexpr std::uint32_t longest = 12;
+    std::uint32_t length = 1;
+    for (const ValueId operand : operation.operands) {
+      length += is_input[operand] ? 0 : recipes[operand].length;
+    }
+    if (const ValueId result = operation.results.front(); length <= longest && survey.strides[result]) {
+      recipes[result] = {&operation, length};
     }
   }
 
   const PlanSurvey& survey;
   std::vector<std::uint32_t> uses;
   std::vector<bool> is_input;
+
+  // How a value follows from the kernel's inputs. To work it out again as a scalar is cheaper than to test its stride.
+  struct Recipe {
+    const Instruction* operation = nullptr;
+    std::uint32_t length = 1U << 16U;
+  };
+  std::vector<Recipe> recipes;
 };
 
 // Copies a cut into a program of its own. Its first block only leads to the cut's, and each exit is a block at the end.
@@ -45,18 +69,19 @@ class RegionDescriber {
       region.blocks[number_of(last_block_)].instructions.push_back({.opcode = Opcode::jump, .targets = {exit}});
     }
     for (const auto& [value, own] : copies_) {
-      RegionValue& described = region.values[own.id];
-      described.is_output = described.source == RegionValue::Source::region && own.uses < whole.uses[value];
+      region.values[own.id].is_output = own.is_made_here && own.uses < whole.uses[value];
     }
     region.exits = static_cast<std::uint32_t>(exits.size());
   }
 
   CodeRegion region;
   std::vector<StepId> exits;
+  std::array<bool, 2> skips_tracing{};
 
  private:
   struct Copy {
     ValueId id;
+    bool is_made_here = true;
     std::uint32_t uses = 0;
   };
 
@@ -81,10 +106,30 @@ class RegionDescriber {
   ValueId use(ValueId value) {
     using enum RegionValue::Source;
     if (!copies_.contains(value)) {
-      copies_[value] = {add_value(value, whole_.is_input[value] ? kernel_input : earlier_step)};
+      const bool is_made_again = whole_.recipes[value].operation != nullptr && plan_.uniformity.varies(value);
+      const ValueId own =
+          is_made_again ? make_again(value) : add_value(value, whole_.is_input[value] ? kernel_input : earlier_step);
+      copies_[value] = {.id = own, .is_made_here = false};
     }
     ++copies_[value].uses;
     return copies_[value].id;
+  }
+
+  // What it was made from may have left its slot by now, so that is made again too.
+  ValueId make_again(ValueId value) {
+    if (whole_.is_input[value]) {
+      return use(value);
+    }
+    if (!made_again_.contains(value)) {
+      const Instruction& original = *whole_.recipes[value].operation;
+      Instruction copy{.opcode = original.opcode, .variant = original.variant, .width = original.width};
+      std::ranges::transform(original.operands, std::back_inserter(copy.operands),
+                             [&](ValueId operand) { return make_again(operand); });
+      copy.results = {made_again_[value] = add_value(value, RegionValue::Source::region)};
+      std::vector<Instruction>& first = region.blocks.front().instructions;
+      first.insert(first.end() - 1, std::move(copy));
+    }
+    return made_again_[value];
   }
 
   void describe_entry() {
@@ -162,9 +207,13 @@ class RegionDescriber {
         ++place;
       }
     }
+    const auto has_step = [&](StepFunction check) {
+      return std::ranges::count(fallback.steps, check, &Step::run) != 0;
+    };
+    skips_tracing[access.is_in_loop ? 1 : 0] |= has_step(footprint_step);
     region.accesses.push_back({.offset = access.offset,
                                .kind = survey_.memory_kind_of(instruction),
-                               .alignment = fallback.steps.size() > 1 ? access.alignment : 1,
+                               .alignment = has_step(alignment_step) ? access.alignment : 1,
                                .number = static_cast<std::uint32_t>(fallbacks_.size())});
     fallbacks_.push_back(std::move(fallback));
     return static_cast<std::uint32_t>(region.accesses.size() - 1);
@@ -178,6 +227,7 @@ class RegionDescriber {
   BlockId last_block_;
   std::vector<NativePlan::Fallback>& fallbacks_;
   std::unordered_map<ValueId, Copy> copies_;
+  std::unordered_map<ValueId, ValueId> made_again_;
 };
 
 }  // namespace
@@ -197,7 +247,7 @@ NativePlan::NativePlan(const Plan& plan, const ControlFlow& flow, const LaneLayo
     if (described.exits.size() <= max_region_exits) {
       request.regions.push_back(std::move(described.region));
       entries.emplace_back(nullptr, plan.instruction_starts[cut.first], plan.instruction_starts[cut.end],
-                           std::move(described.exits));
+                           std::move(described.exits), described.skips_tracing);
     }
   }
 }

@@ -18,6 +18,8 @@ struct NativePlan {
     StepId first = 0;
     StepId end = 0;
     std::vector<StepId> exits;
+    // Whether it leaves out steps that trace footprints: outside loops, and in them.
+    std::array<bool, 2> skips_tracing{};
     // Counts the accesses that the code has left to the steps, less what it has gained by the others.
     mutable std::atomic<std::int64_t> debt = 0;
   };

@@ -75,7 +75,10 @@ const Step* RegionRunner::run(const Step* step, Fragment& fragment) {
   }
   const NativePlan::Entry& entry = *native_->entry_at[step - native_->steps.data()];
   const std::int64_t debt = entry.debt.load(std::memory_order_relaxed);
-  if (debt > greatest_debt || fragment.has_lanes_waiting_before(entry.end)) [[unlikely]] {
+  const TracingBudget& tracing = fragment.batch().tracing;
+  const bool must_trace =
+      (entry.skips_tracing[0] && tracing.may_trace(false)) || (entry.skips_tracing[1] && tracing.may_trace(true));
+  if (debt > greatest_debt || must_trace || fragment.has_lanes_waiting_before(entry.end)) [[unlikely]] {
     return fragment.job().plan.steps[entry.first].run(step, fragment);
   }
   fragment_ = &fragment;

@@ -11,9 +11,9 @@ constexpr std::uint64_t microsecond = 25'000;
 std::uint64_t effort_of_looking(const Plan& plan) { return (200 + plan.steps.size()) * microsecond; }
 
 std::uint64_t effort_of_translating(const RegionSet& request) {
-  std::uint64_t microseconds = 2000;
+  std::uint64_t microseconds = 5000;
   for (const CodeRegion& region : request.regions) {
-    microseconds += 1000 + 30 * region.values.size() + 100 * region.blocks.size() + 400 * region.accesses.size();
+    microseconds += 1500 + 40 * region.values.size() + 200 * region.blocks.size() + 1000 * region.accesses.size();
   }
   return microseconds * microsecond;
 }
@@ -28,7 +28,8 @@ Translation::Translation(const Plan& plan, const ControlFlow& flow, const LaneLa
 
 void Translation::advance(const MachineCodeSource& translator) {
   std::uint64_t due = due_at_.load(std::memory_order_relaxed);
-  const bool is_due = translator.when == MachineCodeSource::When::always || effort_.load(std::memory_order_relaxed) >= due;
+  const bool is_due =
+      translator.when == MachineCodeSource::When::always || effort_.load(std::memory_order_relaxed) >= due;
   if (due != never && is_due && due_at_.compare_exchange_strong(due, never)) {
     due_at_ = try_to_translate(translator);
   }

@@ -10,6 +10,9 @@ bool depends_on_lane(const Instruction& instruction, const FragmentShape& shape)
   if (instruction.opcode != Opcode::load) {
     return !is_pure(instruction.opcode);
   }
+  if (shape.has_one_lane()) {
+    return false;
+  }
   const AddressSpace space = instruction.space;
   return space == AddressSpace::local ? !shape.has_one_group()
                                       : space != AddressSpace::global && space != AddressSpace::constant;

@@ -13,6 +13,7 @@ struct FragmentShape {
   std::array<bool, 3> has_one_local_id{};
 
   [[nodiscard]] bool has_one_group() const { return has_one_group_id == std::array{true, true, true}; }
+  [[nodiscard]] bool has_one_lane() const { return has_one_group() && has_one_local_id == has_one_group_id; }
   auto operator<=>(const FragmentShape&) const = default;
 };
 

@@ -31,10 +31,19 @@ class Mover {
     const Access& access = mover.access_;
     const MappedObject& object = mover.object();
     const std::int64_t offset = uniform_offset(access.offset, fragment);
-    if (object.space != AddressSpace::private_memory && object.allows(offset, bytes, false)) {
-      mover.broadcast(origin_of(object, fragment, 0) + offset, {});
-    } else {
+    const bool is_private = object.space == AddressSpace::private_memory;
+    if (!object.allows(offset, bytes, false) || (is_private && offset % std::min(sizeof(Element), private_word) != 0)) {
       mover.move_irregularly<false>();
+    } else if (is_private) {
+      // The fragment has only its first lane.
+      std::array<char, bytes> own{};
+      constexpr std::size_t piece = std::min(sizeof(Element), private_word);
+      for (std::size_t done = 0; done < bytes; done += piece) {
+        std::memcpy(&own[done], fragment.private_memory({}) + interleaved(object.place + offset + done), piece);
+      }
+      mover.broadcast(own.data(), {});
+    } else {
+      mover.broadcast(origin_of(object, fragment, 0) + offset, {});
     }
     return step + 1;
   }
