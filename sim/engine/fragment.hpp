@@ -99,8 +99,8 @@ class Fragment {
   [[nodiscard]] LaneSet waiting_lanes() const;
   [[nodiscard]] std::uint32_t slice() const { return slice_; }
   [[nodiscard]] std::uint32_t active_lane_count() const { return active_.lane_count; }
-  // The one at which it stopped.
-  [[nodiscard]] const Step* last_step() const { return next_ - 1; }
+  // The one at which it stopped, as the plan has it. Another fragment may not have changed to machine code yet.
+  [[nodiscard]] const Step* last_step() const { return &job_->plan.steps[id_of(next_[-1])]; }
   [[nodiscard]] std::size_t memory_held() const { return memory_.capacity(); }
 
   State state = State::finished;

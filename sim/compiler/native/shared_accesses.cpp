@@ -54,7 +54,7 @@ class SharedAccess {
 
   // Whether most of a vector that held a run's bytes would be thrown away.
   [[nodiscard]] bool is_sparse(std::int64_t stride) const {
-    return stride < writer_.bytes || stride > std::max<std::int64_t>(4 * writer_.bytes, 16) ||
+    return stride <= 0 || stride > std::max<std::int64_t>(4 * writer_.bytes, 16) ||
            stride % writer_.instruction.element_bytes != 0;
   }
 
@@ -62,7 +62,8 @@ class SharedAccess {
     if (is_local_ && !unit_.chunks_hold_one_group && (!is_expected || unit_.run_lanes == 0)) {
       return false;
     }
-    if (writer_.writes() && (is_sparse(stride) || (needs_every_lane() && stride != writer_.bytes))) {
+    if (writer_.writes() &&
+        (is_sparse(stride) || stride < writer_.bytes || (needs_every_lane() && stride != writer_.bytes))) {
       return false;
     }
     return stride == 0 || (stride > 0 && stride % writer_.access.alignment == 0 &&
@@ -138,7 +139,9 @@ class SharedAccess {
       if (runs > 1 && !minds_mask && !writer_.is_in_loop) {
         offset = unit_.CreateSelect(unit_.CreateIsNull(bits), unit_.getInt64(0), offset);
       }
-      const std::int64_t length = is_sparse(stride) ? stride * (run_length - 1) + writer_.bytes : stride * run_length;
+      const std::int64_t of_last_lane =
+          is_sparse(stride) ? writer_.bytes : std::max<std::int64_t>(stride, writer_.bytes);
+      const std::int64_t length = stride * (run_length - 1) + of_last_lane;
       conditions.push_back(minds_mask ? allows_active_lanes(offset, bits) : writer_.allows(offset, length));
       places.push_back(unit_.CreatePtrAdd(origin_for(run * run_length), offset));
     }
@@ -185,8 +188,9 @@ class SharedAccess {
 
   void unpack(llvm::Value* packed, std::uint32_t stride, std::uint32_t lanes, AccessWriter::Elements& loaded) {
     for (std::uint32_t element = 0; element < writer_.count; ++element) {
-      llvm::Value* own =
-          stride == 1 ? packed : unit_.CreateShuffleVector(packed, llvm::createStrideMask(element, stride, lanes));
+      llvm::Value* own = stride == 1 && writer_.count == 1
+                             ? packed
+                             : unit_.CreateShuffleVector(packed, llvm::createStrideMask(element, stride, lanes));
       loaded[element].push_back(unit_.CreateZExt(own, llvm::FixedVectorType::get(writer_.lane_type, lanes)));
     }
   }
@@ -213,7 +217,10 @@ class SharedAccess {
       }
       return;
     }
-    auto* type = llvm::FixedVectorType::get(writer_.element_type, piece.lanes * piece.stride);
+    // One lane's elements may overlap the next one's.
+    const auto length = static_cast<std::uint32_t>((piece.lanes - 1) * piece.stride +
+                                                   std::max<std::size_t>(piece.stride, writer_.count));
+    auto* type = llvm::FixedVectorType::get(writer_.element_type, length);
     llvm::Value* packed = is_masked ? static_cast<llvm::Value*>(unit_.CreateMaskedLoad(
                                           type, piece.place, any_alignment, lanes_of(piece, writer_.mask.chunks),
                                           llvm::Constant::getNullValue(type)))

@@ -51,7 +51,7 @@ void Unit::require(llvm::Value* condition, llvm::BasicBlock* otherwise) {
 }
 
 llvm::Value* Unit::load_fixed(llvm::Type* type, llvm::Value* pointer) {
-  llvm::LoadInst* load = CreateLoad(type, pointer);
+  llvm::LoadInst* load = CreateAlignedLoad(type, pointer, llvm::Align(sizeof(std::uint32_t)));
   load->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(Context, {}));
   return load;
 }
