@@ -46,7 +46,7 @@ def _seconds_to_sweep(workspace: Workspace) -> float:
 def _seconds_alone(workspace: Workspace, rules: list[str]) -> float:
     """With the simulator merely registered, and no check that could spend time on a report."""
     simulator = workspace.tools.build / "lib" / "libclmimic-sim.so"
-    script = workspace.directory / "alone.sh"
+    script = workspace.directory / "cases.sh"
     runs = (f"CLMIMIC_FAIL={shlex.quote(rule)} {shlex.join(workspace.case.command)}\n" for rule in rules)
     script.write_text(f"export OCL_ICD_VENDORS={shlex.quote(str(simulator))} CLMIMIC_CHECK=none\n{''.join(runs)}")
     return workspace.shell("alone", shlex.join(["sh", str(script)])).seconds

@@ -150,7 +150,7 @@ struct Executable::State {
   void run(Job& job, Observations& observations) {
     job.translation = translation_for(job);
     if (job.translation != nullptr) {
-      job.translation->advance(job.launch.translator);
+      job.translation->advance(job.launch.translator, 0);
     }
     if (job.races != nullptr) {
       job.races->begin(job);

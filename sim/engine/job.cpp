@@ -111,11 +111,8 @@ LaneLayout Job::lane_layout() const {
 
 void Job::settle(Observations& observations) const {
   const std::uint64_t spent = meter.settle(observations.effort_left);
-  if (translation != nullptr) {
-    translation->count_effort(spent);
-    if (observations.is_launchers) {
-      translation->advance(launch.translator);
-    }
+  if (translation != nullptr && observations.is_launchers) {
+    translation->advance(launch.translator, spent);
   }
 }
 

@@ -28,7 +28,7 @@ class Observations {
   std::uint64_t work = 0;
   // Of this thread's allowance from the WorkMeter.
   std::int64_t effort_left = 0;
-  // Whether it is that of the thread which the launch came from. Only that one talks to the compiler.
+  // Whether it is that of the thread which the launch came from. Only that one waits for machine code.
   bool is_launchers = false;
   // The site that a thread had come to when it met the work limit.
   std::optional<std::uint32_t> stopped_at;

@@ -8,7 +8,7 @@ namespace {
 // Effort, in what the steps do in that time.
 constexpr std::uint64_t microsecond = 25'000;
 
-std::uint64_t effort_of_looking(const Plan& plan) { return (200 + plan.steps.size()) * microsecond; }
+std::uint64_t effort_of_looking(const Plan& plan) { return (100 + plan.steps.size()) * microsecond; }
 
 std::uint64_t effort_of_translating(const RegionSet& request) {
   std::uint64_t microseconds = 5000;
@@ -26,11 +26,13 @@ Translation::Translation(const Plan& plan, const ControlFlow& flow, const LaneLa
       layout_(layout),
       due_at_(instruction_set_for_machine_code() ? effort_of_looking(plan) : never) {}
 
-void Translation::advance(const MachineCodeSource& translator) {
+void Translation::advance(const MachineCodeSource& translator, std::uint64_t effort) {
   std::uint64_t due = due_at_.load(std::memory_order_relaxed);
-  const bool is_due =
-      translator.when == MachineCodeSource::When::always || effort_.load(std::memory_order_relaxed) >= due;
-  if (due != never && is_due && due_at_.compare_exchange_strong(due, never)) {
+  if (due == never) {
+    return;
+  }
+  const bool is_due = (effort_ += effort) >= due || translator.when == MachineCodeSource::When::always;
+  if (is_due && due_at_.compare_exchange_strong(due, never)) {
     due_at_ = try_to_translate(translator);
   }
 }
@@ -40,7 +42,7 @@ std::uint64_t Translation::try_to_translate(const MachineCodeSource& translator)
     request_.instructions = *instruction_set_for_machine_code();
     native_ = std::make_unique<NativePlan>(plan_, flow_, layout_, request_);
   }
-  const std::uint64_t worth_it_at = effort_of_translating(request_);
+  const std::uint64_t worth_it_at = effort_of_translating(request_) / 2;
   const bool only_looks = translator.when != MachineCodeSource::When::always && effort_ < worth_it_at;
   const auto bytes = request_.regions.empty() ? std::nullopt : translator.translate(encode(request_), only_looks);
   if (!bytes && only_looks) {

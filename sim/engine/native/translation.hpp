@@ -1,7 +1,7 @@
 // Decides when a plan has run long enough to be worth machine code, and gets it. Any thread may call these.
 //
 // Translating takes milliseconds, and most kernels of a test suite run for microseconds. So it waits until the steps
-// have taken about as long as it will. A look in the cache is much cheaper, and comes much sooner.
+// have taken half as long as it will. A look in the cache is much cheaper, and comes much sooner.
 #pragma once
 
 #include <atomic>
@@ -18,14 +18,8 @@ class Translation {
   // Null until there is machine code.
   [[nodiscard]] const NativePlan* result() const { return result_.load(std::memory_order_acquire); }
 
-  void count_effort(std::uint64_t effort) {
-    if (due_at_.load(std::memory_order_relaxed) != never) {
-      effort_.fetch_add(effort, std::memory_order_relaxed);
-    }
-  }
-
-  // Takes the next step if that is due. Meanwhile other threads go on with the steps.
-  void advance(const MachineCodeSource& translator);
+  // Counts what a launching thread has spent on steps, and looks or translates if that is due. Other threads go on.
+  void advance(const MachineCodeSource& translator, std::uint64_t effort);
 
  private:
   static constexpr std::uint64_t never = UINT64_MAX;

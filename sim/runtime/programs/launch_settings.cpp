@@ -61,7 +61,8 @@ void apply_settings(Launch& launch, const KernelOnDevice& kernel) {
   launch.printf_limit = std::min(limits.printf_bytes, max_printed_bytes);
   launch.work_limit = chosen_work_limit();
   static const MachineCodeSource translator = chosen_translator();
-  launch.translator = translator;
+  // A stranger's kernel must not depend on LLVM's back end to stay within its bounds.
+  launch.translator = is_sealed_mode() ? MachineCodeSource() : translator;
   launch.faults = read_fault_rules(driver);
   if (driver.private_bytes_in_registers > 0 && private_memory_size(*kernel.binary, *kernel.info) == 0) {
     launch.faults.in(AddressSpace::private_memory) = {};
