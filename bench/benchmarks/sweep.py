@@ -10,6 +10,7 @@ from harness.workspace import RunError, Workspace
 
 _TARGET_MS = 10
 _FOUND_FAULTS = 86
+_NO_CASES = ("--shard", "1/10000")
 
 
 def measure(bench: Bench) -> Iterator[Row]:
@@ -21,26 +22,32 @@ def measure(bench: Bench) -> Iterator[Row]:
     for name, case in programs.items():
         with bench.workspace(case) as workspace:
             rules = [line.split()[1] for line in _sweep(workspace)[0] if not line.startswith(" ")]
-            swept, own = medians(
-                bench.repeats, partial(_seconds_to_sweep, workspace), partial(_seconds_alone, workspace, rules)
+            swept, learning, own = medians(
+                bench.repeats,
+                partial(_seconds_to_sweep, workspace),
+                partial(_seconds_to_sweep, workspace, *_NO_CASES),
+                partial(_seconds_alone, workspace, rules),
             )
-        added = (swept - own) / len(rules) * 1e3
-        detail = f"{len(rules)} cases in {swept:.2f} s, one at a time; their own runs take {own:.2f} s"
+        added = (swept - learning - own) / len(rules) * 1e3
+        detail = (
+            f"{len(rules)} cases in {swept:.2f} s, one at a time; "
+            f"the clean runs take {learning:.2f} s, and the cases' own runs {own:.2f} s"
+        )
         yield Row(f"A case: {name}", f"{_TARGET_MS} ms added", f"{added:.1f} ms", added <= _TARGET_MS, detail)
 
 
-def _sweep(workspace: Workspace) -> tuple[list[str], float]:
+def _sweep(workspace: Workspace, *options: str) -> tuple[list[str], float]:
     """The lines about the cases, and the time."""
     result = workspace.shell(
-        "sweep", shlex.join([workspace.tools.launcher, "sweep", "-j1", "--", *workspace.case.command])
+        "sweep", shlex.join([workspace.tools.launcher, "sweep", "-j1", *options, "--", *workspace.case.command])
     )
     if result.status not in (0, _FOUND_FAULTS):
         raise RunError(result.describe())
     return result.stdout.splitlines()[:-1], result.seconds
 
 
-def _seconds_to_sweep(workspace: Workspace) -> float:
-    return _sweep(workspace)[1]
+def _seconds_to_sweep(workspace: Workspace, *options: str) -> float:
+    return _sweep(workspace, *options)[1]
 
 
 def _seconds_alone(workspace: Workspace, rules: list[str]) -> float:

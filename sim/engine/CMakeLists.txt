@@ -45,4 +45,4 @@ add_library(clmimic_engine STATIC
 target_link_libraries(clmimic_engine PUBLIC clmimic_program PRIVATE clmimic_images clmimic_math clmimic_printf clmimic_vector_code)
 # A register holds whichever type the last step left in it. Loops over lanes say that they are independent.
 target_compile_options(clmimic_engine PRIVATE -fno-strict-aliasing -fopenmp-simd)
-set_source_files_properties(batch.cpp fragment.cpp steps/arithmetic.cpp steps/transfers.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(batch.cpp fragment.cpp job.cpp steps/arithmetic.cpp steps/transfers.cpp PROPERTIES COMPILE_OPTIONS -O3)

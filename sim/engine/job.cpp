@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 #include "icd/report.hpp"
 #include "sim/engine/observations.hpp"
@@ -122,10 +123,13 @@ void Job::fill_lane_tables() {
   std::array<std::uint32_t, 3> id{};
   for (std::size_t slice = 0; slice < packing.slices; ++slice) {
     std::uint32_t* ids = &lane_tables_[(2 + 3 * slice) * row];
-    for (std::size_t lane = 0; lane < packing.slice_size; ++lane) {
-      ids[lane] = id[0];
-      ids[row + lane] = id[1];
-      ids[2 * row + lane] = id[2];
+    for (std::uint32_t lane = 0; lane < packing.slice_size;) {
+      const auto in_row = std::min<std::uint32_t>(packing.slice_size - lane, box.local_size[0] - id[0]);
+      std::iota(ids + lane, ids + lane + in_row, id[0]);
+      std::fill_n(ids + row + lane, in_row, id[1]);
+      std::fill_n(ids + 2 * row + lane, in_row, id[2]);
+      lane += in_row;
+      id[0] += in_row - 1;
       for (std::size_t dimension = 0; dimension < 3 && ++id[dimension] == box.local_size[dimension]; ++dimension) {
         id[dimension] = 0;
       }
