@@ -83,7 +83,7 @@ struct MachineCodeSource {
   enum class When : std::uint8_t { never, once_hot, always };
 
   When when = When::never;
-  // Takes an encoded RegionSet. Gives nothing if it has failed, or if it `only_looks` in the cache and finds none there.
+  // Takes an encoded RegionSet. Gives nothing if it fails, or if it `only_looks` in the cache and finds none.
   std::optional<std::string> (*translate)(const std::string& regions, bool only_looks) = nullptr;
 };
 

@@ -7,7 +7,7 @@ from pathlib import Path
 def plot_ratios(ratios: Mapping[str, Mapping[str, float]], path: Path) -> None:
     """`ratios` is by peer, and then by kernel."""
     # It takes a second to load, and only this needs it.
-    from matplotlib import pyplot, rcParams, ticker  # noqa: PLC0415
+    from matplotlib import pyplot, rcParams, ticker
 
     rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "clmimic"})
     first = next(iter(ratios.values()))

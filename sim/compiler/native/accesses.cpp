@@ -11,8 +11,7 @@ AccessWriter::AccessWriter(const AccessSite& site)
       done_(unit.new_block()),
       is_level_(unit, {unit.getInt1Ty()}) {
   start = object_member(offsetof(RegionObject, start));
-  size =
-      object_member(offsetof(RegionObject, sizes) + sizeof(std::uint64_t) * static_cast<std::size_t>(access.kind));
+  size = object_member(offsetof(RegionObject, sizes) + sizeof(std::uint64_t) * static_cast<std::size_t>(access.kind));
   base = unit.CreateSub(unit.getInt64(access.offset.displacement), object_member(offsetof(RegionObject, first)));
   for (std::size_t term = 0; term < access.offset.uniform_count; ++term) {
     base = unit.CreateAdd(base, scaled(values.get(instruction.operands[1 + term]).scalar, access.offset.uniform[term]));

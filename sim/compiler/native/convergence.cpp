@@ -4,7 +4,8 @@
 
 namespace clmimic::sim {
 
-Convergence::Convergence(const CodeRegion& region, const ControlFlow& flow) : region_(region), flow_(flow), leaders_{0} {
+Convergence::Convergence(const CodeRegion& region, const ControlFlow& flow)
+    : region_(region), flow_(flow), leaders_{0} {
   for (BlockId id = 1; id < region.blocks.size(); ++id) {
     leaders_.push_back(flow.is_header(id) ? id : leader_on_entry(id));
     // A loop keeps the lanes that it was entered with if they all come round.

@@ -54,8 +54,7 @@ class SharedAccess {
 
   // Whether most of a vector that held a run's bytes would be thrown away.
   [[nodiscard]] bool is_sparse(std::int64_t stride) const {
-    return stride <= 0 || stride > std::max<std::int64_t>(4 * writer_.bytes, 16) ||
-           stride % writer_.instruction.element_bytes != 0;
+    return stride <= 0 || stride > std::max(4 * writer_.bytes, 16U) || stride % writer_.instruction.element_bytes != 0;
   }
 
   [[nodiscard]] bool can_move_runs(std::int64_t stride, bool is_expected) const {
@@ -218,8 +217,8 @@ class SharedAccess {
       return;
     }
     // One lane's elements may overlap the next one's.
-    const auto length = static_cast<std::uint32_t>((piece.lanes - 1) * piece.stride +
-                                                   std::max<std::size_t>(piece.stride, writer_.count));
+    const std::uint32_t length =
+        (piece.lanes - 1) * piece.stride + std::max<std::uint32_t>(piece.stride, writer_.count);
     auto* type = llvm::FixedVectorType::get(writer_.element_type, length);
     llvm::Value* packed = is_masked ? static_cast<llvm::Value*>(unit_.CreateMaskedLoad(
                                           type, piece.place, any_alignment, lanes_of(piece, writer_.mask.chunks),

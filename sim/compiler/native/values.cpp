@@ -303,7 +303,8 @@ llvm::Value* UnitValues::can_extend(const Progression& progression, bool is_sign
                               : (is_signed ? llvm::CmpInst::ICMP_SGE : llvm::CmpInst::ICMP_UGE);
   llvm::Value* fits = unit_.getTrue();
   for (llvm::Value* start : progression.starts) {
-    fits = unit_.CreateAnd(unit_.CreateICmp(order, start, unit_.getInt32(static_cast<std::uint32_t>(edge - rise))), fits);
+    fits =
+        unit_.CreateAnd(unit_.CreateICmp(order, start, unit_.getInt32(static_cast<std::uint32_t>(edge - rise))), fits);
   }
   return fits;
 }

@@ -87,7 +87,7 @@ const Step* RegionRunner::run(const Step* step, Fragment& fragment) {
   const std::uint32_t taken = entry.function(this);
   fragment.batch().observations->work += work;
   if (fallbacks_ != 0 || debt > 0) [[unlikely]] {
-    const std::uint64_t gain = std::max<std::uint64_t>(work, (entry.end - entry.first) * fragment.active_lane_count());
+    const std::uint64_t gain = std::max(work, std::uint64_t{entry.end - entry.first} * fragment.active_lane_count());
     // An update that another thread loses only delays the verdict.
     entry.debt.store(debt + static_cast<std::int64_t>(std::exchange(fallbacks_, 0) * cost_of_fallback -
                                                       std::min<std::uint64_t>(gain, INT64_MAX / 2)),
