@@ -107,7 +107,8 @@ LaneLayout Job::lane_layout() const {
           .slice_chunks = slices_are_aligned && slice_chunks <= max_unit_chunks ? slice_chunks : 0,
           .most_chunks = std::min(std::bit_ceil(packing.chunks), max_unit_chunks),
           .chunks_hold_one_group = chunks_hold_one_group,
-          .has_one_group = packing.groups_per_batch == 1};
+          .has_one_group = packing.groups_per_batch == 1,
+          .has_rows = box.group_size() > box.local_size[0]};
 }
 
 void Job::settle(Observations& observations) const {

@@ -66,7 +66,7 @@ MEMBERS(AddressMode, displacement, uniform, uniform_count, index)
 MEMBERS(RegionValue, width, slot, source, is_output, constant, stride)
 MEMBERS(RegionAccess, offset, kind, alignment, number)
 MEMBERS(CodeRegion, values, blocks, accesses, exits, least_chunks)
-MEMBERS(LaneLayout, run_lanes, slice_chunks, most_chunks, chunks_hold_one_group, has_one_group)
+MEMBERS(LaneLayout, run_lanes, slice_chunks, most_chunks, chunks_hold_one_group, has_one_group, has_rows)
 MEMBERS(TranslateRequest, regions)
 MEMBERS(RegionSet, instructions, layout, regions)
 

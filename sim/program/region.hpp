@@ -64,6 +64,8 @@ struct LaneLayout {
   std::uint32_t most_chunks = 1;
   bool chunks_hold_one_group = false;
   bool has_one_group = false;
+  // Whether a group has more than one row, between which strides say nothing.
+  bool has_rows = false;
 
   auto operator<=>(const LaneLayout&) const = default;
 };

@@ -24,7 +24,10 @@ class Widener {
 
   llvm::Value* copy(llvm::Function& function, llvm::ArrayRef<llvm::Value*> operands) {
     for (llvm::Argument& argument : function.args()) {
-      copies_[&argument] = builder_.CreateBitCast(operands[argument.getArgNo()], widened(argument.getType()));
+      llvm::Type* type = widened(argument.getType());
+      llvm::Value* operand = builder_.CreateBitCast(operands[argument.getArgNo()], type);
+      // LLVM would fold a product with one, which must flush a denormal where the profile does.
+      copies_[&argument] = type->isFPOrFPVectorTy() ? builder_.CreateArithmeticFence(operand, type) : operand;
     }
     llvm::BasicBlock& block = function.front();
     for (llvm::Instruction& instruction : llvm::drop_end(block)) {

@@ -155,6 +155,7 @@ class SharedAccess {
     for (std::uint32_t lane = 0; lane < unit_.lanes(); lane += piece_lanes) {
       const Piece piece{unit_.at(places[lane / run_length], stride * (lane % run_length)), lane, piece_lanes,
                         static_cast<std::uint32_t>(stride / writer_.instruction.element_bytes)};
+      prefetch_beyond(piece, stride);
       if (writer_.writes()) {
         store_piece(piece, stored);
       } else if (stride != 0 && is_sparse(stride)) {
@@ -180,6 +181,20 @@ class SharedAccess {
     // In elements.
     std::uint32_t stride;
   };
+
+  // Between two batches the CPU's own prefetcher has nothing to go by, and memory would stand idle.
+  void prefetch_beyond(const Piece& piece, std::int64_t stride) {
+    constexpr std::int64_t distance = 2048;
+    constexpr std::int64_t line = 64;
+    if (is_local_ || writer_.is_in_loop || unit_.has_rows || is_sparse(stride)) {
+      return;
+    }
+    for (std::int64_t offset = 0; offset < stride * piece.lanes; offset += line) {
+      unit_.CreateIntrinsic(
+          unit_.getVoidTy(), llvm::Intrinsic::prefetch,
+          {unit_.at(piece.place, distance + offset), unit_.getInt32(0), unit_.getInt32(3), unit_.getInt32(1)});
+    }
+  }
 
   llvm::Value* lanes_of(const Piece& piece, const Parts& chunks) {
     return unit_.part_of(chunks[piece.first_lane / chunk_lanes], piece.first_lane % chunk_lanes, piece.lanes);

@@ -39,6 +39,7 @@ Unit::Unit(llvm::Function& function, const RegionSet& request, std::uint32_t chu
       run_lanes(std::min(request.layout.run_lanes, lanes())),
       chunks_hold_one_group(request.layout.chunks_hold_one_group),
       has_one_group(request.layout.has_one_group),
+      has_rows(request.layout.has_rows),
       has_avx512(request.instructions == InstructionSet::avx512),
       call(function.getArg(0)) {}
 

@@ -249,8 +249,6 @@ llvm::Value* UnitValues::apply(const Instruction& operation, llvm::ArrayRef<llvm
 }
 
 void UnitValues::compute(const Instruction& operation) {
-  // LLVM would fold a product with one, which flushes a denormal where the profile does.
-  const bool hides_constants = operations_.takes_floats(operation.operation(), operation.width);
   const ValueId result = operation.results.front();
   const bool varies = described(result).varies();
   llvm::SmallVector<Parts, max_operation_operands> operands;
@@ -259,7 +257,7 @@ void UnitValues::compute(const Instruction& operation) {
       operands.push_back(get(operand).chunks);
       continue;
     }
-    llvm::Value* scalar = hides_constants && described(operand).constant ? read_uniform(operand) : get(operand).scalar;
+    llvm::Value* scalar = get(operand).scalar;
     operands.emplace_back(unit_.chunks, varies ? unit_.splat(scalar) : scalar);
   }
   const auto in_chunk = [&](std::uint32_t chunk) {
@@ -270,8 +268,10 @@ void UnitValues::compute(const Instruction& operation) {
   }
   UnitValue computed{.chunks = llvm::map_to_vector(llvm::seq(unit_.chunks), in_chunk)};
   if (has_progression(result)) {
-    computed.progression = hides_constants ? unit_.test_progression(computed.chunks, mask_, 0, unit_.run_lanes)
-                                           : compute_progression(operation);
+    // A scalar might give another NaN than a vector does.
+    const bool has_floats = operations_.takes_floats(operation.operation(), operation.width);
+    computed.progression = has_floats ? unit_.test_progression(computed.chunks, mask_, 0, unit_.run_lanes)
+                                      : compute_progression(operation);
   }
   define(result, std::move(computed));
 }

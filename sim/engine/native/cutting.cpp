@@ -21,6 +21,9 @@ bool is_scalar_when_wide(Operation operation) {
          operation == Operation::unsigned_multiply_high || operation == Operation::signed_multiply_high;
 }
 
+// What it takes to hide that units run one after another.
+enum class Conflict : std::uint8_t { none, needs_whole_slices, needs_cut };
+
 class Cutter {
  public:
   explicit Cutter(const PlanSurvey& survey)
@@ -58,8 +61,8 @@ class Cutter {
         close_before(start, start);
       }
       if (flow_.is_header(id) && !is_broken_[id]) {
-        open_.needs_whole_slices = shows_order(id);
-        add_shared_accesses(id);
+        open_.needs_whole_slices = conflict_within(id) == Conflict::needs_whole_slices;
+        note_ordered_in(id);
         open_.has_loop = true;
         id = flow_.last_block_of(id);
         // A long loop is soon past being traced, but what follows it never is.
@@ -109,10 +112,11 @@ class Cutter {
            });
   }
 
-  [[nodiscard]] bool is_shared_access(std::uint32_t position) const {
+  [[nodiscard]] bool may_show_order(std::uint32_t position) const {
     const Instruction& instruction = *survey_.instructions[position];
-    return is_access(instruction.opcode) && survey_.memory_kind_of(instruction) != MemoryKind::interleaved &&
-           instruction.space != AddressSpace::constant;
+    return instruction.opcode == Opcode::wave_barrier ||
+           (is_access(instruction.opcode) && survey_.memory_kind_of(instruction) != MemoryKind::interleaved &&
+            instruction.space != AddressSpace::constant);
   }
 
   // Whether each lane has a record of its own that holds the bytes of both, and keeps to it since `since`.
@@ -127,40 +131,66 @@ class Cutter {
         std::ranges::any_of(address, [&](ValueId value) { return defined_at_[value] > since; })) {
       return false;
     }
-    // Where lanes share an index and only store, the last one wins in either order.
-    const std::int64_t stride = std::abs(survey_.strides[address.back()].value_or(0));
-    const std::int64_t record =
-        static_cast<std::int64_t>(mode.index->scale) *
-        (first.writes && second.writes && since == UINT32_MAX ? std::max<std::int64_t>(stride, 1) : stride);
+    std::int64_t stride = survey_.layout.has_rows ? 0 : std::abs(survey_.strides[address.back()].value_or(0));
+    // Where the same lanes store twice, the last of those that share an index wins in either order.
+    if (first.writes && second.writes && since == UINT32_MAX && survey_.block_at[one] == survey_.block_at[other]) {
+      stride = std::max<std::int64_t>(stride, 1);
+    }
+    const std::int64_t record = static_cast<std::int64_t>(mode.index->scale) * stride;
     const auto apart = static_cast<std::int64_t>(second.offset.displacement - mode.displacement);
     return apart > -record && apart < record &&
            std::max<std::int64_t>(first.bytes, apart + second.bytes) - std::min<std::int64_t>(0, apart) <= record;
   }
 
-  [[nodiscard]] bool conflict(std::uint32_t one, std::uint32_t other, std::uint32_t since) const {
-    const Instruction& first = *survey_.instructions[one];
-    const Instruction& second = *survey_.instructions[other];
-    if ((!first.writes() && !second.writes()) || first.is_shadow != second.is_shadow ||
-        (survey_.memory_kind_of(first) == MemoryKind::local) != (survey_.memory_kind_of(second) == MemoryKind::local)) {
-      return false;
-    }
+  [[nodiscard]] bool may_meet(const Instruction& first, const Instruction& second) const {
     const auto object = survey_.constants[first.operands[0]];
     const auto other_object = survey_.constants[second.operands[0]];
-    return (!object || !other_object || object == other_object) && !keep_to_own_place(one, other, since);
+    if (object && other_object) {
+      return object == other_object;
+    }
+    const bool has_generic = first.space == AddressSpace::generic || second.space == AddressSpace::generic;
+    return first.is_shadow == second.is_shadow && (has_generic || first.space == second.space);
   }
 
-  [[nodiscard]] bool shows_order(BlockId loop) const {
+  [[nodiscard]] Conflict conflict(std::uint32_t one, std::uint32_t other, std::uint32_t since) const {
+    const Instruction& first = *survey_.instructions[one];
+    const Instruction& second = *survey_.instructions[other];
+    const Conflict within_slices =
+        survey_.layout.slice_chunks != 0 ? Conflict::needs_whole_slices : Conflict::needs_cut;
+    if (first.opcode == Opcode::wave_barrier || second.opcode == Opcode::wave_barrier) {
+      return second.opcode == Opcode::wave_barrier ? within_slices : Conflict::none;
+    }
+    if ((!first.writes() && !second.writes()) || !may_meet(first, second) || keep_to_own_place(one, other, since)) {
+      return Conflict::none;
+    }
+    // Every unit repeats a uniform load, and they must all find the same.
+    const auto is_uniform_load = [&](const Instruction& access) {
+      return !access.writes() && !survey_.plan.uniformity.varies(access.results.front());
+    };
+    const bool is_repeated = !survey_.layout.has_one_group && (is_uniform_load(first) || is_uniform_load(second));
+    return is_repeated ? Conflict::needs_cut : within_slices;
+  }
+
+  [[nodiscard]] Conflict worst_conflict(std::span<const std::uint32_t> earlier, std::uint32_t position,
+                                        std::uint32_t since) const {
+    Conflict worst = Conflict::none;
+    for (const std::uint32_t each : earlier) {
+      worst = std::max(worst, conflict(each, position, since));
+    }
+    return worst;
+  }
+
+  [[nodiscard]] Conflict conflict_within(BlockId loop) const {
     const auto [first, end] = extent_of(loop);
     std::vector<std::uint32_t> seen;
+    Conflict worst = Conflict::none;
     for (std::uint32_t position = first; position < end; ++position) {
-      if (is_shared_access(position)) {
+      if (may_show_order(position)) {
         seen.push_back(position);
-        if (std::ranges::any_of(seen, [&](std::uint32_t earlier) { return conflict(earlier, position, first); })) {
-          return true;
-        }
+        worst = std::max(worst, worst_conflict(seen, position, first));
       }
     }
-    return false;
+    return worst;
   }
 
   [[nodiscard]] bool can_run_whole(BlockId loop) const {
@@ -170,14 +200,14 @@ class Cutter {
         return false;
       }
     }
-    return survey_.layout.slice_chunks != 0 || !shows_order(loop);
+    return conflict_within(loop) != Conflict::needs_cut;
   }
 
-  void add_shared_accesses(BlockId loop) {
+  void note_ordered_in(BlockId loop) {
     const auto [first, end] = extent_of(loop);
     for (std::uint32_t position = first; position < end; ++position) {
-      if (is_shared_access(position)) {
-        shared_accesses_.push_back(position);
+      if (may_show_order(position)) {
+        ordered_.push_back(position);
       }
     }
   }
@@ -189,17 +219,15 @@ class Cutter {
     if (weight_of(open_.first, position) >= greatest_weight) {
       close_before(position, position);
     }
-    if (!is_shared_access(position)) {
+    if (!may_show_order(position)) {
       return;
     }
-    const auto conflicts = [&](std::uint32_t earlier) { return conflict(earlier, position, UINT32_MAX); };
-    if (!open_.needs_whole_slices && std::ranges::any_of(shared_accesses_, conflicts)) {
-      open_.needs_whole_slices = survey_.layout.slice_chunks != 0;
-      if (!open_.needs_whole_slices) {
-        close_before(position, position);
-      }
+    const Conflict worst = worst_conflict(ordered_, position, UINT32_MAX);
+    open_.needs_whole_slices |= worst == Conflict::needs_whole_slices;
+    if (worst == Conflict::needs_cut) {
+      close_before(position, position);
     }
-    shared_accesses_.push_back(position);
+    ordered_.push_back(position);
   }
 
   void close_before(std::uint32_t end, std::uint32_t next) {
@@ -209,7 +237,7 @@ class Cutter {
       cuts_.push_back(open_);
     }
     open_ = {.first = next};
-    shared_accesses_.clear();
+    ordered_.clear();
   }
 
   const PlanSurvey& survey_;
@@ -223,7 +251,8 @@ class Cutter {
   bool traces_footprints_ = std::ranges::count(survey_.plan.steps, &footprint_step, &Step::run) != 0;
   std::vector<Cut> cuts_;
   Cut open_;
-  std::vector<std::uint32_t> shared_accesses_;
+  // The open region's instructions that may show the order.
+  std::vector<std::uint32_t> ordered_;
 };
 
 }  // namespace

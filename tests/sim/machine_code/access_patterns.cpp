@@ -1,4 +1,4 @@
-// usage: access-patterns FIRST_SEED COUNT [--print] | access-patterns hot
+// usage: access-patterns FIRST_SEED COUNT [--print] | access-patterns hot|order
 //
 // Prints what each kernel left and how long the device says that it took.
 
@@ -21,7 +21,7 @@ void run(const Rig& rig, const std::string& name, const PatternKernel& pattern) 
   const Mem in = rig.buffer_of(input);
   const Mem out = rig.buffer_of(std::vector<char>(groups * PatternKernel::bytes_of_group, 1));
   const Mem sums = rig.buffer_of(std::vector<cl_ulong>(product_of(pattern.global_size)));
-  const Kernel kernel = rig.kernel(pattern.source, "run", "-w");
+  const Kernel kernel = rig.kernel(pattern.source, "run", "-w -cl-std=CL3.0 -cl-denorms-are-zero");
   set_arguments(kernel, in, out, sums, pattern.number);
 
   const Queue queue = rig.new_queue(CL_QUEUE_PROFILING_ENABLE);
@@ -58,13 +58,41 @@ kernel void run(global uchar* in, global uchar* out, global ulong* sums, int num
   return {source, {512, 1}, {256, 1}, 20'000};
 }
 
+// Each shows it if the halves of a wave run one after the other. The last shows it if a
+// denormal is not flushed.
+std::vector<PatternKernel> order_kernels() {
+  const std::string opening = R"(
+kernel void run(global uchar* in, global uchar* out, global ulong* sums, int number) {
+  local int shared[64];
+  int x = get_local_id(0), y = get_local_id(1), sum = 0;
+)";
+  const std::string closing = "sums[y * get_global_size(0) + get_global_id(0)] = sum;\n}";
+  const std::string wait = "sub_group_barrier(CLK_LOCAL_MEM_FENCE);\n";
+  const std::string look = "barrier(CLK_LOCAL_MEM_FENCE); sum = shared[x / 32];\n";
+  const auto with = [&](const std::string& body, std::size_t width, std::size_t height) {
+    return PatternKernel{opening + body + closing, {4 * width, height}, {width, height}, 3};
+  };
+  return {
+      with("if (y == 1) shared[x] = number;" + wait + "sum = shared[x];", 16, 2),
+      with("shared[x] += number; sum = shared[x];", 16, 4),
+      with("int k = x / 32; if (x % 32 == 31) shared[k] = 0;" + wait + "if (x % 32 == 0) shared[k] = 1;" + look, 64, 1),
+      with("int k = x / 32; if (x % 32 == 31) shared[k] = 0; if (x % 32 == 0) shared[k] = 1;" + look, 64, 1),
+      with("int* to = number > 0 ? (int*)shared : (int*)(global int*)out; to[x] = x; sum = shared[x ^ 16];", 64, 1),
+      with("float one = in[x] % 2 == 0 ? 1.0f : -1.0f; sum = as_int(as_float(x + 1) * one);", 64, 1),
+  };
+}
+
 }  // namespace
 }  // namespace simtest
 
 int main(int count, char** arguments) {
   const simtest::Rig rig;
   if (count == 2) {
-    simtest::run(rig, "hot", simtest::hot_kernel());
+    const std::string name = arguments[1];
+    for (const simtest::PatternKernel& kernel :
+         name == "hot" ? std::vector{simtest::hot_kernel()} : simtest::order_kernels()) {
+      simtest::run(rig, name, kernel);
+    }
     return 0;
   }
   const std::uint64_t first = std::strtoull(arguments[1], nullptr, 10);

@@ -39,6 +39,12 @@ TEST_F(MachineCode, AgreesWithTheStepsUnderEveryCheck) { expect_agreement("200",
 
 TEST_F(MachineCode, AgreesWithTheStepsOnWideWaves) { expect_agreement("300", "15", {"--as", WIDE_WAVES}); }
 
+TEST_F(MachineCode, KeepsTheOrderWithinAGroup) {
+  const Outcome steps = with("none", {ACCESS_PATTERNS, "order"});
+  ASSERT_TRUE(succeeded(steps));
+  EXPECT_EQ(with("all", {ACCESS_PATTERNS, "order"}).out, steps.out);
+}
+
 TEST_F(MachineCode, TakesOverInTheMiddleOfALaunch) {
   const Outcome steps = with("none", {ACCESS_PATTERNS, "hot"});
   ASSERT_TRUE(succeeded(steps));
