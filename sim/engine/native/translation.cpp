@@ -5,8 +5,8 @@
 namespace clmimic::sim {
 namespace {
 
-// Effort, in what the steps do in that time.
-constexpr std::uint64_t microsecond = 25'000;
+// The effort that the steps get through in that time, which ranges from half of this to twice.
+constexpr std::uint64_t microsecond = 12'000;
 
 std::uint64_t effort_of_looking(const Plan& plan) { return (100 + plan.steps.size()) * microsecond; }
 
