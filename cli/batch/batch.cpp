@@ -1,7 +1,6 @@
 #include "cli/batch/batch.hpp"
 
 #include <fcntl.h>
-#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
@@ -12,6 +11,7 @@
 #include <list>
 
 #include "cli/launch.hpp"
+#include "icd/cores.hpp"
 #include "icd/report.hpp"
 
 namespace clmimic {
@@ -23,11 +23,6 @@ constexpr int milliseconds_between_checks = 50;
 // For a program to clean up when it is interrupted, or for its own watchdog to deal with a call that hangs.
 constexpr std::chrono::seconds grace(2);
 constexpr std::uint64_t most_output = std::uint64_t{1} << 30U;
-
-unsigned usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
 
 }  // namespace
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <bitset>
-#include <numeric>
 
 #include "sim/checks/kernel/barriers.hpp"
 #include "sim/checks/kernel/race_watch.hpp"
 #include "sim/checks/kernel/shadow_bits.hpp"
+#include "sim/engine/numbering.hpp"
 
 namespace clmimic::sim {
 namespace {
@@ -93,15 +93,8 @@ void Batch::number_groups(std::uint64_t first, std::uint32_t place, std::uint32_
   if (first >= box.count[0]) {
     id = {first % box.count[0], first / box.count[0] % box.count[1], first / box.count[0] / box.count[1]};
   }
-  while (place < end) {
-    const auto in_row = static_cast<std::uint32_t>(std::min<std::uint64_t>(end - place, box.count[0] - id[0]));
-    const auto from_place = [&](std::size_t dimension) { return &state_.group_ids[dimension][place]; };
-    std::iota(from_place(0), from_place(0) + in_row, box.first[0] + id[0]);
-    std::fill_n(from_place(1), in_row, box.first[1] + id[1]);
-    std::fill_n(from_place(2), in_row, box.first[2] + id[2]);
-    place += in_row;
-    id = id[1] + 1 == box.count[1] ? Size3{0, 0, id[2] + 1} : Size3{0, id[1] + 1, id[2]};
-  }
+  auto& [x, y, z] = state_.group_ids;
+  write_ids(std::array{&x[place], &y[place], &z[place]}, end - place, box.first, box.count, id);
 }
 
 Fragment& Batch::add_fragment() {

@@ -1,7 +1,6 @@
 #include "sim/engine/helper_threads.hpp"
 
 #include <pthread.h>
-#include <sched.h>
 
 #include <atomic>
 #include <chrono>
@@ -11,6 +10,7 @@
 #include <tuple>
 #include <utility>
 
+#include "icd/cores.hpp"
 #include "sim/engine/threads.hpp"
 
 namespace clmimic::sim {
@@ -70,9 +70,7 @@ class HelperThreads {
 
  private:
   void start_threads() {
-    cpu_set_t cores;
-    const int count = sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
-    for (int index = 1; index < count; ++index) {
+    for (unsigned index = 1, count = usable_cores(); index < count; ++index) {
       // A launch that gets fewer helpers is only slower.
       std::ignore = start_thread([this] {
         for (std::uint64_t seen = 0;;) {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cstring>
-#include <numeric>
 
 #include "icd/report.hpp"
+#include "sim/engine/numbering.hpp"
 #include "sim/engine/observations.hpp"
 #include "sim/engine/rounding.hpp"
 
@@ -38,6 +38,11 @@ std::uint64_t with_other_junk(std::uint64_t bits, std::uint8_t junk) {
     byte = byte == junk_byte ? junk : byte == (junk_byte & no_sign) ? junk & no_sign : byte;
   }
   return std::bit_cast<std::uint64_t>(bytes);
+}
+
+// In chunks.
+std::uint32_t largest_unit_for(const Packing& packing) {
+  return std::min(std::bit_ceil(packing.chunks), max_unit_chunks);
 }
 
 void add_lanes(LaneSet& set, std::uint32_t first, std::uint32_t end) {
@@ -81,7 +86,7 @@ Job::Job(const LaunchContext& context, const GroupBox& groups, const Packing& ch
                memory.local_bytes()});
   const std::uint32_t copies = memory.shadows() != nullptr ? 2 : 1;
   chunk_bytes = odd_lines(plan.register_bytes + std::size_t{copies} * memory.private_bytes() * chunk_lanes);
-  chunks_in_frame = round_up(packing.chunks, std::min(std::bit_ceil(packing.chunks), max_unit_chunks));
+  chunks_in_frame = round_up(packing.chunks, largest_unit_for(packing));
   local_stride = memory.local_bytes() == 0 ? 0 : odd_lines(copies * memory.local_bytes());
   chunks_hold_one_group = packing.groups_per_batch == 1 || packing.slice_lanes % chunk_lanes == 0;
   batches = (box.groups() - 1) / packing.groups_per_batch + 1;
@@ -105,7 +110,7 @@ LaneLayout Job::lane_layout() const {
   const std::uint32_t slice_chunks = std::bit_ceil(divide_up<std::uint32_t>(packing.slice_lanes, chunk_lanes));
   return {.run_lanes = run >= shortest_run ? run : 0,
           .slice_chunks = slices_are_aligned && slice_chunks <= max_unit_chunks ? slice_chunks : 0,
-          .most_chunks = std::min(std::bit_ceil(packing.chunks), max_unit_chunks),
+          .most_chunks = largest_unit_for(packing),
           .chunks_hold_one_group = chunks_hold_one_group,
           .has_one_group = packing.groups_per_batch == 1,
           .has_rows = box.group_size() > box.local_size[0]};
@@ -121,20 +126,10 @@ void Job::settle(Observations& observations) const {
 void Job::fill_lane_tables() {
   const std::size_t row = lanes();
   lane_tables_.resize((2 + 3 * std::size_t{packing.slices}) * row);
-  std::array<std::uint32_t, 3> id{};
+  Size3 id{};
   for (std::size_t slice = 0; slice < packing.slices; ++slice) {
     std::uint32_t* ids = &lane_tables_[(2 + 3 * slice) * row];
-    for (std::uint32_t lane = 0; lane < packing.slice_size;) {
-      const auto in_row = std::min<std::uint32_t>(packing.slice_size - lane, box.local_size[0] - id[0]);
-      std::iota(ids + lane, ids + lane + in_row, id[0]);
-      std::fill_n(ids + row + lane, in_row, id[1]);
-      std::fill_n(ids + 2 * row + lane, in_row, id[2]);
-      lane += in_row;
-      id[0] += in_row - 1;
-      for (std::size_t dimension = 0; dimension < 3 && ++id[dimension] == box.local_size[dimension]; ++dimension) {
-        id[dimension] = 0;
-      }
-    }
+    write_ids(std::array{ids, ids + row, ids + 2 * row}, packing.slice_size, {}, box.local_size, id);
     for (std::size_t dimension = 0; dimension < 3; ++dimension, ids += row) {
       for (std::size_t group = 1; group < packing.groups_per_batch; ++group) {
         std::copy_n(ids, packing.slice_lanes, ids + group * packing.slice_lanes);

@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 
 const fs::path examples = SOURCE_DIRECTORY "/examples";
 
-// This program again, with the tests of library_test.cpp that are named.
+// This program again, with the tests of library_test.cpp or specimens.cpp that are named.
 Arguments tests(const std::string& filter, Arguments launcher = {}) {
   launcher.insert(launcher.end(), {fs::read_symlink("/proc/self/exe"), "--gtest_filter=" + filter,
                                    "--gtest_also_run_disabled_tests", "--gtest_print_time=0"});

@@ -20,7 +20,6 @@
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
 #include <llvm/Transforms/Utils/Mem2Reg.h>
 
-#include <cstring>
 #include <map>
 
 #include "icd/report.hpp"
@@ -95,8 +94,8 @@ bool may_become_ternary_logic(llvm::Value* value) {
          match(value, m_CombineOr(m_Intrinsic<llvm::Intrinsic::copysign>(), m_Intrinsic<llvm::Intrinsic::ctpop>()));
 }
 
-// Up to version 22, LLVM gives a VPTERNLOG the wrong table if it folds both a load and a select into it
-// (llvm-project issue 157929). A fence costs nothing, and keeps the select apart.
+// LLVM 19 gives a VPTERNLOG the wrong table if it folds both a load and a select into it: two of its patterns swap the
+// operands wrongly. A fence emits nothing, and keeps the select apart.
 void keep_selects_from_logic(llvm::Function& function) {
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
     auto* type = llvm::dyn_cast<llvm::FixedVectorType>(instruction.getType());

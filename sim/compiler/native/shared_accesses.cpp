@@ -58,7 +58,7 @@ class SharedAccess {
   }
 
   [[nodiscard]] bool can_move_runs(std::int64_t stride, bool is_expected) const {
-    if (is_local_ && !unit_.chunks_hold_one_group && (!is_expected || unit_.run_lanes == 0)) {
+    if (is_local_ && !unit_.layout.chunks_hold_one_group && (!is_expected || unit_.run_lanes == 0)) {
       return false;
     }
     if (writer_.writes() &&
@@ -78,7 +78,7 @@ class SharedAccess {
                             type->getWithNewBitWidth(64));
   }
 
-  [[nodiscard]] bool differs_by_group() const { return is_local_ && !unit_.has_one_group; }
+  [[nodiscard]] bool differs_by_group() const { return is_local_ && !unit_.layout.has_one_group; }
 
   llvm::Value* origin_for(std::uint32_t lane) {
     if (!differs_by_group()) {
@@ -186,7 +186,7 @@ class SharedAccess {
   void prefetch_beyond(const Piece& piece, std::int64_t stride) {
     constexpr std::int64_t distance = 2048;
     constexpr std::int64_t line = 64;
-    if (is_local_ || writer_.is_in_loop || unit_.has_rows || is_sparse(stride)) {
+    if (is_local_ || writer_.is_in_loop || unit_.layout.has_rows || is_sparse(stride)) {
       return;
     }
     for (std::int64_t offset = 0; offset < stride * piece.lanes; offset += line) {

@@ -37,9 +37,7 @@ Unit::Unit(llvm::Function& function, const RegionSet& request, std::uint32_t chu
     : IRBuilder(llvm::BasicBlock::Create(function.getContext(), "", &function)),
       chunks(chunk_count),
       run_lanes(std::min(request.layout.run_lanes, lanes())),
-      chunks_hold_one_group(request.layout.chunks_hold_one_group),
-      has_one_group(request.layout.has_one_group),
-      has_rows(request.layout.has_rows),
+      layout(request.layout),
       has_avx512(request.instructions == InstructionSet::avx512),
       call(function.getArg(0)) {}
 

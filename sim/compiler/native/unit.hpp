@@ -93,9 +93,7 @@ class Unit : public llvm::IRBuilder<> {
   const std::uint32_t chunks;
   // Zero if strides say nothing.
   const std::uint32_t run_lanes;
-  const bool chunks_hold_one_group;
-  const bool has_one_group;
-  const bool has_rows;
+  const LaneLayout& layout;
   const bool has_avx512;
   llvm::Value* const call;
   // Which of the fragment's chunks the unit starts at.

@@ -55,7 +55,7 @@ std::uint32_t choose_unit_chunks(const RegionSet& request, const CodeRegion& reg
   constexpr std::size_t most_values = 1500;
   const std::uint32_t registers = request.instructions == InstructionSet::avx512 ? 32 : 8;
   const std::uint32_t pressure = greatest_pressure(region, flow);
-  const bool has_loop = region.blocks.size() > 1 && flow.is_header(1);
+  const bool has_loop = flow.is_header(1);
   std::uint32_t chunks = has_loop || region.values.size() > long_region ? request.layout.most_chunks : 1;
   while (chunks > 1 && (chunks * pressure > registers ||
                         chunks * (region.values.size() + 10 * region.accesses.size()) > most_values)) {

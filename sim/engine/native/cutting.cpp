@@ -62,7 +62,7 @@ class Cutter {
       }
       if (flow_.is_header(id) && !is_broken_[id]) {
         open_.needs_whole_slices = conflict_within(id) == Conflict::needs_whole_slices;
-        note_ordered_in(id);
+        ordered_ = ordered_in(id);
         open_.has_loop = true;
         id = flow_.last_block_of(id);
         // A long loop is soon past being traced, but what follows it never is.
@@ -180,15 +180,24 @@ class Cutter {
     return worst;
   }
 
-  [[nodiscard]] Conflict conflict_within(BlockId loop) const {
+  [[nodiscard]] std::vector<std::uint32_t> ordered_in(BlockId loop) const {
     const auto [first, end] = extent_of(loop);
-    std::vector<std::uint32_t> seen;
-    Conflict worst = Conflict::none;
+    std::vector<std::uint32_t> ordered;
     for (std::uint32_t position = first; position < end; ++position) {
       if (may_show_order(position)) {
-        seen.push_back(position);
-        worst = std::max(worst, worst_conflict(seen, position, first));
+        ordered.push_back(position);
       }
+    }
+    return ordered;
+  }
+
+  // In a loop, an access also meets itself.
+  [[nodiscard]] Conflict conflict_within(BlockId loop) const {
+    const std::vector<std::uint32_t> ordered = ordered_in(loop);
+    Conflict worst = Conflict::none;
+    for (std::size_t index = 0; index < ordered.size(); ++index) {
+      worst =
+          std::max(worst, worst_conflict(std::span(ordered).first(index + 1), ordered[index], extent_of(loop).first));
     }
     return worst;
   }
@@ -201,15 +210,6 @@ class Cutter {
       }
     }
     return conflict_within(loop) != Conflict::needs_cut;
-  }
-
-  void note_ordered_in(BlockId loop) {
-    const auto [first, end] = extent_of(loop);
-    for (std::uint32_t position = first; position < end; ++position) {
-      if (may_show_order(position)) {
-        ordered_.push_back(position);
-      }
-    }
   }
 
   void add(std::uint32_t position) {

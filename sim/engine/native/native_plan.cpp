@@ -87,10 +87,7 @@ class RegionDescriber {
 
   [[nodiscard]] BlockId number_of(BlockId block) const { return block - first_block_ + 1; }
 
-  [[nodiscard]] bool holds_loop(BlockId block) const {
-    return survey_.flow.is_header(block) && survey_.block_positions[block] >= cut_.first &&
-           survey_.block_positions[survey_.flow.last_block_of(block) + 1] <= cut_.end && cut_.has_loop;
-  }
+  [[nodiscard]] bool starts_with_loop(BlockId header) const { return cut_.has_loop && header == first_block_; }
 
   ValueId add_value(ValueId like, RegionValue::Source source) {
     region.values.push_back({.width = plan_.code.value_widths[like],
@@ -135,7 +132,7 @@ class RegionDescriber {
   void describe_entry() {
     Instruction jump{.opcode = Opcode::jump, .targets = {number_of(first_block_)}};
     for (BlockId id = first_block_; id <= last_block_; ++id) {
-      if (id == first_block_ && !holds_loop(id)) {
+      if (id == first_block_ && !starts_with_loop(id)) {
         continue;
       }
       for (const ValueId parameter : plan_.code.blocks[id].parameters) {
@@ -163,7 +160,7 @@ class RegionDescriber {
   }
 
   BlockId target_for(BlockId target) {
-    const bool is_inside = target <= last_block_ && (target > first_block_ || holds_loop(target));
+    const bool is_inside = target <= last_block_ && (target > first_block_ || starts_with_loop(target));
     return is_inside ? number_of(target) : exit_to(plan_.block_starts[target], plan_.code.blocks[target].parameters);
   }
 

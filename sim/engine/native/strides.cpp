@@ -119,16 +119,6 @@ class StrideSearch {
 
 }  // namespace
 
-Constants find_constants(const KernelCode& code) {
-  Constants constants(code.value_widths.size());
-  for (const Input& input : code.inputs) {
-    if (input.kind == Input::Kind::constant) {
-      constants[input.value] = input.bits;
-    }
-  }
-  return constants;
-}
-
 Strides expect_strides(const Plan& plan, const Constants& constants, bool has_runs) {
   if (has_runs) {
     return StrideSearch(plan, constants).take();

@@ -2,15 +2,12 @@
 #pragma once
 
 #include "sim/engine/plan.hpp"
+#include "sim/engine/planning/rewriting.hpp"
 
 namespace clmimic::sim {
 
 // By value: the difference between neighbouring lanes of a run, which is zero for a uniform one.
 using Strides = std::vector<std::optional<std::int64_t>>;
-// By value.
-using Constants = std::vector<std::optional<std::uint64_t>>;
-
-Constants find_constants(const KernelCode& code);
 
 // With no runs, only uniform values have one.
 Strides expect_strides(const Plan& plan, const Constants& constants, bool has_runs);

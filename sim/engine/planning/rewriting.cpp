@@ -67,13 +67,7 @@ class AddressSplitter {
   };
 
   AddressSplitter(const KernelCode& code, const Uniformity& uniformity)
-      : uniformity_(uniformity), definitions_(find_definitions(code)), constants_(definitions_.size()) {
-    for (const Input& input : code.inputs) {
-      if (input.kind == Input::Kind::constant) {
-        constants_[input.value] = input.bits;
-      }
-    }
-  }
+      : uniformity_(uniformity), definitions_(find_definitions(code)), constants_(find_constants(code)) {}
 
   [[nodiscard]] Split split(ValueId offset) const {
     Split result{};
@@ -141,7 +135,7 @@ class AddressSplitter {
 
   const Uniformity& uniformity_;
   std::vector<const Instruction*> definitions_;
-  std::vector<std::optional<std::uint64_t>> constants_;
+  Constants constants_;
 };
 
 struct Fusion {
@@ -182,6 +176,16 @@ void fuse(Instruction& outer, std::size_t side, const Instruction& inner) {
 }
 
 }  // namespace
+
+Constants find_constants(const KernelCode& code) {
+  Constants constants(code.value_widths.size());
+  for (const Input& input : code.inputs) {
+    if (input.kind == Input::Kind::constant) {
+      constants[input.value] = input.bits;
+    }
+  }
+  return constants;
+}
 
 std::vector<std::uint32_t> count_uses(const KernelCode& code) {
   std::vector<std::uint32_t> uses(code.value_widths.size());

@@ -10,6 +10,10 @@ namespace clmimic::sim {
 std::vector<const Instruction*> find_definitions(const KernelCode& code);
 
 // By value.
+using Constants = std::vector<std::optional<std::uint64_t>>;
+Constants find_constants(const KernelCode& code);
+
+// By value.
 std::vector<std::uint32_t> count_uses(const KernelCode& code);
 
 // Drops the instructions, parameters and inputs that nothing with an effect depends on.

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <map>
 
+#include "sim/engine/planning/rewriting.hpp"
 #include "sim/engine/planning/uniformity.hpp"
 
 namespace clmimic::sim {
@@ -11,22 +11,17 @@ namespace {
 
 // By object. A read through a pointer that may lead to several counts for all.
 std::vector<bool> find_objects_read(const KernelCode& code) {
-  std::map<ValueId, std::uint64_t> constants;
-  for (const Input& input : code.inputs) {
-    if (input.kind == Input::Kind::constant) {
-      constants[input.value] = input.bits;
-    }
-  }
+  const Constants constants = find_constants(code);
   std::vector<bool> is_read(code.objects.size());
   for (const Block& block : code.blocks) {
     for (const Instruction& access : block.instructions) {
       if (access.opcode != Opcode::load && access.opcode != Opcode::atomic && !access.is_volatile) {
         continue;
       }
-      const auto known = constants.find(access.operands.front());
+      const std::optional<std::uint64_t> known = constants[access.operands.front()];
       for (std::size_t object = 0; object < is_read.size(); ++object) {
         const bool may_lead_there = access.space == AddressSpace::generic || access.space == code.objects[object].space;
-        is_read[object] = is_read[object] || (known != constants.end() ? known->second == object : may_lead_there);
+        is_read[object] = is_read[object] || (known ? *known == object : may_lead_there);
       }
     }
   }

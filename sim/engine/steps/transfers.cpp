@@ -32,12 +32,12 @@ class Mover {
     const MappedObject& object = mover.object();
     const std::int64_t offset = uniform_offset(access.offset, fragment);
     const bool is_private = object.space == AddressSpace::private_memory;
-    if (!object.allows(offset, bytes, false) || (is_private && offset % std::min(sizeof(Element), private_word) != 0)) {
+    constexpr std::size_t piece = std::min(sizeof(Element), private_word);
+    if (!object.allows(offset, bytes, false) || (is_private && offset % piece != 0)) {
       mover.move_irregularly<false>();
     } else if (is_private) {
       // The fragment has only its first lane.
       std::array<char, bytes> own{};
-      constexpr std::size_t piece = std::min(sizeof(Element), private_word);
       for (std::size_t done = 0; done < bytes; done += piece) {
         std::memcpy(&own[done], fragment.private_memory({}) + interleaved(object.place + offset + done), piece);
       }
